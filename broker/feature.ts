@@ -1,0 +1,28 @@
+import type { Logger } from "pino";
+import type { Limits } from "../shared/protocol/limits.ts";
+import type { Devices } from "./fleet/devices.ts";
+import type { Route } from "./http/route.ts";
+import type { Recorder } from "./ingest/recorder.ts";
+import type { Broker } from "./mqtt/broker.ts";
+import type { Upstream } from "./mqtt/upstream.ts";
+import type { Problems } from "./problems.ts";
+import type { Store } from "./store/store.ts";
+
+/** The running core of a console, on which its features are built. */
+export interface Core {
+  store: Store;
+  recorder: Recorder;
+  broker: Broker;
+  upstream?: Upstream;
+  devices: Devices;
+  problems: Problems;
+  limits: Limits;
+  log: Logger;
+  /** Tells dashboards that the answers under `/api/{subject}` have changed. Calls are joined, so it is cheap. */
+  changed(subject: string): void;
+}
+
+export interface Feature {
+  routes: Route[];
+  close?(): Promise<void> | void;
+}

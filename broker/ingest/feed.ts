@@ -1,0 +1,47 @@
+import type { StoredMessage } from "../../shared/protocol/message.ts";
+import { encodeRecords } from "../../shared/protocol/records.ts";
+import { changedTopic, feedTopic } from "../../shared/protocol/topics.ts";
+import type { Broker } from "../mqtt/broker.ts";
+import type { Store } from "../store/store.ts";
+import type { Recorder } from "./recorder.ts";
+
+const CHANGE_PERIOD_MS = 250;
+
+/** Sends each readable `up` message, once it is committed, to the dashboards that watch its device and kind. */
+export function startFeed(recorder: Recorder, store: Store, broker: Broker): void {
+  let waiting: Map<string, StoredMessage[]> | undefined;
+  let waitingFor: Promise<void> | undefined;
+
+  recorder.onRecord(({ message, reading }) => {
+    if (!reading) return;
+    const topic = feedTopic(reading.key, reading.placed.kind);
+    if (!broker.isWatched(topic)) return;
+    const commit = store.committed();
+    if (!waiting || commit !== waitingFor) {
+      const group = new Map<string, StoredMessage[]>();
+      waiting = group;
+      waitingFor = commit;
+      void commit.then(() => {
+        if (waiting === group) waiting = undefined;
+        for (const [feed, messages] of group) broker.announce(feed, encodeRecords(messages));
+      });
+    }
+    if (!waiting.get(topic)?.push(message)) waiting.set(topic, [message]);
+  });
+}
+
+/** Announces a subject's first change at once, and further ones at most once a period. */
+export function changeAnnouncer(announce: Broker["announce"]): (subject: string) => void {
+  const changedAgain = new Map<string, boolean>();
+  return function changed(subject) {
+    const resting = changedAgain.has(subject);
+    changedAgain.set(subject, resting);
+    if (resting) return;
+    setImmediate(() => announce(changedTopic(subject), new Uint8Array()));
+    setTimeout(() => {
+      const again = changedAgain.get(subject);
+      changedAgain.delete(subject);
+      if (again) changed(subject);
+    }, CHANGE_PERIOD_MS).unref();
+  };
+}

@@ -1,0 +1,107 @@
+import { protocolLimits } from "../../shared/protocol/limits.ts";
+import type { Message } from "../../shared/protocol/message.ts";
+import { type PayloadOptions, readPayload, UnreadableError } from "../../shared/protocol/payload.ts";
+import { isUpKind, readUp, type UpPayload, upKinds } from "../../shared/protocol/registry.ts";
+import { type DeviceKey, devicePath, ID_RULE, isPlaytwinTopic, parseTopic } from "../../shared/protocol/topics.ts";
+import { place } from "../../shared/timeline/entry.ts";
+import type { Reading } from "../store/store.ts";
+
+/** Backlog comes from recent sessions, so only those need a clock. */
+const MAX_CLOCKS = 32;
+
+/** Which session a device is in, and how its sessions' time relates to the console's. */
+export interface DeviceClock {
+  /** The current session. */
+  session: string;
+  /** The arrival of its last readable message, in Unix milliseconds. */
+  lastSeen: number;
+  /** The device has said online, so only another online status changes its current session. */
+  sendsStatus: boolean;
+  /** For each recent session, the Unix time of `t` = 0, from the message that was least delayed. */
+  origins: Map<string, number>;
+}
+
+export interface Stamp {
+  reading?: Reading;
+  /** Why a message under Playtwin's root cannot be used, and the remedy. */
+  fault?: string;
+}
+
+/** Resolves the `session` and `t` of `up` messages. Live traffic has one, and each import its own. */
+export class Stamper {
+  /** By `game/device`. */
+  readonly clocks = new Map<string, DeviceClock>();
+  readonly #options: PayloadOptions;
+
+  constructor(options: PayloadOptions) {
+    this.#options = options;
+  }
+
+  /** Sets the message's `session` and `t` where it lacks them. A message with a fault changes no device's state. */
+  stamp(message: Message): Stamp {
+    if (!isPlaytwinTopic(message.topic)) return {};
+    const parts = parseTopic(message.topic);
+    if (!parts) {
+      return { fault: `The topic must be playtwin/v1/up/{game}/{device}/{kind}, and a game or device id ${ID_RULE}.` };
+    }
+    if (parts.way === "down") return {};
+    const { game, device, kind } = parts;
+    // An empty payload only clears a retained message.
+    if (message.payload.length === 0 && message.retain) return this.#stampUnread(message, parts);
+    if (!isUpKind(kind)) {
+      return this.#stampUnread(message, parts, `"${kind}" is no kind of telemetry; use one of ${upKinds.join(", ")}.`);
+    }
+    try {
+      const payload = readUp(kind, readPayload(message.payload, this.#options));
+      const { session, t } = this.#resolve(parts, payload, message);
+      message.session = session;
+      message.t = t;
+      return { reading: { key: { game, device, session }, placed: place(payload, t) } };
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      const fault = `Unreadable ${kind} payload: ${error.message}. It is recorded as bytes; correct the sender.`;
+      return this.#stampUnread(message, parts, fault);
+    }
+  }
+
+  #stampUnread(message: Message, key: DeviceKey, fault?: string): Stamp {
+    const clock = this.clocks.get(devicePath(key));
+    if (clock && message.session === undefined) {
+      message.session = clock.session;
+      message.t = sinceOrigin(message.time, clock.origins.get(clock.session));
+    }
+    return { fault };
+  }
+
+  #resolve(key: DeviceKey, payload: UpPayload, message: Message): { session: string; t: number } {
+    const { time } = message;
+    const known = this.clocks.get(devicePath(key));
+    const continues = known && time - known.lastSeen < protocolLimits.sessionSilenceMs;
+    const named = message.session ?? payload.session;
+    const session = named ?? (continues ? known.session : sessionNameAt(time));
+    const clock = known ?? { session, lastSeen: time, sendsStatus: false, origins: new Map<string, number>() };
+    if (!known) this.clocks.set(devicePath(key), clock);
+
+    const origin = clock.origins.get(session);
+    const givenT = message.t ?? payload.t;
+    if (origin === undefined || (givenT !== undefined && time - givenT < origin)) {
+      clock.origins.set(session, time - (givenT ?? 0));
+    }
+    const saysOnline = payload.kind === "status" && payload.value.online;
+    if (saysOnline || (origin === undefined && (!clock.sendsStatus || named === undefined))) {
+      clock.session = session;
+      clock.sendsStatus = saysOnline;
+    }
+    clock.lastSeen = time;
+    if (clock.origins.size > MAX_CLOCKS) {
+      clock.origins.delete([...clock.origins.keys()].find((old) => old !== clock.session) ?? "");
+    }
+    return { session, t: givenT ?? sinceOrigin(time, origin) };
+  }
+}
+
+const sinceOrigin = (time: number, origin = time): number => Math.max(0, Math.round((time - origin) * 1000) / 1000);
+
+/** Such as 20270102-154237Z. Made from the time alone, so that importing a file twice gives the same sessions. */
+const sessionNameAt = (time: number): string =>
+  `${new Date(time).toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}Z`;

@@ -1,0 +1,24 @@
+import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import type { Publish } from "../../shared/protocol/message.ts";
+
+/** The console's MQTT broker. It listens on nothing itself: connections are handed to it. */
+export interface Broker {
+  /** Takes a TCP or TLS connection. */
+  accept(socket: Socket): void;
+  /** Takes a request for MQTT over WebSocket whose Host and Origin have been checked. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  /**
+   * Publishes as the console, by the same path as a client's message. It is recorded before this returns, and the
+   * promise resolves once it is committed and on its way. Rejects if a limit refuses it. `by` names the operator.
+   */
+  publish(publish: Publish, by?: string): Promise<void>;
+  /** Delivers a message under the console's `$` prefix at QoS 0, unrecorded. */
+  announce(topic: string, payload: Uint8Array): void;
+  /** Whether any client subscribes to a topic under the console's `$` prefix. Cheap enough for every message. */
+  isWatched(topic: string): boolean;
+  retained(filter: string): Promise<Publish[]>;
+  readonly connections: number;
+  close(): Promise<void>;
+}

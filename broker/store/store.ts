@@ -1,0 +1,99 @@
+import type { FrameSummary } from "../../shared/analysis/summary.ts";
+import type { StoreUsage } from "../../shared/api/console.ts";
+import type { Session, SessionDetail, SessionLabels, SessionQuery } from "../../shared/api/sessions.ts";
+import type { Message, Range, StoredMessage } from "../../shared/protocol/message.ts";
+import type { UpKind } from "../../shared/protocol/registry.ts";
+import type { SessionKey } from "../../shared/protocol/topics.ts";
+import type { Placed } from "../../shared/timeline/entry.ts";
+
+/** What the console understood of a readable `up` message. */
+export interface Reading {
+  key: SessionKey;
+  placed: Placed;
+}
+
+export interface MessageQuery extends Range {
+  /** An MQTT filter. Without one, every topic matches, `$` topics too. */
+  filter?: string;
+  /** Only this session's messages; `from` and `to` are then session milliseconds, not Unix ones. */
+  session?: SessionKey;
+  /** Leaves out imported messages. */
+  liveOnly?: boolean;
+  newestFirst?: boolean;
+  limit?: number;
+}
+
+export interface WindowQuery extends Range {
+  kinds?: readonly UpKind[];
+}
+
+export interface TopicTotals {
+  topic: string;
+  messages: number;
+  bytes: number;
+  /** Unix milliseconds. */
+  firstTime: number;
+  lastTime: number;
+}
+
+/** Durable values by key, for the console's own state. Values may hold `Uint8Array`s. Never trimmed. */
+export interface Table<T> {
+  get(key: string): Promise<T | undefined>;
+  /** In order of key. */
+  list(query?: { prefix?: string; reverse?: boolean; limit?: number }): Promise<[key: string, value: T][]>;
+  /** Durable once `committed` resolves, as is `delete`. */
+  put(key: string, value: T): void;
+  delete(key: string): void;
+}
+
+/**
+ * The recording, its catalogue and the console's tables.
+ *
+ * Writes return at once and are committed in the order of the calls; those made in one synchronous run
+ * share a commit. A read reflects every write made before it. Long reads come in batches, in flat memory,
+ * and never hold up a commit for long.
+ */
+export interface Store {
+  /** Records a live message and returns its id. `reading` is given for a readable `up` message. */
+  append(message: Message, reading?: Reading): number;
+  /** Resolves once every write so far is synced. On a full disk it waits for room. */
+  committed(): Promise<void>;
+  /** Bytes written but not yet committed or indexed. Sources slow down while this is high. */
+  readonly backlogBytes: number;
+  /** The id of the last message, live or imported; 0 in a new store. */
+  readonly lastId: number;
+
+  /** Starts one import. Identical messages are counted over all of its batches. */
+  beginImport(): {
+    /** Stores those that the recording lacks, with their own times, and resolves to how many those were. */
+    add(batch: { message: Message; reading?: Reading }[]): Promise<number>;
+    /** Resolves once all is committed. Call it after a failure too. */
+    end(): Promise<void>;
+  };
+
+  /** The raw recording in order of arrival time; equal times keep their order. */
+  messages(query: MessageQuery): AsyncIterable<StoredMessage[]>;
+  /** The live messages with a greater id, in order of id: what a checkpoint has yet to see. */
+  after(id: number): AsyncIterable<StoredMessage[]>;
+  /**
+   * What a `Timeline` needs to answer for a range of session time, `to` included: per kind, the readable messages
+   * in it, and before it those back to the last one that stands alone. Each `seq` comes once, in no set order.
+   */
+  window(key: SessionKey, query: WindowQuery): AsyncIterable<StoredMessage[]>;
+  /** Every topic in the recording that matches. */
+  topics(filter?: string): Promise<TopicTotals[]>;
+  /** The last message of each matching topic that arrived at or before a Unix time. */
+  latest(filter: string, time?: number): AsyncIterable<StoredMessage[]>;
+
+  sessions(query: SessionQuery): Promise<Session[]>;
+  session(key: SessionKey): Promise<SessionDetail | undefined>;
+  /** One for each second of the range that has frames, in order. They outlast the frames in retention. */
+  summaries(key: SessionKey, range: Range): Promise<FrameSummary[]>;
+  labelSession(key: SessionKey, labels: Partial<SessionLabels>): Promise<void>;
+  deleteSession(key: SessionKey): Promise<void>;
+
+  table<T>(name: string): Table<T>;
+  usage(): StoreUsage;
+  /** Commits what is waiting, and frees the data folder. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,5 @@
+import type { ReactNode } from "react";
+
+export function SessionActions(): ReactNode {
+  return null;
+}

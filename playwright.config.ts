@@ -1,0 +1,14 @@
+import { defineConfig } from "@playwright/test";
+import { chromiumOptions } from "./scripts/programs.ts";
+
+export default defineConfig({
+  testDir: "tests/e2e",
+  testMatch: "*.spec.ts",
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  // Headless Chromium draws WebGL in software, which fills two cores.
+  workers: 1,
+  forbidOnly: Boolean(process.env.CI),
+  reporter: "list",
+  use: { viewport: { width: 1280, height: 720 }, launchOptions: chromiumOptions() },
+});

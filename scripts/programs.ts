@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium, type LaunchOptions } from "@playwright/test";
+
+/** Where a Debian package is unpacked whose installation would enable a service. */
+export const UNPACKED_DIR = fileURLToPath(new URL("../node_modules/.cache/programs", import.meta.url));
+
+function onPath(...names: string[]): string | undefined {
+  const dirs = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", join(UNPACKED_DIR, "usr/sbin")];
+  return names.flatMap((name) => dirs.map((dir) => join(dir, name))).find(existsSync);
+}
+
+/** The real programs that tests and benchmarks start, by Debian package. Each finds its executable. */
+export const programs = {
+  chromium: () =>
+    process.env.PLAYTWIN_CHROMIUM ??
+    onPath("chromium", "chromium-browser", "google-chrome") ??
+    [chromium.executablePath()].find(existsSync),
+  mosquitto: () => onPath("mosquitto"),
+  "mosquitto-clients": () => onPath("mosquitto_pub"),
+  "nats-server": () => onPath("nats-server"),
+  openssl: () => onPath("openssl"),
+  "python3-paho-mqtt": () => (existsSync("/usr/lib/python3/dist-packages/paho") ? "/usr/bin/python3" : undefined),
+} satisfies Record<string, () => string | undefined>;
+
+export type Program = keyof typeof programs;
+
+/** For `skipIf`: true, with a line that says what to install, if a program is missing. In CI that is an error. */
+export function lacks(...needed: Program[]): boolean {
+  const missing = needed.filter((program) => !programs[program]());
+  if (missing.length === 0) return false;
+  const advice = `install ${missing.join(" and ")} (on Debian: apt-get install ${missing.join(" ")})`;
+  if (process.env.CI) throw new Error(`CI skips no test: ${advice}.`);
+  console.warn(`Skipped. To run it, ${advice}.`);
+  return true;
+}
+
+export const chromiumOptions = (): LaunchOptions => ({
+  executablePath: programs.chromium(),
+  args: ["--enable-unsafe-swiftshader", "--disable-quic"],
+});

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { endpoint, okSchema } from "./endpoint.ts";
+
+const storeUsageSchema = z.object({
+  bytes: z.number(),
+  maxBytes: z.number(),
+  messages: z.number(),
+  /** `nearCap` comes well before `trimming`. While `diskFull`, nothing is acknowledged. */
+  state: z.enum(["ok", "nearCap", "trimming", "diskFull"]),
+});
+export type StoreUsage = z.output<typeof storeUsageSchema>;
+
+const upstreamSchema = z.object({
+  /** Without credentials. */
+  url: z.string(),
+  connected: z.boolean(),
+  error: z.string().optional(),
+});
+export type UpstreamState = z.output<typeof upstreamSchema>;
+
+export const roles = ["operator", "viewer", "device"] as const;
+export type Role = (typeof roles)[number];
+
+export const getHealth = endpoint({
+  method: "GET",
+  path: "/api/health",
+  summary: "200 once the console takes MQTT connections",
+  access: "anyone",
+  response: okSchema,
+});
+
+export const getConsole = endpoint({
+  method: "GET",
+  path: "/api/console",
+  summary: "The console's version, addresses, store and upstream link, and the caller's role",
+  response: z.object({
+    version: z.string(),
+    role: z.enum(roles),
+    /** Whether clients need a token. */
+    auth: z.boolean(),
+    /** Where other machines reach the console; only loopback addresses unless it is shared. */
+    addresses: z.array(z.object({ http: z.string(), ws: z.string(), mqtt: z.string() })),
+    store: storeUsageSchema,
+    upstream: upstreamSchema.optional(),
+  }),
+});

@@ -1,0 +1,46 @@
+import { z } from "zod";
+
+/** One route of the HTTP API. The server, the clients and the OpenAPI document are all made from these. */
+export interface Endpoint {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** With `:name` for each parameter. */
+  path: string;
+  summary: string;
+  /** Who may call it. By default a viewer may GET, and the rest needs an operator. */
+  access?: "anyone" | "viewer" | "operator";
+  query?: z.ZodObject;
+  /** A schema for JSON, or the media type of a body that is streamed. */
+  body?: z.ZodType | string;
+  response: z.ZodType | string;
+}
+
+export const endpoint = <const E extends Endpoint>(definition: E): E => definition;
+
+type ParamNames<Path extends string> = Path extends `${string}:${infer Rest}`
+  ? Rest extends `${infer Name}/${infer Tail}`
+    ? Name | ParamNames<Tail>
+    : Rest
+  : never;
+
+export type ParamsOf<E extends Endpoint> = Record<ParamNames<E["path"]>, string>;
+export type QueryOf<E extends Endpoint> = E["query"] extends z.ZodObject ? z.output<E["query"]> : undefined;
+export type BodyOf<E extends Endpoint> = E["body"] extends z.ZodType ? z.output<E["body"]> : undefined;
+export type AnswerOf<E extends Endpoint> = E["response"] extends z.ZodType ? z.output<E["response"]> : Response;
+
+/** A number in a query string. An empty parameter never reaches a schema: it counts as absent. */
+export const queryNumber = z.coerce.number({ error: "must be a number" });
+
+/** `from` is inclusive and `to` exclusive. */
+export const rangeQuery = z.object({ from: queryNumber.optional(), to: queryNumber.optional() });
+
+export const okSchema = z.object({ ok: z.literal(true) });
+
+/** A refusal, on either side of the wire. The message says what is wrong and what to do. */
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}

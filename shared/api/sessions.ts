@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { upKinds } from "../protocol/registry.ts";
+import { twinSchema } from "./devices.ts";
+import { endpoint, okSchema, queryNumber, rangeQuery } from "./endpoint.ts";
+
+const kindSchema = z.enum(upKinds);
+
+const labelsSchema = z.object({ name: z.string().max(256), note: z.string().max(10_000), pinned: z.boolean() });
+export type SessionLabels = z.output<typeof labelsSchema>;
+
+const sessionSchema = labelsSchema.extend({
+  game: z.string(),
+  device: z.string(),
+  session: z.string(),
+  /** The Unix milliseconds at which `t` was 0: the least of arrival time less `t` over its messages. */
+  startedAt: z.number(),
+  /** The largest `t`. */
+  durationMs: z.number(),
+  /** Messages lost in gaps. */
+  missing: z.number(),
+  /** Events of level `error`. */
+  errors: z.number(),
+  messages: z.number(),
+  bytes: z.number(),
+  kinds: z.array(kindSchema),
+  build: z.string().optional(),
+  platform: z.string().optional(),
+  tags: z.array(z.string()),
+  /** From a histogram, within 1%. The profile route gives the exact figure. */
+  p95Ms: z.number().optional(),
+  imported: z.boolean(),
+});
+export type Session = z.output<typeof sessionSchema>;
+
+const spanSchema = z.object({ kind: kindSchema, fromT: z.number(), toT: z.number() });
+
+const sessionDetailSchema = sessionSchema.extend({
+  /** Each run of missing `seq`, between the times of the messages on its two sides. */
+  gaps: z.array(spanSchema.extend({ fromSeq: z.number(), count: z.number() })),
+  /** What retention has removed. */
+  trimmed: z.array(spanSchema),
+});
+export type SessionDetail = z.output<typeof sessionDetailSchema>;
+
+const sessionQuerySchema = rangeQuery.extend({
+  game: z.string().optional(),
+  device: z.string().optional(),
+  build: z.string().optional(),
+  tag: z.string().optional(),
+  /** Part of the game, device, session id, build, name or note, in any case. */
+  search: z.string().optional(),
+  pinned: z.stringbool().optional(),
+  sort: z.enum(["startedAt", "durationMs", "errors", "p95Ms"]).default("startedAt"),
+  order: z.enum(["asc", "desc"]).default("desc"),
+  offset: queryNumber.int().min(0).default(0),
+  limit: queryNumber.int().min(1).optional(),
+});
+export type SessionQuery = z.output<typeof sessionQuerySchema>;
+
+export const SESSION_PATH = "/api/sessions/:game/:device/:session";
+
+export const listSessions = endpoint({
+  method: "GET",
+  path: "/api/sessions",
+  summary: "The recorded sessions that overlap a range of Unix milliseconds, newest first",
+  query: sessionQuerySchema,
+  response: z.array(sessionSchema),
+});
+
+export const getSession = endpoint({
+  method: "GET",
+  path: SESSION_PATH,
+  summary: "One session, with its gaps and trimmed ranges",
+  response: sessionDetailSchema,
+});
+
+export const labelSession = endpoint({
+  method: "PATCH",
+  path: SESSION_PATH,
+  summary: "Names, annotates or pins a session",
+  body: labelsSchema.partial(),
+  response: sessionDetailSchema,
+});
+
+export const deleteSession = endpoint({
+  method: "DELETE",
+  path: SESSION_PATH,
+  summary: "Deletes a session and its messages, unless it is pinned",
+  response: okSchema,
+});
+
+export const getState = endpoint({
+  method: "GET",
+  path: `${SESSION_PATH}/state`,
+  summary: "The twin at a session time, values at exactly that time included; by default at the end",
+  query: z.object({ t: queryNumber.optional() }),
+  response: twinSchema,
+});
+
+export const getWindow = endpoint({
+  method: "GET",
+  path: `${SESSION_PATH}/window`,
+  summary: "The stamped messages that a timeline needs for a range, as binary records",
+  query: rangeQuery.extend({
+    kinds: z
+      .string()
+      .transform((list) => list.split(","))
+      .pipe(z.array(kindSchema))
+      .optional(),
+  }),
+  response: "application/octet-stream",
+});

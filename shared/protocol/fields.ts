@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { protocolLimits } from "./limits.ts";
+
+/** An optional field. Serialisers that cannot leave a field out write `null` or `""`, so those mean absent. */
+export const optional = <T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> =>
+  z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional()).optional();
+
+export const nameSchema = z.string().min(1).max(protocolLimits.maxNameChars);
+
+export type JsonObject = Record<string, unknown>;
+
+export const isJsonObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Passes the object through untouched: `z.record` would drop a key named `__proto__`. */
+export const jsonObjectSchema = z.custom<JsonObject>(isJsonObject, "must be a JSON object");
+
+/** A column of a packed form. A plain loop is up to 50 times as fast as `z.array(z.int())`. */
+export const integersSchema = z.custom<number[]>(
+  (value) => Array.isArray(value) && value.every(Number.isSafeInteger),
+  "must be an array of integers",
+);
+
+export const vectorSchema = z.object({ x: z.number(), y: z.number(), z: optional(z.number()) });
+export type Vector = z.output<typeof vectorSchema>;
+
+/** A quaternion. All zeros, which is what an unset one serialises to, means absent. */
+export const rotationSchema = optional(
+  z
+    .object({ x: z.number(), y: z.number(), z: z.number(), w: z.number() })
+    .transform((q) => (q.x === 0 && q.y === 0 && q.z === 0 && q.w === 0 ? undefined : q)),
+);
+
+/** The first fault that zod found, led by the path of its field. */
+export function describeIssue(error: z.ZodError): string {
+  const [issue] = error.issues;
+  if (!issue?.path.length) return issue?.message ?? error.message;
+  return `${z.core.toDotPath(issue.path)}: ${issue.message}`;
+}

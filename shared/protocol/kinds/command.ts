@@ -1,0 +1,6 @@
+import { z } from "zod";
+import { nameSchema, optional } from "../fields.ts";
+
+export const commandSchema = z.object({ id: nameSchema, name: nameSchema, args: optional(z.unknown()) });
+
+export type Command = z.output<typeof commandSchema>;

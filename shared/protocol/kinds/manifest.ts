@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { jsonObjectSchema, nameSchema, optional } from "../fields.ts";
+
+/** `config` and each command's `args` are JSON Schemas, and untrusted. */
+export const manifestSchema = z.object({
+  config: optional(jsonObjectSchema),
+  commands: optional(
+    z.array(z.object({ name: nameSchema, description: optional(z.string()), args: optional(jsonObjectSchema) })),
+  ),
+  /** The device runs a command id only once. */
+  dedupes: optional(z.boolean()),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;

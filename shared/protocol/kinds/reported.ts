@@ -1,0 +1,13 @@
+import { z } from "zod";
+import { jsonObjectSchema, nameSchema, optional } from "../fields.ts";
+
+/** The config in force (`values`), and the fate of the last one sent (`rev`, `status`, `error`). */
+export const reportedSchema = z.object({
+  rev: optional(nameSchema),
+  /** `applied` when absent. */
+  status: optional(z.enum(["applied", "pending", "rejected"])),
+  values: optional(jsonObjectSchema),
+  error: optional(z.string()),
+});
+
+export type Reported = z.output<typeof reportedSchema>;

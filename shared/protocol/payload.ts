@@ -1,0 +1,53 @@
+import { isJsonObject, type JsonObject } from "./fields.ts";
+
+/** A payload that cannot be read. The message names the cause and the remedy. */
+export class UnreadableError extends Error {}
+
+export interface PayloadOptions {
+  /** Throws if the bytes are not gzip or inflate past the runtime's limit. */
+  gunzip: (bytes: Uint8Array) => Uint8Array;
+  maxJsonDepth: number;
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export const isGzip = (payload: Uint8Array): boolean => payload[0] === 0x1f && payload[1] === 0x8b;
+
+/** The JSON object in a payload, gzipped or not. Throws `UnreadableError`. */
+export function readPayload(payload: Uint8Array, options: PayloadOptions): JsonObject {
+  const bytes = isGzip(payload) ? attempt("its gzip cannot be inflated", () => options.gunzip(payload)) : payload;
+  const text = attempt("it is not UTF-8 text", () => utf8.decode(bytes));
+  if (nestsDeeper(bytes, options.maxJsonDepth)) {
+    throw new UnreadableError(`its JSON nests deeper than ${options.maxJsonDepth} levels; flatten it`);
+  }
+  const json = attempt("it is not JSON, which has no NaN, Infinity or decimal comma", (): unknown => JSON.parse(text));
+  if (!isJsonObject(json)) throw new UnreadableError("it is not a JSON object; send {...}");
+  return json;
+}
+
+function attempt<T>(fault: string, action: () => T): T {
+  try {
+    return action();
+  } catch (cause) {
+    throw new UnreadableError(`${fault} (${cause instanceof Error ? cause.message : cause})`, { cause });
+  }
+}
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/** Looks at the bytes, so that a hostile payload is refused before it is built in memory. */
+function nestsDeeper(json: Uint8Array, maxDepth: number): boolean {
+  let depth = 0;
+  for (let i = 0; i < json.length; i++) {
+    const byte = json[i];
+    if (byte === QUOTE) {
+      for (i++; i < json.length && json[i] !== QUOTE; i++) if (json[i] === BACKSLASH) i++;
+    } else if (byte === 0x5b || byte === 0x7b) {
+      if (++depth > maxDepth) return true;
+    } else if (byte === 0x5d || byte === 0x7d) {
+      depth--;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,115 @@
+import type { Pause, Profile } from "../kinds/profile.ts";
+
+export const MAIN_THREAD = "Main";
+
+/** The frames of one message as columns, which both wire forms decode to. NaN means not measured. */
+export interface FrameBatch {
+  /** Each frame's start, in session milliseconds. */
+  t: Float64Array;
+  ms: Float64Array;
+  cpuMs: Float64Array;
+  gpuMs: Float64Array;
+  /** Frame `i` owns the zones from `zoneStart[i]` up to `zoneStart[i + 1]`. */
+  zoneStart: Uint32Array;
+  /** Within a frame the zones stand thread by thread, in order of start, each parent before its children. */
+  zones: {
+    /** An index into `names`. */
+    name: Uint32Array;
+    /** An index into `threads`. */
+    thread: Uint32Array;
+    depth: Uint8Array;
+    /** Milliseconds into the frame. */
+    startMs: Float64Array;
+    ms: Float64Array;
+  };
+  names: readonly string[];
+  threads: readonly string[];
+  /** A value a frame for each counter. */
+  counters: Map<string, Float64Array>;
+  pauses: readonly Pause[];
+}
+
+export const unmeasured = (frames: number): Float64Array => new Float64Array(frames).fill(Number.NaN);
+
+export function emptyBatch(frames: number, zones: number): FrameBatch {
+  return {
+    t: unmeasured(frames),
+    ms: new Float64Array(frames),
+    cpuMs: unmeasured(frames),
+    gpuMs: unmeasured(frames),
+    zoneStart: new Uint32Array(frames + 1),
+    zones: {
+      name: new Uint32Array(zones),
+      thread: new Uint32Array(zones),
+      depth: new Uint8Array(zones),
+      startMs: new Float64Array(zones),
+      ms: new Float64Array(zones),
+    },
+    names: [],
+    threads: [MAIN_THREAD],
+    counters: new Map(),
+    pauses: [],
+  };
+}
+
+type PlainZones = NonNullable<Profile["frames"][number]["zones"]>;
+
+function indexOf(indexes: Map<string, number>, name: string): number {
+  if (!indexes.has(name)) indexes.set(name, indexes.size);
+  return indexes.get(name) ?? 0;
+}
+
+/** Fills in starts and puts the zones in the batch's order: many profilers list a zone when it ends. */
+function orderZones(zones: PlainZones, threads: Map<string, number>) {
+  const nextStart = new Map<number, number[]>();
+  return zones
+    .map(({ name, ms, depth = 0, ...zone }) => {
+      const thread = indexOf(threads, zone.thread ?? MAIN_THREAD);
+      const next = nextStart.get(thread) ?? [];
+      const start = zone.start ?? next[depth] ?? 0;
+      next[depth] = start + ms;
+      next[depth + 1] = start;
+      nextStart.set(thread, next);
+      return { name, ms, depth, thread, start };
+    })
+    .sort((a, b) => a.thread - b.thread || a.start - b.start || (a.ms === 0 ? 0 : a.depth - b.depth));
+}
+
+/** A frame without `t` has NaN there until `placeFrames` has run. */
+export function toFrameBatch({ frames, pauses = [] }: Profile): FrameBatch {
+  const zoneCount = frames.reduce((count, frame) => count + (frame.zones?.length ?? 0), 0);
+  const batch = emptyBatch(frames.length, zoneCount);
+  const names = new Map<string, number>();
+  const threads = new Map([[MAIN_THREAD, 0]]);
+  let z = 0;
+  for (const [i, frame] of frames.entries()) {
+    batch.t[i] = frame.t ?? Number.NaN;
+    batch.ms[i] = frame.ms;
+    batch.cpuMs[i] = frame.cpuMs ?? Number.NaN;
+    batch.gpuMs[i] = frame.gpuMs ?? Number.NaN;
+    for (const zone of orderZones(frame.zones ?? [], threads)) {
+      batch.zones.name[z] = indexOf(names, zone.name);
+      batch.zones.thread[z] = zone.thread;
+      batch.zones.depth[z] = zone.depth;
+      batch.zones.startMs[z] = zone.start;
+      batch.zones.ms[z++] = zone.ms;
+    }
+    batch.zoneStart[i + 1] = z;
+    for (const [name, value] of Object.entries(frame.counters ?? {})) {
+      if (typeof value !== "number") continue;
+      const column = batch.counters.get(name) ?? unmeasured(frames.length);
+      column[i] = value;
+      batch.counters.set(name, column);
+    }
+  }
+  return { ...batch, names: [...names.keys()], threads: [...threads.keys()], pauses };
+}
+
+/** Lets each frame without a time follow the frame before it, beginning at the message's `t`. */
+export function placeFrames(batch: FrameBatch, t: number): void {
+  let next = t;
+  for (const [i, ms] of batch.ms.entries()) {
+    if (Number.isNaN(batch.t[i])) batch.t[i] = next;
+    next = (batch.t[i] ?? 0) + ms;
+  }
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+
+const ROOT = "playtwin/v1/";
+const ID = /^[A-Za-z0-9_-]{1,64}$/;
+export const ID_RULE = "must be 1 to 64 characters of A-Z a-z 0-9 _ -";
+
+export const isId = (text: string): boolean => ID.test(text);
+export const idSchema = z.string().regex(ID, ID_RULE);
+
+export interface DeviceKey {
+  game: string;
+  device: string;
+}
+
+export interface SessionKey extends DeviceKey {
+  session: string;
+}
+
+export interface TopicParts extends DeviceKey {
+  way: "up" | "down";
+  kind: string;
+}
+
+export const devicePath = (key: DeviceKey): string => `${key.game}/${key.device}`;
+export const sessionPath = (key: SessionKey): string => `${devicePath(key)}/${key.session}`;
+export const upTopic = (key: DeviceKey, kind: string): string => `${ROOT}up/${devicePath(key)}/${kind}`;
+export const downTopic = (key: DeviceKey, kind: string): string => `${ROOT}down/${devicePath(key)}/${kind}`;
+
+/** True for any topic under Playtwin's root, well formed or not. */
+export const isPlaytwinTopic = (topic: string): boolean => topic.startsWith(ROOT);
+
+/** The levels of a well-formed `up` or `down` topic. The kind is not checked. */
+export function parseTopic(topic: string): TopicParts | undefined {
+  if (!isPlaytwinTopic(topic)) return undefined;
+  const [way, game = "", device = "", kind, extra] = topic.slice(ROOT.length).split("/");
+  if (way !== "up" && way !== "down") return undefined;
+  if (!kind || extra !== undefined || !isId(game) || !isId(device)) return undefined;
+  return { way, game, device, kind };
+}
+
+/** The console's own unrecorded topics. Only the console publishes here. */
+export const CONSOLE_PREFIX = "$playtwin/";
+
+/** Carries a device's readable `up` messages, stamped, in the form of `records.ts`. */
+export const feedTopic = (key: DeviceKey, kind: string): string => `${CONSOLE_PREFIX}feed/${devicePath(key)}/${kind}`;
+
+/** An empty message here says that the answers under `/api/{subject}` have changed. */
+export const changedTopic = (subject: string): string => `${CONSOLE_PREFIX}changed/${subject}`;

@@ -1,0 +1,72 @@
+import type { BodyFrame } from "../protocol/physics/body-frame.ts";
+import type { UpKind } from "../protocol/registry.ts";
+import type { Entry } from "./entry.ts";
+import { PhysicsSteps } from "./physics-steps.ts";
+import { Track } from "./track.ts";
+
+/**
+ * One session, or a window of one. It takes entries in any order, any number of times, and its answers
+ * depend only on the set of them. Live is this with the cursor at the end.
+ */
+export class Timeline {
+  readonly #tracks = new Map<UpKind, Track<UpKind>>();
+  readonly #physics = new PhysicsSteps(this.#track("physics"));
+  /** The largest `t` that was ever added. */
+  endT = 0;
+  /** Rises with each change, so that a view can tell when to read again. */
+  version = 0;
+
+  /** Returns false for a repeat. */
+  add(entry: Entry): boolean {
+    if (!this.#track(entry.kind).add(entry)) return false;
+    this.endT = Math.max(this.endT, entry.endT);
+    this.version++;
+    return true;
+  }
+
+  /** The last entry that begins at or before `t`. */
+  latestAt<K extends UpKind>(kind: K, t: number): Entry<K> | undefined {
+    const track = this.#track(kind);
+    return track.entries[track.indexAt(t)];
+  }
+
+  /** The entries up to `t`, from the last one that stands alone. */
+  chainAt<K extends UpKind>(kind: K, t: number): Entry<K>[] {
+    const track = this.#track(kind);
+    return track.entries.slice(track.baseIndexAt(t), track.indexAt(t) + 1);
+  }
+
+  /** The entries with a value in `from <= t < to`, in order. */
+  range<K extends UpKind>(kind: K, from = -Infinity, to = Infinity): Entry<K>[] {
+    return this.#track(kind).range(from, to);
+  }
+
+  /** The last physics step at or before `t` that can be decoded. Inside a gap, that is the one before it. */
+  stepAt(t: number): BodyFrame | undefined {
+    const track = this.#track("physics");
+    for (let index = track.indexAt(t); index >= 0; index--) {
+      const entry = track.entries[index];
+      const step = entry && this.#physics.of(entry).findLast((frame) => frame.t <= t);
+      if (step) return step;
+    }
+    return undefined;
+  }
+
+  /** The physics steps in `from <= t < to` that can be decoded, in order. */
+  steps(from: number, to: number): BodyFrame[] {
+    return this.range("physics", from, to)
+      .flatMap((entry) => this.#physics.of(entry))
+      .filter((frame) => frame.t >= from && frame.t < to);
+  }
+
+  /** Forgets whatever is not needed to answer for the times from `from` to `to`. */
+  keep(from: number, to = Infinity, kinds: Iterable<UpKind> = this.#tracks.keys()): void {
+    for (const kind of kinds) this.#track(kind).keep(from, to);
+    this.version++;
+  }
+
+  #track<K extends UpKind>(kind: K): Track<K> {
+    if (!this.#tracks.has(kind)) this.#tracks.set(kind, new Track());
+    return this.#tracks.get(kind) as Track<K>;
+  }
+}
