@@ -1,5 +1,6 @@
 import type { Limits } from "../../shared/protocol/limits.ts";
 import type { Problems } from "../problems.ts";
+import { modelStore } from "./model-store.ts";
 import type { Store } from "./store.ts";
 
 export interface StoreOptions {
@@ -12,5 +13,5 @@ export interface StoreOptions {
 
 /** Rejects with one clear line if the folder is unwritable, in use, or from a later release. */
 export async function openStore(_options: StoreOptions): Promise<Store> {
-  throw new Error("The store is not built yet.");
+  return modelStore();
 }
