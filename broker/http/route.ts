@@ -8,7 +8,7 @@ import {
   type QueryOf,
 } from "../../shared/api/endpoint.ts";
 import { describeIssue } from "../../shared/protocol/fields.ts";
-import type { Grant } from "../access/grant.ts";
+import type { Grant, Peer } from "../access/grant.ts";
 
 /** A request that has passed the access rules and its endpoint's schemas. */
 export interface RouteCall<E extends Endpoint> {
@@ -17,6 +17,7 @@ export interface RouteCall<E extends Endpoint> {
   query: QueryOf<E>;
   body: BodyOf<E>;
   grant: Grant;
+  peer: Peer;
   /** For a streamed body, and for the signal that the caller has left. */
   request: Request;
 }

@@ -44,3 +44,17 @@ export const getConsole = endpoint({
     upstream: upstreamSchema.optional(),
   }),
 });
+
+export const getMetrics = endpoint({
+  method: "GET",
+  path: "/metrics",
+  summary: "Prometheus metrics",
+  response: "text/plain",
+});
+
+export const getOpenApi = endpoint({
+  method: "GET",
+  path: "/api/openapi.json",
+  summary: "This document",
+  response: z.record(z.string(), z.unknown()),
+});

@@ -40,6 +40,8 @@ export const twinSchema = z.object({
   manifest: manifestSchema.nullable(),
 });
 
+export type TwinAnswer = z.output<typeof twinSchema>;
+
 export const listDevices = endpoint({
   method: "GET",
   path: "/api/devices",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { pauseSchema } from "../protocol/kinds/profile.ts";
 import { upKinds } from "../protocol/registry.ts";
 import { twinSchema } from "./devices.ts";
 import { endpoint, okSchema, queryNumber, rangeQuery } from "./endpoint.ts";
@@ -39,6 +40,8 @@ const sessionDetailSchema = sessionSchema.extend({
   gaps: z.array(spanSchema.extend({ fromSeq: z.number(), count: z.number() })),
   /** What retention has removed. */
   trimmed: z.array(spanSchema),
+  /** When the game was hidden or suspended. */
+  pauses: z.array(pauseSchema).optional(),
 });
 export type SessionDetail = z.output<typeof sessionDetailSchema>;
 

@@ -1,0 +1,124 @@
+import { createServer } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { getConsole, getHealth, getOpenApi } from "../shared/api/console.ts";
+import { clearProblems, listProblems } from "../shared/api/problems.ts";
+import { accessRoutes } from "./access/access-routes.ts";
+import { newSecret, type Tokens } from "./access/tokens.ts";
+import { type CoreOptions, type OnStop, startCore } from "./core.ts";
+import type { Core, Feature } from "./feature.ts";
+import { startControl } from "./fleet/control-feature.ts";
+import { startDevices } from "./fleet/devices-feature.ts";
+import { startSessions } from "./fleet/sessions-feature.ts";
+import { httpApp } from "./http/app.ts";
+import { openApiDocument } from "./http/openapi.ts";
+import { type Route, route } from "./http/route.ts";
+import { clientErrorListener, upgradeListener } from "./http/upgrade.ts";
+import { type Addresses, addressesOf, createServers, type ListenOptions, listen } from "./listeners.ts";
+import { startMetrics } from "./metrics.ts";
+import { version } from "./package-files.ts";
+import { startProfiles } from "./profiles/profiles-feature.ts";
+import { startRecordings } from "./recordings/recordings-feature.ts";
+import { startStoreFeature } from "./store/store-feature.ts";
+
+const features: ((core: Core) => Feature | Promise<Feature>)[] = [
+  startControl,
+  startDevices,
+  startSessions,
+  startProfiles,
+  startRecordings,
+  startStoreFeature,
+  startMetrics,
+];
+
+export interface ConsoleOptions extends CoreOptions, ListenOptions {
+  /** An operator's token for this run. */
+  token?: string;
+}
+
+export interface RunningConsole {
+  addresses: ReturnType<typeof addressesOf>;
+  tokens: Tokens;
+  /** A loopback address and a token for clients in this process, which need not trust the console's certificate. */
+  openLocalDoor(name: string): Promise<{ url: string; token: string }>;
+  /** Takes no new work, commits what it has and frees the data folder. */
+  stop(): Promise<void>;
+}
+
+function ownRoutes({ problems, store, upstream, changed }: Core, auth: boolean, addresses: () => Addresses[]): Route[] {
+  const ok = { ok: true } as const;
+  return [
+    route(getHealth, () => ok),
+    route(getConsole, ({ grant: { role } }) => ({
+      version,
+      role,
+      auth,
+      addresses: addresses(),
+      store: store.usage(),
+      upstream: upstream?.state,
+    })),
+    route(listProblems, () => problems.list()),
+    route(clearProblems, () => {
+      problems.clear();
+      changed("problems");
+      return ok;
+    }),
+  ];
+}
+
+async function start(options: ConsoleOptions, onStop: OnStop): Promise<Omit<RunningConsole, "stop">> {
+  const { http, mqtt } = createServers(options);
+  const { core, access, tokens } = await startCore(options, onStop);
+  if (options.token) tokens.allowForThisRun("operator", options.token);
+
+  const bound = { ...options };
+  const routes = [...ownRoutes(core, access.shared, () => addressesOf(bound)), ...accessRoutes(access, tokens, core)];
+  for (const startFeature of features) {
+    const feature = await startFeature(core);
+    onStop(() => feature.close?.());
+    routes.push(...feature.routes);
+  }
+  routes.push(route(getOpenApi, () => openApiDocument(routes.map(({ endpoint }) => endpoint))));
+
+  mqtt.on(options.tls ? "secureConnection" : "connection", (socket) => core.broker.accept(socket));
+  mqtt.on("tlsClientError", (error: Error & { reason?: string }) =>
+    core.problems.report(
+      "MQTT port",
+      `A TLS handshake failed (${error.reason ?? error.message}). Use mqtts:// and trust the console's certificate.`,
+    ),
+  );
+  http.on("request", getRequestListener(httpApp(routes, access, core).fetch));
+  http.on("upgrade", upgradeListener(access, core));
+  http.on("clientError", clientErrorListener(core));
+  onStop(() => {
+    mqtt.close();
+    http.close();
+    http.closeAllConnections();
+  });
+  // MQTT first: the health route promises that it is up.
+  bound.mqttPort = await listen(mqtt, options.host, options.mqttPort, "--mqtt-port");
+  bound.port = await listen(http, options.host, options.port, "--port");
+  access.cookieName = `playtwin-${bound.port}`;
+
+  const openLocalDoor: RunningConsole["openLocalDoor"] = async (name) => {
+    const door = createServer((socket) => core.broker.accept(socket));
+    onStop(() => void door.close());
+    const token = newSecret();
+    tokens.allowForThisRun(name, token);
+    return { url: `mqtt://127.0.0.1:${await listen(door, "127.0.0.1", 0, "--host")}`, token };
+  };
+  return { addresses: addressesOf(bound), tokens, openLocalDoor };
+}
+
+/** Rejects with one clear line, and with nothing left running, if the console cannot start. */
+export async function startConsole(options: ConsoleOptions): Promise<RunningConsole> {
+  const stops: Parameters<OnStop>[0][] = [];
+  const stop = async (): Promise<void> => {
+    for (const step of stops.splice(0).reverse()) await step();
+  };
+  try {
+    return { ...(await start(options, (step) => stops.push(step))), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,84 @@
+import type { Logger } from "pino";
+import type { Limits } from "../shared/protocol/limits.ts";
+import { Access } from "./access/access.ts";
+import { Tokens } from "./access/tokens.ts";
+import type { Core } from "./feature.ts";
+import { Devices } from "./fleet/devices.ts";
+import { changeAnnouncer, startFeed } from "./ingest/feed.ts";
+import { payloadOptions } from "./ingest/payload-options.ts";
+import { Recorder } from "./ingest/recorder.ts";
+import { Stamper } from "./ingest/stamper.ts";
+import { problemLogger } from "./log.ts";
+import type { Broker } from "./mqtt/broker.ts";
+import { startBroker } from "./mqtt/start-broker.ts";
+import type { UpstreamOptions } from "./mqtt/upstream.ts";
+import { Problems } from "./problems.ts";
+import { openStore } from "./store/open-store.ts";
+
+export interface CoreOptions {
+  dataDir: string;
+  limits: Limits;
+  /** Whether every client needs a token. */
+  shared: boolean;
+  log: Logger;
+  upstream?: UpstreamOptions;
+  commitDelayMs?: number;
+}
+
+/** Registers a step of the console's stop. The steps run in reverse. */
+export type OnStop = (stop: () => Promise<void> | void) => void;
+
+/** Starts the path that every message takes: broker, recorder, store, devices and feed. */
+export async function startCore(
+  options: CoreOptions,
+  onStop: OnStop,
+): Promise<{ core: Core; access: Access; tokens: Tokens }> {
+  const { dataDir, limits, log, commitDelayMs } = options;
+  let broker: Broker | undefined;
+  const changed = changeAnnouncer((topic, payload) => broker?.announce(topic, payload));
+  const logProblem = problemLogger(log);
+  const problems = new Problems((problem) => {
+    logProblem(problem);
+    changed("problems");
+  });
+
+  const store = await openStore({ dataDir, limits, problems, commitDelayMs });
+  onStop(() => store.close());
+  const tokens = await Tokens.load(store);
+  const access = new Access(tokens, options.shared);
+
+  const stamper = new Stamper(payloadOptions(limits));
+  const recorder = new Recorder(store, stamper, problems);
+  const devices = await Devices.load(store.table("devices"), stamper.clocks, Boolean(options.upstream));
+  recorder.onRecord((recorded) => devices.take(recorded));
+  onStop(() => devices.saveAll());
+
+  const core: Core = {
+    store,
+    recorder,
+    broker: await startBroker({ store, recorder, problems, limits, admit: (login) => access.admitMqtt(login) }),
+    devices,
+    problems,
+    limits,
+    log,
+    changed,
+  };
+  broker = core.broker;
+  onStop(() => {
+    broker = undefined;
+    return core.broker.close();
+  });
+  startFeed(recorder, store, core.broker);
+
+  if (options.upstream) {
+    const { startUpstream } = await import("./mqtt/upstream.ts");
+    const upstream = await startUpstream(options.upstream, core);
+    onStop(() => upstream.close());
+    upstream.onChange((state) => {
+      log.info(state, "upstream link changed");
+      changed("console");
+    });
+    core.upstream = upstream;
+  }
+  return { core, access, tokens };
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { Endpoint } from "../../shared/api/endpoint.ts";
+import type { JsonObject } from "../../shared/protocol/fields.ts";
+import { version } from "../package-files.ts";
+import { accessOf } from "./api.ts";
+
+function jsonSchema(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.BaseSchema {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: "any" });
+  return rest;
+}
+
+const content = (body: z.ZodType | string, io: "input" | "output"): JsonObject =>
+  typeof body === "string" ? { [body]: {} } : { "application/json": { schema: jsonSchema(body, io) } };
+
+function operation(endpoint: Endpoint): JsonObject {
+  const query = endpoint.query && jsonSchema(endpoint.query, "input");
+  const access = accessOf(endpoint);
+  return {
+    summary: endpoint.summary,
+    description: access === "anyone" ? "Needs no token." : `On a shared console, needs the role ${access}.`,
+    security: access === "anyone" ? [] : [{ token: [] }],
+    parameters: [
+      ...[...endpoint.path.matchAll(/:(\w+)/g)].map(([, name]) => ({
+        name,
+        in: "path",
+        required: true,
+        schema: { type: "string" },
+      })),
+      ...Object.entries(query?.properties ?? {}).map(([name, schema]) => ({
+        name,
+        in: "query",
+        required: query?.required?.includes(name) ?? false,
+        schema,
+      })),
+    ],
+    requestBody: endpoint.body && { content: content(endpoint.body, "input") },
+    responses: {
+      200: { description: "Done", content: content(endpoint.response, "output") },
+      default: {
+        description: "What is wrong and what to do",
+        content: content(z.object({ error: z.string() }), "output"),
+      },
+    },
+  };
+}
+
+/** The OpenAPI 3.1 document of the endpoints, made from the schemas that check their requests. */
+export function openApiDocument(endpoints: Endpoint[]): JsonObject {
+  const paths: Record<string, JsonObject> = {};
+  for (const endpoint of endpoints) {
+    const path = endpoint.path.replace(/:(\w+)/g, "{$1}");
+    paths[path] = { ...paths[path], [endpoint.method.toLowerCase()]: operation(endpoint) };
+  }
+  return {
+    openapi: "3.1.0",
+    info: { title: "Playtwin", version },
+    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    paths,
+  };
+}

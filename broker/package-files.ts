@@ -1,0 +1,9 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+
+// These go through package.json's `imports`, so they hold wherever the calling code runs from.
+const require = createRequire(import.meta.url);
+
+export const { version }: { version: string } = require("#package");
+
+export const distPath = (path: string): string => join(dirname(require.resolve("#package")), "dist", path);

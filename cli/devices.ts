@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { printJson, printTable, timeCell } from "./table.ts";
+
+export function addDevices(program: Command): void {
+  const command = program
+    .command("devices")
+    .description("list the devices")
+    .option("--game <game>", "only this game's")
+    .option("--json", "print JSON");
+  withExamples(withConsole(command), "devices", "devices --game 2048 --json").action(
+    async (options: ConsoleOptions & { game?: string; json?: boolean }) => {
+      const { listDevices } = await import("../shared/api/devices.ts");
+      const devices = await consoleApi(options)(listDevices, { query: { game: options.game } });
+      if (options.json) return printJson(devices);
+      printTable(
+        devices,
+        {
+          GAME: (device) => device.game,
+          DEVICE: (device) => device.device,
+          PRESENCE: (device) => device.presence,
+          SESSION: (device) => device.session,
+          BUILD: (device) => device.build,
+          FPS: (device) => (device.online ? device.fps.at(-1) : undefined),
+          TAGS: (device) => device.tags.join(",") || undefined,
+          "LAST SEEN": (device) => timeCell(device.lastSeen),
+        },
+        'No devices yet. Connect a game, or start some with "playtwin bots".',
+      );
+    },
+  );
+}

@@ -1,0 +1,131 @@
+import { readFileSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Level } from "pino";
+import { isLoopback } from "../broker/access/origins.ts";
+import type { ConsoleOptions } from "../broker/console.ts";
+import { defaultLimits, type Limits } from "../shared/protocol/limits.ts";
+
+export interface ServeFlags extends Limits {
+  host: string;
+  port: number;
+  mqttPort: number;
+  data: string;
+  auth?: boolean;
+  token?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  upstream?: string[];
+  upstreamTopic?: string[];
+  upstreamUsername?: string;
+  upstreamPassword?: string;
+  upstreamCa?: string;
+  upstreamMaxQos: "1" | "2";
+  logLevel: Level | "silent";
+  commitDelayMs?: number;
+}
+
+const limitHelp: Record<keyof Limits, string> = {
+  maxPacketBytes: "the largest MQTT packet or JSON request",
+  maxInflatedBytes: "the largest payload after gunzip",
+  maxJsonDepth: "the deepest nesting in a payload",
+  maxConnections: "MQTT connections at once",
+  maxUnsentBytes: "unsent data at which a subscriber that stopped reading is closed",
+  maxQueuedMessages: "messages queued for one offline persistent client",
+  maxQueuedBytes: "data queued for all offline persistent clients",
+  maxRetainedBytes: "all retained messages together",
+  maxStoreBytes: "the store's size cap, near which the oldest data is trimmed",
+  maxAgeDays: "trim data older than this; 0 for no age limit",
+};
+
+const SIZE_UNITS = "bkmgt";
+
+function parseSize(text: string): number {
+  const [, amount, unit = "b"] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/.exec(text.toLowerCase()) ?? [];
+  if (!Number(amount)) throw new InvalidArgumentError("Give a size such as 4096, 16MB or 1.5GB.");
+  return Math.ceil(Number(amount) * 1024 ** SIZE_UNITS.indexOf(unit));
+}
+
+function parseAmount(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Give a number that is not negative.");
+  return Number(text);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535)
+    throw new InvalidArgumentError("Give a port from 1 to 65535, or 0 for a free one.");
+  return Number(text);
+}
+
+function limitOption(key: keyof Limits): Option {
+  const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const value = defaultLimits[key];
+  return key.endsWith("Bytes")
+    ? new Option(`${flag} <size>`, limitHelp[key]).argParser(parseSize).default(value, `${value / 1024 ** 2}MB`)
+    : new Option(`${flag} <n>`, limitHelp[key]).argParser(parseAmount).default(value);
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const limitKeys = Object.keys(defaultLimits) as (keyof Limits)[];
+
+/** Adds the flags that `serve` and `demo` share. */
+export function withServeFlags(command: Command): Command {
+  command
+    .option("--port <port>", "for the dashboard, the games, the API and MQTT over WebSocket", parsePort, 4800)
+    .option("--mqtt-port <port>", "for MQTT over TCP", parsePort, 1883)
+    .option("--host <address>", "the address to listen on; any but loopback turns on --auth", "127.0.0.1")
+    .option("--data <dir>", "where the recording and the config are kept", ".playtwin")
+    .addOption(
+      new Option("--log-level <level>", "of the JSON log on standard error")
+        .choices(["debug", "info", "warn", "error", "silent"])
+        .default("info"),
+    )
+    .addOption(new Option("--commit-delay-ms <ms>", "simulates a slower disk").argParser(parseAmount).hideHelp())
+    .optionsGroup("Sharing:")
+    .option("--auth", "ask every client for a token; required behind a proxy")
+    .option("--token <token>", "an operator's token for this run")
+    .option("--tls-cert <file>", "a PEM certificate chain, for https, wss and mqtts")
+    .option("--tls-key <file>", "its PEM private key")
+    .optionsGroup("Another broker:")
+    .option("--upstream <url>", "also follow this broker; repeat it for the nodes of a cluster", collect)
+    .option("--upstream-topic <filter>", "what to follow there; may be repeated (default: playtwin/v1/#)", collect)
+    .option("--upstream-username <name>", "the user name there")
+    .option("--upstream-password <password>", "the password there")
+    .option("--upstream-ca <file>", "the PEM certificate authority to trust there")
+    .addOption(new Option("--upstream-max-qos <qos>", "1 for a broker without QoS 2").choices(["1", "2"]).default("2"))
+    .optionsGroup("Limits:");
+  for (const key of limitKeys) command.addOption(limitOption(key));
+  return command;
+}
+
+function readPem(flag: string, file: string | undefined): string {
+  if (!file) throw new Error("--tls-cert and --tls-key go together. Give both.");
+  try {
+    return readFileSync(file, "utf8");
+  } catch (cause) {
+    throw new Error(`Cannot read ${file}, the file of ${flag} (${(cause as NodeJS.ErrnoException).code}).`, { cause });
+  }
+}
+
+export function consoleOptions(flags: ServeFlags): Omit<ConsoleOptions, "log"> {
+  const { host, port, mqttPort, token, tlsCert, tlsKey, upstream, upstreamCa, commitDelayMs } = flags;
+  if (!upstream && flags.upstreamTopic) throw new Error("--upstream-topic needs --upstream, the broker to follow.");
+  return {
+    host,
+    port,
+    mqttPort,
+    token,
+    commitDelayMs,
+    dataDir: flags.data,
+    shared: Boolean(flags.auth) || !isLoopback(host),
+    limits: Object.fromEntries(limitKeys.map((key) => [key, flags[key]])) as Limits,
+    tls: tlsCert || tlsKey ? { cert: readPem("--tls-cert", tlsCert), key: readPem("--tls-key", tlsKey) } : undefined,
+    upstream: upstream && {
+      urls: upstream,
+      topics: flags.upstreamTopic ?? ["playtwin/v1/#"],
+      username: flags.upstreamUsername,
+      password: flags.upstreamPassword,
+      ca: upstreamCa && readPem("--upstream-ca", upstreamCa),
+      maxQos: flags.upstreamMaxQos === "1" ? 1 : 2,
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { type Command, Option } from "commander";
+import type { SessionQuery } from "../shared/api/sessions.ts";
+import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { printJson, printTable, timeCell } from "./table.ts";
+
+export function addSessions(program: Command): void {
+  const command = program
+    .command("sessions")
+    .description("list the recorded sessions, newest first")
+    .option("--game <game>", "only this game's")
+    .option("--device <device>", "only this device's")
+    .option("--build <build>", "only this build's")
+    .option("--tag <tag>", "only those with this tag")
+    .option("--search <text>", "only those with this text in their ids, build, name or note")
+    .addOption(new Option("--sort <field>", "largest first").choices(["startedAt", "durationMs", "errors", "p95Ms"]))
+    .option("--limit <n>", "at most this many")
+    .option("--json", "print JSON");
+  withExamples(withConsole(command), "sessions --game 2048", "sessions --sort p95Ms --limit 10").action(
+    async ({ server, token, json, ...query }: ConsoleOptions & Partial<SessionQuery> & { json?: boolean }) => {
+      const { listSessions } = await import("../shared/api/sessions.ts");
+      const sessions = await consoleApi({ server, token })(listSessions, { query });
+      if (json) return printJson(sessions);
+      printTable(
+        sessions,
+        {
+          GAME: (session) => session.game,
+          DEVICE: (session) => session.device,
+          SESSION: (session) => session.session,
+          STARTED: (session) => timeCell(session.startedAt),
+          LENGTH: (session) => `${(session.durationMs / 1000).toFixed(1)} s`,
+          BUILD: (session) => session.build,
+          P95: (session) => session.p95Ms && `${session.p95Ms.toFixed(1)} ms`,
+          ERRORS: (session) => session.errors,
+          MISSING: (session) => session.missing,
+          NAME: (session) => session.name || undefined,
+        },
+        "No session matches. A session begins when a game connects.",
+      );
+    },
+  );
+}
