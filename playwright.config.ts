@@ -4,6 +4,7 @@ import { chromiumOptions } from "./scripts/programs.ts";
 export default defineConfig({
   testDir: "tests/e2e",
   testMatch: "*.spec.ts",
+  globalSetup: "./tests/support/scratch-root.ts",
   timeout: 90_000,
   expect: { timeout: 15_000 },
   // Headless Chromium draws WebGL in software, which fills two cores.

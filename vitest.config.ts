@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["**/*.test.ts"],
+    globalSetup: "tests/support/scratch-root.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
