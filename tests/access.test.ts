@@ -43,7 +43,9 @@ afterAll(() => playtwin.close());
 test("every HTTP route admits exactly the roles that it should", async () => {
   const { paths } = await (await fetch(`${playtwin.url}/api/openapi.json`, { headers: bearer(tokens.viewer) })).json();
   const open = ["get /api/health", "post /api/sign-in", "post /api/sign-out"];
-  const routes = Object.entries(paths).flatMap(([path, methods]) => Object.keys(methods).map((method) => [method, path]));
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => [method, path]),
+  );
   expect(routes.length).toBeGreaterThan(20);
   for (const [method, path] of routes) {
     const verdicts = [];
@@ -53,7 +55,9 @@ test("every HTTP route admits exactly the roles that it should", async () => {
       verdicts.push(status === 401 || status === 403 ? status : "in");
     }
     const reads = method === "get" && !/^\/api\/(tokens|backup)/.test(path);
-    const expected = open.includes(`${method} ${path}`) ? ["in", "in", "in", "in"] : [401, 403, reads ? "in" : 403, "in"];
+    const expected = open.includes(`${method} ${path}`)
+      ? ["in", "in", "in", "in"]
+      : [401, 403, reads ? "in" : 403, "in"];
     expect([method, path, ...verdicts]).toEqual([method, path, ...expected]);
   }
 });
@@ -113,7 +117,9 @@ test("the operator's link becomes a cookie that only the console's own pages can
   expect(setCookie).toMatch(/HttpOnly.*SameSite=Strict/);
   const cookie = setCookie.split(";")[0];
   const origins = [playtwin.url, "http://127.0.0.1:1", "https://elsewhere.example"];
-  const answers = await Promise.all(origins.map((origin) => rawRequest(`${playtwin.url}/api/devices`, { cookie, origin })));
+  const answers = await Promise.all(
+    origins.map((origin) => rawRequest(`${playtwin.url}/api/devices`, { cookie, origin })),
+  );
   expect(answers.map(({ status }) => status)).toEqual([200, 401, 403]);
 
   const fromPage = (origin, login) => connect(playtwin.wsUrl, { wsOptions: { headers: { cookie, origin } }, ...login });
@@ -129,7 +135,12 @@ test("tokens outlast a restart, and stand in no file, log or recording", async (
   playtwin.output = "";
   await playtwin.restart();
   const read = async (path) => (await fetch(playtwin.url + path, { headers: bearer(tokens.operator) })).text();
-  expect(JSON.parse(await read("/api/tokens")).map(({ role }) => role)).toEqual(["operator", "viewer", "device", "device"]);
+  expect(JSON.parse(await read("/api/tokens")).map(({ role }) => role)).toEqual([
+    "operator",
+    "viewer",
+    "device",
+    "device",
+  ]);
   const files = readdirSync(playtwin.dataDir).map((file) => readFileSync(join(playtwin.dataDir, file), "latin1"));
   const kept = [printed, playtwin.output, ...files, await read("/api/tokens"), await read("/api/messages")].join();
   expect(Object.values(tokens).filter((token) => kept.includes(token))).toEqual([]);
@@ -157,7 +168,8 @@ test("listening on the network turns on logins for local clients too", async () 
 test.skipIf(lacks("openssl"))("a certificate gives https, wss and mqtts", async () => {
   const dir = scratchDir();
   const [cert, key] = [join(dir, "cert.pem"), join(dir, "key.pem")];
-  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=playtwin -addext subjectAltName=IP:127.0.0.1";
+  const request =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=playtwin -addext subjectAltName=IP:127.0.0.1";
   execFileSync(programs.openssl(), [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
   const other = await startConsole({ args: ["--auth", "--tls-cert", cert, "--tls-key", key], token: "secret" });
   onTestFinished(() => other.close());
@@ -167,6 +179,8 @@ test.skipIf(lacks("openssl"))("a certificate gives https, wss and mqtts", async 
     const client = await connect(url, { ca: readFileSync(cert), username: device, password: "secret" });
     await client.publishAsync(up(`g/${device}`), EVENT, { qos: 1 });
   }
-  const { stdout } = await runCli(["devices", "--json", "--server", other.url, "--token", "secret"], { NODE_EXTRA_CA_CERTS: cert });
+  const { stdout } = await runCli(["devices", "--json", "--server", other.url, "--token", "secret"], {
+    NODE_EXTRA_CA_CERTS: cert,
+  });
   expect(JSON.parse(stdout).map(({ device }) => device)).toEqual(["tcp", "ws"]);
 });

@@ -14,7 +14,9 @@ const connect = async () => {
 };
 const get = async (path) => (await fetch(playtwin.url + path)).json();
 const send = (device, kind, json, qos = 1) =>
-  client.publishAsync(`playtwin/v1/up/g/${device}/${kind}`, json.length === undefined ? JSON.stringify(json) : json, { qos });
+  client.publishAsync(`playtwin/v1/up/g/${device}/${kind}`, json.length === undefined ? JSON.stringify(json) : json, {
+    qos,
+  });
 
 beforeAll(async () => {
   playtwin = await startConsole();
@@ -29,10 +31,17 @@ afterAll(async () => {
 describe("the twin", () => {
   test("counts each message once, places it by t, shows a gap, and is the same after a restart", async () => {
     await send("a", "status", { session: "s", seq: 0, t: 0, online: true, conn: "c", build: "1.2", tags: ["hall"] });
-    for (const seq of [4, 0, 1, 1, 4]) await send("a", "board", { session: "s", seq, t: seq * 100, cols: 1, cells: [seq + 1] }, 2);
-    await send("a", "physics", gzipSync(JSON.stringify({ session: "s", t: 50, bodies: [{ id: 1, position: { x: 1, y: 2 } }] })));
+    for (const seq of [4, 0, 1, 1, 4])
+      await send("a", "board", { session: "s", seq, t: seq * 100, cols: 1, cells: [seq + 1] }, 2);
+    await send(
+      "a",
+      "physics",
+      gzipSync(JSON.stringify({ session: "s", t: 50, bodies: [{ id: 1, position: { x: 1, y: 2 } }] })),
+    );
 
-    expect(await get("/api/devices")).toMatchObject([{ game: "g", device: "a", online: true, session: "s", build: "1.2", missing: 2 }]);
+    expect(await get("/api/devices")).toMatchObject([
+      { game: "g", device: "a", online: true, session: "s", build: "1.2", missing: 2 },
+    ]);
     expect(await get("/api/devices/g/a")).toMatchObject({
       online: true,
       session: "s",
@@ -56,9 +65,15 @@ describe("the twin", () => {
     await send("b", "board", '{"cols":2,"cells":[2,true]}');
     expect((await get("/api/devices/g/b")).board).toEqual({ cols: 2, cells: [2, 0, 0, 4] });
     expect(await get("/api/problems")).toContainEqual(
-      expect.objectContaining({ source: "playtwin/v1/up/g/b/board", message: expect.stringContaining("cells[1]"), count: 1 }),
+      expect.objectContaining({
+        source: "playtwin/v1/up/g/b/board",
+        message: expect.stringContaining("cells[1]"),
+        count: 1,
+      }),
     );
-    expect(await (await fetch(`${playtwin.url}/api/messages?topic=playtwin/v1/up/g/b/%23`)).text()).toContain("[2,true]");
+    expect(await (await fetch(`${playtwin.url}/api/messages?topic=playtwin/v1/up/g/b/%23`)).text()).toContain(
+      "[2,true]",
+    );
   });
 
   test("of a forgotten device is gone, and its session stays", async () => {
@@ -109,7 +124,8 @@ describe("the HTTP API", () => {
   });
 
   test("counts messages for Prometheus", async () => {
-    const count = async () => Number(/^playtwin_messages_total (\d+)$/m.exec(await (await fetch(`${playtwin.url}/metrics`)).text())[1]);
+    const count = async () =>
+      Number(/^playtwin_messages_total (\d+)$/m.exec(await (await fetch(`${playtwin.url}/metrics`)).text())[1]);
     const before = await count();
     await client.publishAsync("any/topic", "x", { qos: 1 });
     expect(await count()).toBe(before + 1);
@@ -143,9 +159,14 @@ describe("the CLI", () => {
 
   test("stops cleanly on SIGTERM, logs JSON lines, and then says that no console answers", async () => {
     const other = await startConsole({ env: { PLAYTWIN_AUTH: "false", PLAYTWIN_MAX_STORE_BYTES: "1GB" } });
-    expect(await (await fetch(`${other.url}/api/console`)).json()).toMatchObject({ auth: false, store: { maxBytes: 2 ** 30 } });
+    expect(await (await fetch(`${other.url}/api/console`)).json()).toMatchObject({
+      auth: false,
+      store: { maxBytes: 2 ** 30 },
+    });
     expect(await other.stop()).toBe(0);
-    await expect.poll(() => other.output.match(/^\{.*/gm).map((line) => JSON.parse(line).msg)).toEqual(["started", "stopping", "stopped"]);
+    await expect
+      .poll(() => other.output.match(/^\{.*/gm).map((line) => JSON.parse(line).msg))
+      .toEqual(["started", "stopping", "stopped"]);
     expect((await other.cli("devices")).stderr).toMatch(/No console answers.*playtwin serve/);
     await other.close();
   });

@@ -23,8 +23,17 @@ test("the linter refuses an import across the layers, and an import cycle", () =
     writeFileSync(join(dir, file), `import "${source}";\n`);
   }
 
-  const { status, stdout } = spawnSync(resolve("node_modules/.bin/biome"), ["lint", "--reporter=github"], { cwd: dir, encoding: "utf8" });
-  const refused = [...stdout.matchAll(/(?:noRestrictedImports|noImportCycles),file=([^,]+)/g)].map(([, file]) => file.replace(`${dir}/`, ""));
+  const { status, stdout } = spawnSync(resolve("node_modules/.bin/biome"), ["lint", "--reporter=github"], {
+    cwd: dir,
+    encoding: "utf8",
+  });
+  const refused = [...stdout.matchAll(/(?:noRestrictedImports|noImportCycles),file=([^,]+)/g)].map(([, file]) =>
+    file.replace(`${dir}/`, ""),
+  );
   expect(status).toBe(1);
-  expect(refused.sort()).toEqual(Object.keys(imports).filter((file) => !file.endsWith("fine.ts")).sort());
+  expect(refused.sort()).toEqual(
+    Object.keys(imports)
+      .filter((file) => !file.endsWith("fine.ts"))
+      .sort(),
+  );
 });

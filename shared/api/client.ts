@@ -27,7 +27,9 @@ export function createApi(options: { server: string; token?: string; fetch: type
     const streamed = typeof endpoint.body === "string" ? endpoint.body : undefined;
     if (endpoint.body) headers.set("content-type", streamed ?? "application/json");
     const body = streamed ? (call.body as BodyInit) : JSON.stringify(call.body);
-    const init = { method: endpoint.method, headers, body, signal: call.signal, duplex: "half" };
+    // Unless a redirect is ruled out, Node's fetch keeps a copy of a streamed body in memory.
+    const streaming = streamed ? ({ duplex: "half", redirect: "error", window: null } as const) : {};
+    const init = { method: endpoint.method, headers, body, signal: call.signal, ...streaming };
     const response = await send(server.replace(/\/+$/, "") + pathOf(endpoint, call), init);
     if (!response.ok) {
       const refusal = (await response.json().catch(() => ({}))) as { error?: string };

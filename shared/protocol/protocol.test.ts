@@ -21,10 +21,14 @@ describe("topics", () => {
     );
   });
 
-  test.each(["up/g/my desk/board", "up/g//board", "up/g/d", "up/g/d/board/x", "side/g/d/board", `up/g/${"d".repeat(65)}/board`])(
-    "%s is no device's topic",
-    (rest) => expect(parseTopic(`playtwin/v1/${rest}`)).toBeUndefined(),
-  );
+  test.each([
+    "up/g/my desk/board",
+    "up/g//board",
+    "up/g/d",
+    "up/g/d/board/x",
+    "side/g/d/board",
+    `up/g/${"d".repeat(65)}/board`,
+  ])("%s is no device's topic", (rest) => expect(parseTopic(`playtwin/v1/${rest}`)).toBeUndefined());
 
   test("a filter matches as a level-by-level reading of the MQTT rules does", () => {
     const level = fc.constantFrom("a", "b", "", ".", "$x", "(", "\\", "\n", "게임", "🎮");
@@ -68,7 +72,8 @@ describe("payloads", () => {
   ])("an unreadable payload names its cause (%#)", (payload, cause) => expect(() => read(payload)).toThrow(cause));
 
   test("only real nesting counts as depth", () => {
-    const depthOf = (value) => (typeof value === "object" && value ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0);
+    const depthOf = (value) =>
+      typeof value === "object" && value ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
     const text = fc.string({ unit: fc.constantFrom("[", "{", '"', "\\", "]", "a") });
     fc.assert(
       fc.property(fc.jsonValue({ maxDepth: 4 }), text, fc.integer({ min: 1, max: 4 }), (value, note, maxJsonDepth) => {
@@ -80,7 +85,20 @@ describe("payloads", () => {
   });
 
   test("any bytes and any JSON are either read or refused as unreadable", () => {
-    const keys = ["packed", "frames", "bodies", "cols", "cells", "times", "columns", "zones", "names", "name", "t", "online"];
+    const keys = [
+      "packed",
+      "frames",
+      "bodies",
+      "cols",
+      "cells",
+      "times",
+      "columns",
+      "zones",
+      "names",
+      "name",
+      "t",
+      "online",
+    ];
     const json = fc.object({ key: fc.constantFrom(...keys), maxDepth: 3 }).map((value) => JSON.stringify(value));
     fc.assert(
       fc.property(fc.constantFrom(...upKinds), fc.oneof(fc.uint8Array(), json), (kind, payload) => {

@@ -18,7 +18,10 @@ const batch = (seq, key) =>
     key,
     times: [0, 20_000],
     ids: key ? [7] : [],
-    columns: { ...(key && { form: { slots: [0], deltas: [1, 0] } }), x: { slots: [0], deltas: [key ? seq * 2 : 1, 1] } },
+    columns: {
+      ...(key && { form: { slots: [0], deltas: [1, 0] } }),
+      x: { slots: [0], deltas: [key ? seq * 2 : 1, 1] },
+    },
   });
 
 function timelineOf(entries) {
@@ -32,7 +35,7 @@ const xAt = (timeline, t) => twinAt(timeline, t).physics?.bodies[0].position.x;
 test("its answers do not depend on order or on repeats", () => {
   const entries = [
     ...[0, 1, 2, 3, 4].map((seq) => board(seq, Math.floor(seq / 2) * 50)),
-    board(2, 70, "a later message with the same seq"),
+    board(2, 70, "a later one with this seq"),
     ...[0, 1, 2, 3, 4].map((seq) => batch(seq, seq % 3 === 0)),
   ];
   const answers = (timeline) => [[0, 20, 49, 50, 100, 190].map((t) => twinAt(timeline, t)), timeline.range("board")];
@@ -66,7 +69,12 @@ test("physics after a missing batch is unknown until the batch or a keyframe com
 });
 
 test("it keeps what a window needs, back to the keyframe, and takes the rest again later", () => {
-  const entries = [board(0, 0), board(1, 10), board(2, 500), ...[0, 1, 2, 3, 4, 5].map((seq) => batch(seq, seq % 2 === 0))];
+  const entries = [
+    board(0, 0),
+    board(1, 10),
+    board(2, 500),
+    ...[0, 1, 2, 3, 4, 5].map((seq) => batch(seq, seq % 2 === 0)),
+  ];
   const timeline = timelineOf(entries);
   timeline.keep(130, 150);
   expect(timeline.range("board").map(({ seq }) => seq)).toEqual([1]);
@@ -76,13 +84,21 @@ test("it keeps what a window needs, back to the keyframe, and takes the rest aga
 });
 
 test("frames without a time follow one another from the message's", () => {
-  const { t, endT, value } = entry("profile", { t: 100, frames: [{ ms: 10 }, { ms: 20 }, { t: 500, ms: 5 }, { ms: 1 }] });
+  const { t, endT, value } = entry("profile", {
+    t: 100,
+    frames: [{ ms: 10 }, { ms: 20 }, { t: 500, ms: 5 }, { ms: 1 }],
+  });
   expect([t, endT, ...value.t]).toEqual([100, 505, 100, 110, 500, 505]);
 });
 
 test("presence follows the latest connection, its heartbeats and its will", () => {
   const status = (t, online, conn) => entry("status", { t, online, conn, heartbeatMs: 1000 });
-  const timeline = timelineOf([status(0, true, "a"), status(10, true, "b"), status(20, false, "a"), status(9000, false, "b")]);
+  const timeline = timelineOf([
+    status(0, true, "a"),
+    status(10, true, "b"),
+    status(20, false, "a"),
+    status(9000, false, "b"),
+  ]);
   expect([25, 3020, 3021, 9000].map((t) => presenceAt(timeline, t))).toEqual(["live", "live", "stale", "offline"]);
   expect([29_999, 30_000].map((t) => presenceAt(timelineOf([board(0, 0)]), t))).toEqual(["live", "offline"]);
 });
