@@ -1,0 +1,83 @@
+import { notifications } from "@mantine/notifications";
+import {
+  keepPreviousData,
+  QueryClient,
+  type UseMutationResult,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
+import { type Call, createApi, pathOf } from "../../shared/api/client.ts";
+import { type AnswerOf, ApiError, type Endpoint } from "../../shared/api/endpoint.ts";
+
+/** Calls the console that served this page. The browser adds its cookie. */
+export const api = createApi({ server: location.origin, fetch });
+
+const subjectOf = (endpoint: Endpoint): string => endpoint.path.split("/")[2] ?? "";
+
+export const createQueryClient = (): QueryClient =>
+  new QueryClient({
+    defaultOptions: {
+      // A console on this machine or the local network is there even when the browser thinks itself offline.
+      queries: { networkMode: "always", retry: (failures, error) => failures < 1 && !(error instanceof ApiError) },
+      mutations: { networkMode: "always" },
+    },
+  });
+
+/** Refetches the answers under `/api/{subject}`, or all. One on its way may be out of date, so another follows it. */
+export function refetchSubject(queries: QueryClient, subject?: string): void {
+  const filter = { queryKey: subject ? [subject] : [] };
+  const wasFetching = queries.isFetching(filter) > 0;
+  const refetch = (): Promise<void> => queries.invalidateQueries(filter, { cancelRefetch: false });
+  void refetch().then(() => (wasFetching ? refetch() : undefined));
+}
+
+interface QueryOptions {
+  enabled?: boolean;
+  refetchInterval?: number | false;
+  /** Goes on showing the last answer while that for a changed call is on its way. */
+  keepPrevious?: boolean;
+}
+
+/** An endpoint's answer, refetched when the console announces a change of its subject and after a reconnection. */
+export function useApi<E extends Endpoint>(
+  endpoint: E,
+  call: Call<E> = {},
+  { keepPrevious, ...options }: QueryOptions = {},
+): UseQueryResult<AnswerOf<E>> {
+  return useQuery<AnswerOf<E>>({
+    queryKey: [subjectOf(endpoint), pathOf(endpoint, call), call.body],
+    queryFn: ({ signal }) => api(endpoint, { ...call, signal }),
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
+    ...options,
+  });
+}
+
+/** What went wrong and what to do. `fetch` rejects with a bare TypeError when nothing answers. */
+export const describeError = (error: Error): string =>
+  error instanceof TypeError ? "The console does not answer. Check that it is running." : error.message;
+
+export function showError(error: Error): void {
+  notifications.show({ color: "red", title: "That did not work", message: describeError(error) });
+}
+
+interface MutationOptions<E extends Endpoint> {
+  onSuccess?: (answer: AnswerOf<E>, call: Call<E>) => void;
+  /** By default the error is shown as a notification. */
+  onError?: (error: Error, call: Call<E>) => void;
+}
+
+/** A call that changes something. Its subject is refetched after it. */
+export function useApiMutation<E extends Endpoint>(
+  endpoint: E,
+  { onSuccess, onError = showError }: MutationOptions<E> = {},
+): UseMutationResult<AnswerOf<E>, Error, Call<E>> {
+  const queries = useQueryClient();
+  return useMutation({
+    mutationFn: (call: Call<E>) => api(endpoint, call),
+    onSuccess,
+    onError,
+    onSettled: () => refetchSubject(queries, subjectOf(endpoint)),
+  });
+}

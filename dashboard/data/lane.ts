@@ -1,0 +1,45 @@
+import type { UpKind } from "../../shared/protocol/registry.ts";
+import { holds, overlap, type Span } from "./span.ts";
+
+/** Kinds that are loaded together, and how much of them is held on each side of the cursor. */
+export class Lane {
+  readonly kinds: UpKind[];
+  /** What should be in memory. Entries of the feed are taken up to its end. */
+  wanted: Span = { from: 0, to: Infinity };
+  /** The part of that for which nothing is lacking. */
+  held?: Span;
+  /** The part of that which is on its way. */
+  coming?: Span;
+  readonly #reachMs: number;
+
+  constructor(kinds: UpKind[], reachMs: number) {
+    this.kinds = kinds;
+    this.#reachMs = reachMs;
+  }
+
+  /** `aheadMs` is the least to hold after the cursor; Infinity when live. */
+  focus(t: number, aheadMs: number): void {
+    this.wanted = { from: Math.max(0, t - this.#reachMs), to: t + Math.max(this.#reachMs, aheadMs) };
+    this.held = overlap(this.held, this.wanted);
+    this.coming = overlap(this.coming, this.wanted);
+  }
+
+  /** The span to add on one side, once less than half of what is wanted there is held. */
+  lacking(t: number): Span | undefined {
+    const { held, wanted } = this;
+    if (!held) return undefined;
+    if (held.to < (t + wanted.to) / 2) return { from: held.to, to: wanted.to };
+    if (held.from > wanted.from && (wanted.from === 0 || held.from > (t + wanted.from) / 2)) {
+      return { from: wanted.from, to: held.from };
+    }
+    return undefined;
+  }
+
+  arrived(): void {
+    const { held, coming } = this;
+    if (!coming) return;
+    const joins = held && (holds(held, coming.from) || holds(coming, held.from));
+    this.held = joins ? { from: Math.min(held.from, coming.from), to: Math.max(held.to, coming.to) } : coming;
+    this.coming = undefined;
+  }
+}

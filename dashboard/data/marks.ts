@@ -1,0 +1,90 @@
+import type { UpKind } from "../../shared/protocol/registry.ts";
+import type { Entry } from "../../shared/timeline/entry.ts";
+
+const MAX_MARKS = 50_000;
+const MAX_DETAIL_CHARS = 160;
+
+export const markKinds: UpKind[] = ["event", "reported", "result"];
+
+export const levels = ["debug", "info", "warn", "error"] as const;
+
+/** An event, a config change or a command's outcome, cut down to what a marker and a row of a list need. */
+export interface Mark {
+  key: string;
+  /** Its message's. */
+  id: number;
+  t: number;
+  type: "event" | "config" | "command";
+  level: (typeof levels)[number];
+  name: string;
+  detail: string;
+}
+
+function describe(entry: Entry): (Pick<Mark, "type" | "level" | "name"> & { data: unknown }) | undefined {
+  if (entry.kind === "event") {
+    const { name, level = "info", data } = entry.value;
+    return { type: "event", level, name, data };
+  }
+  if (entry.kind === "reported") {
+    const { status = "applied", values, error } = entry.value;
+    const level = status === "rejected" ? "error" : "info";
+    return { type: "config", level, name: `Config ${status}`, data: error ?? values };
+  }
+  if (entry.kind !== "result") return undefined;
+  const { ok, name = "Command", value, error } = entry.value;
+  return { type: "command", level: ok ? "info" : "error", name: `${name} ${ok ? "done" : "failed"}`, data: error ?? value };
+}
+
+function preview(data: unknown): string {
+  const text = typeof data === "string" ? data : data === undefined || data === null ? "" : JSON.stringify(data);
+  // A slice would keep the whole text alive.
+  return text.length > MAX_DETAIL_CHARS ? `${[...text.slice(0, MAX_DETAIL_CHARS)].join("")}…` : text;
+}
+
+/** Which of two marks matters more, where there is room for only one. */
+export const weightOf = (mark: Mark): number => levels.indexOf(mark.level) + (mark.type === "event" ? 0 : levels.length);
+
+/** A whole session's marks. Past a bound, the crowded times keep only their weightiest. */
+export class Marks {
+  /** Whether any were left out. Those near the cursor come back with each window that is loaded. */
+  isSample = false;
+  readonly #byKey = new Map<string, Mark>();
+  readonly #maxMarks: number;
+  #sorted?: Mark[];
+
+  constructor(maxMarks = MAX_MARKS) {
+    this.#maxMarks = maxMarks;
+  }
+
+  /** In order of time. It is a new array after each change. */
+  get all(): readonly Mark[] {
+    this.#sorted ??= [...this.#byKey.values()].sort((a, b) => a.t - b.t || a.id - b.id);
+    return this.#sorted;
+  }
+
+  /** Ignores repeats and other kinds. Nothing within `near` is left out while there is another way to make room. */
+  add(entry: Entry, isNear: (t: number) => boolean): void {
+    const described = describe(entry);
+    if (!described) return;
+    const key = `${entry.kind}/${entry.seq ?? `id${entry.id}`}`;
+    if ((this.#byKey.get(key)?.id ?? Infinity) <= entry.id) return;
+    const { data, ...mark } = described;
+    this.#byKey.set(key, { ...mark, key, id: entry.id, t: entry.t, detail: preview(data) });
+    this.#sorted = undefined;
+    if (this.#byKey.size > this.#maxMarks) this.#thin(isNear);
+  }
+
+  /** Drops a quarter: the far before the near, the light before the weighty, and then the most crowded. */
+  #thin(isNear: (t: number) => boolean): void {
+    const ranked = this.all.map((mark, i, all) => ({
+      mark,
+      near: Number(isNear(mark.t)),
+      // Every second one is spared its crowding, so that a busy stretch is thinned and not emptied.
+      roomMs: i % 2 === 0 ? Number.MAX_VALUE : mark.t - (all[i - 1]?.t ?? 0),
+    }));
+    ranked.sort((a, b) => a.near - b.near || weightOf(a.mark) - weightOf(b.mark) || a.roomMs - b.roomMs);
+    for (const { mark } of ranked.slice(0, this.#maxMarks / 4)) this.#byKey.delete(mark.key);
+    this.#sorted = undefined;
+    this.isSample = true;
+  }
+}

@@ -1,0 +1,40 @@
+import type { FromWorker } from "./worker-messages.ts";
+
+const MAX_WAITING_BYTES = 32 * 1024 * 1024;
+const MESSAGE_OVERHEAD_BYTES = 200;
+
+/**
+ * What the worker has for the page. An idle page gets each item at once, and a busy one gets batches. When a
+ * stalled page lets the queue fill, its messages give way to a `ready`, on which their subscribers backfill.
+ */
+export class PageQueue {
+  readonly #post: (batch: FromWorker[]) => void;
+  #waiting: FromWorker[] = [];
+  #waitingBytes = 0;
+  #pageIsBusy = false;
+
+  constructor(post: (batch: FromWorker[]) => void) {
+    this.#post = post;
+  }
+
+  push(item: FromWorker): void {
+    this.#waiting.push(item);
+    this.#waitingBytes += MESSAGE_OVERHEAD_BYTES + (item.type === "message" ? item.payload.length : 0);
+    if (!this.#pageIsBusy) this.taken();
+    else if (this.#waitingBytes > MAX_WAITING_BYTES) this.#shed();
+  }
+
+  taken(): void {
+    this.#pageIsBusy = this.#waiting.length > 0;
+    if (this.#pageIsBusy) this.#post(this.#waiting);
+    this.#waiting = [];
+    this.#waitingBytes = 0;
+  }
+
+  #shed(): void {
+    const ids = new Set(this.#waiting.flatMap((item) => ("id" in item ? item.id : [])));
+    const state = this.#waiting.filter((item) => item.type === "connected").slice(-1);
+    this.#waiting = [...state, ...[...ids].map((id) => ({ type: "ready" as const, id }))];
+    this.#waitingBytes = 0;
+  }
+}

@@ -1,0 +1,188 @@
+import type { Api } from "../../shared/api/client.ts";
+import { getSession } from "../../shared/api/sessions.ts";
+import { upKinds } from "../../shared/protocol/registry.ts";
+import { feedTopic, type SessionKey } from "../../shared/protocol/topics.ts";
+import type { Entry } from "../../shared/timeline/entry.ts";
+import { Timeline } from "../../shared/timeline/timeline.ts";
+import { feedEntries, fetchEntries } from "./entries.ts";
+import { Lane } from "./lane.ts";
+import type { Link } from "./link.ts";
+import { Marks, markKinds } from "./marks.ts";
+import { holds, type Span } from "./span.ts";
+
+const PHYSICS_REACH_MS = 6000;
+const REACH_MS = 30_000;
+/** A seek first loads only this much, so that the picture is quick. */
+const FIRST_LOAD_MS = 100;
+const MARKS_SLICE_MS = 10 * 60_000;
+const TRIM_STEP_MS = 1000;
+const RETRY_MS = 1000;
+
+interface LoaderOptions {
+  api: Api;
+  link: Link;
+  key: SessionKey;
+  onChange?: () => void;
+}
+
+/**
+ * Keeps a timeline filled around a cursor, from the feed and from windows of the recording, and forgets the rest.
+ * It starts live.
+ */
+export class SessionLoader {
+  readonly timeline = new Timeline();
+  readonly marks = new Marks();
+  /** The largest `t` of the session. */
+  endT = 0;
+  /** Why the last load failed, until one succeeds. */
+  error?: Error;
+  readonly #options: LoaderOptions;
+  readonly #physics = new Lane(["physics"], PHYSICS_REACH_MS);
+  readonly #rest = new Lane(
+    upKinds.filter((kind) => kind !== "physics"),
+    REACH_MS,
+  );
+  readonly #lanes = [this.#physics, this.#rest];
+  readonly #unsubscribe: () => void;
+  /** Undefined when live. */
+  #cursorT?: number;
+  #aheadMs = 0;
+  #trimmedAtT = 0;
+  #knowsEnd = false;
+  /** The span whose marks have yet to be read. The feed brings the later ones. */
+  #unmarked?: Span;
+  #request?: { abort: AbortController; urgent: boolean };
+  #running = false;
+  #closed = false;
+
+  constructor(options: LoaderOptions) {
+    this.#options = options;
+    const { link, key } = options;
+    this.#unsubscribe = link.subscribe(
+      feedTopic(key, "+"),
+      (_, records) => this.#take(feedEntries(records, key.session)),
+      () => this.#backfill(),
+    );
+    // The recording can be read before the link is up, and without it.
+    queueMicrotask(() => void this.#run());
+  }
+
+  /** Whether the timeline's answers for the cursor's time are complete. */
+  get ready(): boolean {
+    return this.#lanes.every((lane) => holds(lane.held, this.#t));
+  }
+
+  /** Where the timeline holds every entry but those of physics, which it holds for a shorter span. */
+  get loaded(): Span | undefined {
+    return this.#rest.held;
+  }
+
+  /** Moves the cursor to a time, or with none to the live end. Fast playback asks for more `aheadMs`. */
+  focus(t?: number, aheadMs = 0): void {
+    this.#cursorT = t;
+    this.#aheadMs = aheadMs;
+    this.#moveLanes();
+    if (!this.ready && this.#request?.urgent === false) this.#request.abort.abort();
+    void this.#run();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#unsubscribe();
+    this.#request?.abort.abort();
+  }
+
+  get #t(): number {
+    return this.#cursorT ?? this.endT;
+  }
+
+  #moveLanes(): void {
+    for (const lane of this.#lanes) lane.focus(this.#t, this.#cursorT === undefined ? Infinity : this.#aheadMs);
+    if (Math.abs(this.#t - this.#trimmedAtT) < TRIM_STEP_MS) return;
+    this.#trimmedAtT = this.#t;
+    for (const { wanted, kinds } of this.#lanes) this.timeline.keep(wanted.from, wanted.to, kinds);
+  }
+
+  #take(entries: Entry[]): void {
+    const isNear = (t: number): boolean => holds(this.#rest.wanted, t);
+    for (const entry of entries) {
+      this.endT = Math.max(this.endT, entry.endT);
+      this.marks.add(entry, isNear);
+      const lane = entry.kind === "physics" ? this.#physics : this.#rest;
+      if (entry.t <= lane.wanted.to) this.timeline.add(entry);
+    }
+    this.#moveLanes();
+    this.#options.onChange?.();
+  }
+
+  /** Anything may have been missed, at any `t`: a device's backlog is older than its last message. */
+  #backfill(): void {
+    this.#request?.abort.abort();
+    this.#knowsEnd = false;
+    for (const lane of this.#lanes) lane.held = undefined;
+    void this.#run();
+  }
+
+  async #run(): Promise<void> {
+    if (this.#running) return;
+    this.#running = true;
+    for (let load = this.#nextLoad(); load && !this.#closed; load = this.#nextLoad()) {
+      const abort = new AbortController();
+      this.#request = { abort, urgent: !this.ready };
+      try {
+        await load(abort.signal);
+        this.error = undefined;
+      } catch (error) {
+        if (abort.signal.aborted) continue;
+        this.error = error as Error;
+      }
+      this.#options.onChange?.();
+      if (this.error) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+    this.#request = undefined;
+    this.#running = false;
+  }
+
+  /** In order of need: the picture at the cursor, what is around it, the marks of the whole session. */
+  #nextLoad(): ((signal: AbortSignal) => Promise<void>) | undefined {
+    if (!this.#knowsEnd) return (signal) => this.#loadEnd(signal);
+    const t = this.#t;
+    const empty = this.#lanes.filter((lane) => !holds(lane.held, t));
+    const first = { from: t, to: this.#cursorT === undefined ? Infinity : t + FIRST_LOAD_MS };
+    if (empty.length > 0) return (signal) => this.#loadWindow(empty, first, signal);
+    for (const lane of this.#lanes) {
+      const span = lane.lacking(t);
+      if (span) return (signal) => this.#loadWindow([lane], span, signal);
+    }
+    const unmarked = this.#unmarked;
+    return unmarked && ((signal) => this.#loadMarks(unmarked, signal));
+  }
+
+  async #loadEnd(signal: AbortSignal): Promise<void> {
+    const { durationMs } = await this.#options.api(getSession, { params: this.#options.key, signal });
+    signal.throwIfAborted();
+    this.endT = Math.max(this.endT, durationMs);
+    this.#knowsEnd = true;
+    this.#unmarked = { from: 0, to: this.endT };
+    this.#moveLanes();
+  }
+
+  async #loadWindow(lanes: Lane[], span: Span, signal: AbortSignal): Promise<void> {
+    const { api, key } = this.#options;
+    for (const lane of lanes) lane.coming = span;
+    const entries = await fetchEntries(api, key, { ...span, kinds: lanes.flatMap((lane) => lane.kinds) }, signal);
+    signal.throwIfAborted();
+    for (const lane of lanes) lane.arrived();
+    this.#take(entries);
+  }
+
+  async #loadMarks({ from, to }: Span, signal: AbortSignal): Promise<void> {
+    const { api, key } = this.#options;
+    // The slices grow, so that even a `t` that is really a Unix time takes few requests.
+    const sliceTo = from + Math.max(MARKS_SLICE_MS, from / 8);
+    const entries = await fetchEntries(api, key, { from, to: sliceTo, kinds: markKinds }, signal);
+    signal.throwIfAborted();
+    for (const entry of entries) this.marks.add(entry, (t) => holds(this.#rest.wanted, t));
+    this.#unmarked = sliceTo < to ? { from: sliceTo, to } : undefined;
+  }
+}

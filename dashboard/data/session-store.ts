@@ -1,0 +1,137 @@
+import { createStore, type StoreApi } from "zustand/vanilla";
+import type { Api } from "../../shared/api/client.ts";
+import type { SessionDetail } from "../../shared/api/sessions.ts";
+import type { SessionKey } from "../../shared/protocol/topics.ts";
+import type { Timeline } from "../../shared/timeline/timeline.ts";
+import type { Link } from "./link.ts";
+import type { Marks } from "./marks.ts";
+import { SessionLoader } from "./session-loader.ts";
+import { clamp, holds, lengthOf, type Span } from "./span.ts";
+import { extentOf, fitView, revealTime } from "./view.ts";
+
+const LIVE_VIEW_MS = 60_000;
+/** Playback keeps this much real time loaded ahead of it. */
+const PLAY_AHEAD_MS = 1500;
+
+export interface SessionState {
+  key: SessionKey;
+  /** Holds only a window around the cursor. It changes in place, so watch `version`. */
+  timeline: Timeline;
+  marks: Marks;
+  version: number;
+  detail: SessionDetail;
+  /** Where the timeline holds every entry but those of physics. */
+  loaded: Span;
+  /** False while the moment at the cursor is being loaded. */
+  ready: boolean;
+  error?: Error;
+  endT: number;
+  cursorT: number;
+  /** The cursor stays at the end. */
+  live: boolean;
+  playing: boolean;
+  speed: number;
+  /** Playback repeats the selection or, without one, the session. */
+  loop: boolean;
+  /** The range that the time axis shows. */
+  view: Span;
+  selection?: Span;
+  seek(t: number): void;
+  goLive(): void;
+  play(): void;
+  pause(): void;
+  setSpeed(speed: number): void;
+  setLoop(loop: boolean): void;
+  setView(view: Span): void;
+  select(selection: Span | undefined): void;
+  /** Moves a playing cursor on by some real time. */
+  advance(elapsedMs: number): void;
+  close(): void;
+}
+
+export type SessionStore = StoreApi<SessionState>;
+
+interface StoreOptions {
+  api: Api;
+  link: Link;
+  detail: SessionDetail;
+  /** Where the cursor begins; live without it. */
+  t?: number;
+}
+
+/** One session on the screen: its data, its cursor and what is selected. */
+export function createSessionStore({ api, link, detail, t: startT }: StoreOptions): SessionStore {
+  const key = { game: detail.game, device: detail.device, session: detail.session };
+  /** How much a live view shows. It outlasts the time in which the session is shorter than that. */
+  let liveViewMs = LIVE_VIEW_MS;
+  const liveView = (endT: number): Span => fitView({ from: endT - liveViewMs, to: endT }, endT);
+
+  return createStore<SessionState>((set, get) => {
+    const loader = new SessionLoader({ api, link, key, onChange: () => update({ version: get().version + 1 }) });
+
+    function update(change: Partial<SessionState>): void {
+      const next = { ...get(), ...change };
+      const endT = Math.max(next.endT, loader.endT);
+      const cursorT = next.live ? endT : next.cursorT;
+      loader.focus(next.live ? undefined : cursorT, next.playing ? next.speed * PLAY_AHEAD_MS : 0);
+      const { from, to } = loader.loaded ?? { from: cursorT, to: cursorT };
+      const loaded = sameOr(next.loaded, { from, to: Math.min(to, endT) });
+      const view = sameOr(get().view, next.live ? liveView(endT) : fitView(next.view, endT));
+      set({ ...change, endT, cursorT, view, loaded, ready: loader.ready, error: loader.error });
+    }
+
+    const loopSpan = (): Span => get().selection ?? { from: 0, to: get().endT };
+    const endT = detail.durationMs;
+    const cursorT = clamp(startT ?? endT, 0, endT);
+    loader.focus(startT === undefined ? undefined : cursorT);
+
+    return {
+      key,
+      timeline: loader.timeline,
+      marks: loader.marks,
+      version: 0,
+      detail,
+      loaded: { from: cursorT, to: cursorT },
+      ready: false,
+      endT,
+      cursorT,
+      live: startT === undefined,
+      playing: false,
+      speed: 1,
+      loop: false,
+      view: startT === undefined ? liveView(endT) : extentOf(endT),
+      seek(t) {
+        const cursorT = clamp(t, 0, get().endT);
+        update({ cursorT, live: false, view: revealTime(get().view, cursorT, 0.5) });
+      },
+      goLive: () => update({ live: true, playing: false, loop: false }),
+      play() {
+        const { cursorT, endT, loop } = get();
+        const restarts = cursorT >= endT || (loop && !holds(loopSpan(), cursorT));
+        update({ playing: true, live: false, cursorT: !restarts ? cursorT : loop ? loopSpan().from : 0 });
+      },
+      pause: () => update({ playing: false, live: false }),
+      setSpeed: (speed) => update({ speed }),
+      setLoop: (loop) => update({ loop }),
+      setView(view) {
+        liveViewMs = lengthOf(view);
+        update({ view });
+      },
+      select: (selection) => update({ selection }),
+      advance(elapsedMs) {
+        const { playing, ready, speed, loop, view, endT } = get();
+        if (!playing || !ready) return;
+        const t = get().cursorT + elapsedMs * speed;
+        const { from, to } = loopSpan();
+        const cursorT = loop && (t > to || t < from) ? from : Math.min(t, endT);
+        // A view that the user has moved away from the cursor is left there.
+        const followed = holds(view, get().cursorT) ? revealTime(view, cursorT, 0.05) : view;
+        update({ cursorT, view: followed, playing: loop || t < endT });
+      },
+      close: () => loader.close(),
+    };
+  });
+}
+
+/** Keeps a span's identity while its value stays, so that whoever selects it does not render again. */
+const sameOr = (old: Span, next: Span): Span => (old.from === next.from && old.to === next.to ? old : next);

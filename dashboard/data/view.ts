@@ -1,0 +1,29 @@
+import { clamp, lengthOf, type Span } from "./span.ts";
+
+export const MIN_VIEW_MS = 20;
+/** A young session does not fill the axis at once. */
+const MIN_EXTENT_MS = 10_000;
+
+/** All that the time axis can show of a session. */
+export const extentOf = (endT: number): Span => ({ from: 0, to: Math.max(endT, MIN_EXTENT_MS) });
+
+/** The nearest span to `view` that is neither too short nor outside the session. */
+export function fitView(view: Span, endT: number): Span {
+  const { to: mostT } = extentOf(endT);
+  const lengthMs = clamp(lengthOf(view), MIN_VIEW_MS, mostT);
+  const from = clamp(view.from, 0, mostT - lengthMs);
+  return { from, to: from + lengthMs };
+}
+
+/** Zooms by a factor, below 1 for closer, and keeps the time `aboutT` where it is on the screen. */
+export function zoomView(view: Span, factor: number, aboutT: number): Span {
+  const allowed = Math.max(factor, MIN_VIEW_MS / lengthOf(view));
+  return { from: aboutT - (aboutT - view.from) * allowed, to: aboutT + (view.to - aboutT) * allowed };
+}
+
+/** `view` itself if it shows `t`; otherwise as long a span that has `t` at the given share of its width. */
+export function revealTime(view: Span, t: number, share: number): Span {
+  if (view.from <= t && t <= view.to) return view;
+  const from = t - lengthOf(view) * share;
+  return { from, to: from + lengthOf(view) };
+}

@@ -1,0 +1,46 @@
+import type { Link, OnMessage } from "./link.ts";
+import type { FromWorker, ToWorker } from "./worker-messages.ts";
+
+/** The page's end of the link, whose MQTT client runs in a worker. */
+export class WorkerLink implements Link {
+  readonly #worker = new Worker(new URL("./link.worker.ts", import.meta.url), { type: "module" });
+  readonly #subscribers = new Map<number, { onMessage: OnMessage; onReady?: () => void }>();
+  readonly #stateListeners = new Set<(connected: boolean) => void>();
+  #nextId = 0;
+
+  constructor() {
+    this.#worker.onmessage = ({ data }: MessageEvent<FromWorker[]>) => {
+      this.#post({ type: "taken" });
+      for (const item of data) this.#take(item);
+    };
+  }
+
+  subscribe(filter: string, onMessage: OnMessage, onReady?: () => void): () => void {
+    const id = this.#nextId++;
+    this.#subscribers.set(id, { onMessage, onReady });
+    this.#post({ type: "subscribe", id, filter });
+    return () => {
+      this.#subscribers.delete(id);
+      this.#post({ type: "unsubscribe", id });
+    };
+  }
+
+  onConnected(listener: (connected: boolean) => void): () => void {
+    this.#stateListeners.add(listener);
+    return () => void this.#stateListeners.delete(listener);
+  }
+
+  close(): void {
+    this.#worker.terminate();
+  }
+
+  #take(item: FromWorker): void {
+    if (item.type === "message") this.#subscribers.get(item.id)?.onMessage(item.topic, item.payload);
+    if (item.type === "ready") this.#subscribers.get(item.id)?.onReady?.();
+    if (item.type === "connected") for (const listener of this.#stateListeners) listener(item.connected);
+  }
+
+  #post(message: ToWorker): void {
+    this.#worker.postMessage(message);
+  }
+}

@@ -1,0 +1,11 @@
+export type ToWorker =
+  | { type: "subscribe"; id: number; filter: string }
+  | { type: "unsubscribe"; id: number }
+  /** The page has handled the last batch, and wants the next. */
+  | { type: "taken" };
+
+/** The worker posts these in batches, one batch at a time. */
+export type FromWorker =
+  | { type: "connected"; connected: boolean }
+  | { type: "ready"; id: number }
+  | { type: "message"; id: number; topic: string; payload: Uint8Array };

@@ -1,0 +1,9 @@
+import "./data/no-eval.ts";
+import "@fontsource-variable/inter";
+import "@mantine/core/styles.css";
+import "@mantine/notifications/styles.css";
+import "./ui/global.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./shell/app.tsx";
+
+createRoot(document.getElementById("root") as HTMLElement).render(<App />);

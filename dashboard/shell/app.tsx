@@ -1,0 +1,61 @@
+import { MantineProvider } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { lazy, type ReactNode, Suspense, useState } from "react";
+import { getConsole } from "../../shared/api/console.ts";
+import { ApiError } from "../../shared/api/endpoint.ts";
+import { createQueryClient, useApi } from "../data/api.ts";
+import { LinkProvider } from "../data/link-provider.tsx";
+import { Loading } from "../ui/answer.tsx";
+import { cssVariables, theme } from "../ui/theme.ts";
+import { Banners } from "./banners.tsx";
+import { Pages } from "./pages.tsx";
+import classes from "./shell.module.css";
+import { TopBar } from "./top-bar.tsx";
+
+const CONSOLE_PERIOD_MS = 5000;
+
+const SignIn = lazy(async () => ({ default: (await import("../pages/connect/sign-in.tsx")).SignIn }));
+
+function Shell(): ReactNode {
+  const { error, isFetched } = useApi(getConsole, {}, { refetchInterval: CONSOLE_PERIOD_MS });
+  // A refetch clears the error of a query that never had an answer, which must not unmount the form.
+  const [refused, setRefused] = useState(false);
+  const hasAnswer = useApi(getConsole, {}, { enabled: false }).isSuccess;
+  const isRefusal = error instanceof ApiError && (error.status === 401 || error.status === 403);
+  if (refused ? hasAnswer : isRefusal) setRefused(!refused);
+
+  if (!isFetched) return null;
+  if (refused) {
+    return (
+      <main className={classes.main}>
+        <Suspense fallback={<Loading />}>
+          <SignIn />
+        </Suspense>
+      </main>
+    );
+  }
+  return (
+    <LinkProvider>
+      <TopBar />
+      <main className={classes.main}>
+        <Banners />
+        <Pages />
+      </main>
+    </LinkProvider>
+  );
+}
+
+export function App(): ReactNode {
+  const [queries] = useState(createQueryClient);
+  return (
+    <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+      <QueryClientProvider client={queries}>
+        <Notifications position="bottom-right" limit={4} />
+        <div className={classes.shell}>
+          <Shell />
+        </div>
+      </QueryClientProvider>
+    </MantineProvider>
+  );
+}
