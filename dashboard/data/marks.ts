@@ -32,7 +32,12 @@ function describe(entry: Entry): (Pick<Mark, "type" | "level" | "name"> & { data
   }
   if (entry.kind !== "result") return undefined;
   const { ok, name = "Command", value, error } = entry.value;
-  return { type: "command", level: ok ? "info" : "error", name: `${name} ${ok ? "done" : "failed"}`, data: error ?? value };
+  return {
+    type: "command",
+    level: ok ? "info" : "error",
+    name: `${name} ${ok ? "done" : "failed"}`,
+    data: error ?? value,
+  };
 }
 
 function preview(data: unknown): string {
@@ -42,7 +47,8 @@ function preview(data: unknown): string {
 }
 
 /** Which of two marks matters more, where there is room for only one. */
-export const weightOf = (mark: Mark): number => levels.indexOf(mark.level) + (mark.type === "event" ? 0 : levels.length);
+export const weightOf = (mark: Mark): number =>
+  levels.indexOf(mark.level) + (mark.type === "event" ? 0 : levels.length);
 
 /** A whole session's marks. Past a bound, the crowded times keep only their weightiest. */
 export class Marks {

@@ -18,12 +18,11 @@ const CONSOLE_PERIOD_MS = 5000;
 const SignIn = lazy(async () => ({ default: (await import("../pages/connect/sign-in.tsx")).SignIn }));
 
 function Shell(): ReactNode {
-  const { error, isFetched } = useApi(getConsole, {}, { refetchInterval: CONSOLE_PERIOD_MS });
+  const { error, isFetched, isSuccess } = useApi(getConsole, {}, { refetchInterval: CONSOLE_PERIOD_MS });
   // A refetch clears the error of a query that never had an answer, which must not unmount the form.
   const [refused, setRefused] = useState(false);
-  const hasAnswer = useApi(getConsole, {}, { enabled: false }).isSuccess;
   const isRefusal = error instanceof ApiError && (error.status === 401 || error.status === 403);
-  if (refused ? hasAnswer : isRefusal) setRefused(!refused);
+  if (refused ? isSuccess : isRefusal) setRefused(!refused);
 
   if (!isFetched) return null;
   if (refused) {

@@ -36,7 +36,11 @@ function StoreBanner({ bytes, maxBytes, state }: StoreUsage): ReactNode {
   }
   const trimming = state === "trimming";
   return (
-    <Banner icon={HardDrive} tone="warn" title={trimming ? "The oldest data is being trimmed" : "The store is near its cap"}>
+    <Banner
+      icon={HardDrive}
+      tone="warn"
+      title={trimming ? "The oldest data is being trimmed" : "The store is near its cap"}
+    >
       It holds {formatBytes(bytes)} of {formatBytes(maxBytes)}
       {trimming ? "" : ", and will soon trim its oldest data"}. Pin the sessions that you need, or raise
       --max-store-bytes.

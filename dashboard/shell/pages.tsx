@@ -11,7 +11,9 @@ const FleetPage = lazy(async () => ({ default: (await import("../pages/fleet/fle
 const DevicePage = lazy(async () => ({ default: (await import("../pages/session/session-page.tsx")).DevicePage }));
 const SessionPage = lazy(async () => ({ default: (await import("../pages/session/session-page.tsx")).SessionPage }));
 const ConfigPage = lazy(async () => ({ default: (await import("../pages/config/config-page.tsx")).ConfigPage }));
-const SessionsPage = lazy(async () => ({ default: (await import("../pages/sessions/sessions-page.tsx")).SessionsPage }));
+const SessionsPage = lazy(async () => ({
+  default: (await import("../pages/sessions/sessions-page.tsx")).SessionsPage,
+}));
 const ComparePage = lazy(async () => ({ default: (await import("../pages/profiler/compare-page.tsx")).ComparePage }));
 const TopicsPage = lazy(async () => ({ default: (await import("../pages/topics/topics-page.tsx")).TopicsPage }));
 const ConnectPage = lazy(async () => ({ default: (await import("../pages/connect/connect-page.tsx")).ConnectPage }));

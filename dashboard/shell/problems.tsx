@@ -30,7 +30,13 @@ function ProblemList({ problems }: { problems: Problem[] }): ReactNode {
         </Button>
       </Group>
       {problems.slice(0, MAX_SHOWN).map(({ source, message, count, lastSeen }) => (
-        <Stack key={`${source} ${message}`} component="article" gap={4} align="start" style={{ overflowWrap: "anywhere" }}>
+        <Stack
+          key={`${source} ${message}`}
+          component="article"
+          gap={4}
+          align="start"
+          style={{ overflowWrap: "anywhere" }}
+        >
           <Code>{source}</Code>
           <Text size="sm">{message}</Text>
           <Text size="xs" c="dimmed">

@@ -1,7 +1,21 @@
 import { useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { Cable, Eye, History, LayoutGrid, Moon, Network, Plug, SlidersHorizontal, Sun, Unplug } from "lucide-react";
+import {
+  Cable,
+  Eye,
+  History,
+  LayoutGrid,
+  LogOut,
+  Moon,
+  Network,
+  Plug,
+  SlidersHorizontal,
+  Sun,
+  Unplug,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { signOut } from "../../shared/api/access.ts";
+import { useApiMutation } from "../data/api.ts";
 import { useConnected } from "../data/link-context.ts";
 import { useConsole } from "../data/role.ts";
 import { IconButton } from "../ui/icon-button.tsx";
@@ -27,7 +41,8 @@ function ThemeButton(): ReactNode {
 export function TopBar(): ReactNode {
   const [path] = useLocation();
   const connected = useConnected();
-  const { role, upstream } = useConsole() ?? {};
+  const leave = useApiMutation(signOut, { onSuccess: () => location.reload() });
+  const { role, auth, upstream } = useConsole() ?? {};
   return (
     <header className={classes.bar}>
       <span className={classes.brand}>
@@ -48,12 +63,17 @@ export function TopBar(): ReactNode {
         </Status>
       )}
       {upstream && connected && (
-        <Status icon={upstream.connected ? Cable : Unplug} tone={upstream.connected ? "good" : "bad"} title={upstream.url}>
+        <Status
+          icon={upstream.connected ? Cable : Unplug}
+          tone={upstream.connected ? "good" : "bad"}
+          title={upstream.url}
+        >
           {upstream.connected ? "Upstream linked" : "Upstream down"}
         </Status>
       )}
       <ProblemsButton />
       <ThemeButton />
+      {auth && <IconButton icon={LogOut} label="Sign out" onClick={() => leave.mutate({})} />}
     </header>
   );
 }

@@ -13,7 +13,13 @@ interface EmptyProps {
 export function Empty({ icon: Icon, title, children, action }: EmptyProps): ReactNode {
   return (
     <Center flex={1} p="xl" miw={0}>
-      <EmptyState size="sm" maw="min(100%, 560px)" icon={<Icon strokeWidth={1.5} />} title={title} description={children}>
+      <EmptyState
+        size="sm"
+        maw="min(100%, 560px)"
+        icon={<Icon strokeWidth={1.5} />}
+        title={title}
+        description={children}
+      >
         {action && <EmptyState.Actions maw="100%">{action}</EmptyState.Actions>}
       </EmptyState>
     </Center>

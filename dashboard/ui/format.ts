@@ -53,5 +53,9 @@ export function formatDateTime(unixMs: number): string {
 
 export function formatAgo(unixMs: number, now = Date.now()): string {
   const seconds = Math.floor((now - unixMs) / 1000);
-  return seconds < 5 ? "just now" : `${formatDuration(seconds * 1000).split(" ", 2).join(" ")} ago`;
+  return seconds < 5
+    ? "just now"
+    : `${formatDuration(seconds * 1000)
+        .split(" ", 2)
+        .join(" ")} ago`;
 }

@@ -22,7 +22,18 @@ export const theme = createTheme({
   respectReducedMotion: true,
   cursorType: "pointer",
   colors: {
-    dark: [dark.text, "#bfc5d2", dark.dimmed, "#737b8c", "#343a48", dark.grid, dark.raised, dark.surface, dark.background, "#0a0b0f"],
+    dark: [
+      dark.text,
+      "#bfc5d2",
+      dark.dimmed,
+      "#737b8c",
+      "#343a48",
+      dark.grid,
+      dark.raised,
+      dark.surface,
+      dark.background,
+      "#0a0b0f",
+    ],
   },
   components: {
     ...Object.fromEntries(compactParts.map((name) => [name, compact])),
@@ -44,8 +55,13 @@ function variablesOf({ series, font, ...colors }: Colors): Record<string, string
     "--mantine-color-error": colors.bad,
     // Mantine's own shades for text are too faint to read.
     ...Object.fromEntries(
-      Object.entries({ red: colors.bad, yellow: colors.warn, orange: colors.warn, green: colors.good, teal: colors.good })
-        .flatMap(([name, color]) => ["text", "light-color"].map((use) => [`--mantine-color-${name}-${use}`, color])),
+      Object.entries({
+        red: colors.bad,
+        yellow: colors.warn,
+        orange: colors.warn,
+        green: colors.good,
+        teal: colors.good,
+      }).flatMap(([name, color]) => ["text", "light-color"].map((use) => [`--mantine-color-${name}-${use}`, color])),
     ),
   };
 }
