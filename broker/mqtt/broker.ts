@@ -1,7 +1,19 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import type { Limits } from "../../shared/protocol/limits.ts";
 import type { Publish } from "../../shared/protocol/message.ts";
+import type { Recorder, Source } from "../ingest/recorder.ts";
+import type { Problems } from "../problems.ts";
+import type { Store } from "../store/store.ts";
+
+/** The parts of the console that the broker works with. */
+export interface BrokerParts {
+  store: Store;
+  recorder: Recorder;
+  problems: Problems;
+  limits: Limits;
+}
 
 /** The console's MQTT broker. It listens on nothing itself: connections are handed to it. */
 export interface Broker {
@@ -14,6 +26,8 @@ export interface Broker {
    * promise resolves once it is committed and on its way. Rejects if a limit refuses it. `by` names the operator.
    */
   publish(publish: Publish, by?: string): Promise<void>;
+  /** Records and delivers a message from another broker, which cannot be refused. It is stored at the next commit. */
+  relay(publish: Publish, source: Source): void;
   /** Delivers a message under the console's `$` prefix at QoS 0, unrecorded. */
   announce(topic: string, payload: Uint8Array): void;
   /** Whether any client subscribes to a topic under the console's `$` prefix. Cheap enough for every message. */

@@ -1,18 +1,91 @@
-import type { Limits } from "../../shared/protocol/limits.ts";
-import type { AdmitMqtt } from "../access/grant.ts";
-import type { Recorder } from "../ingest/recorder.ts";
-import type { Problems } from "../problems.ts";
-import type { Store } from "../store/store.ts";
-import type { Broker } from "./broker.ts";
+import type { Duplex } from "node:stream";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { WebSocketServer } from "ws";
+import type { AdmitMqtt, Peer } from "../access/grant.ts";
+import type { Broker, BrokerParts } from "./broker.ts";
+import { Congestion } from "./congestion.ts";
+import { Connection } from "./connection.ts";
+import { Engine, EnginePersistence } from "./engine.ts";
+import { installHooks } from "./hooks.ts";
+import { Logins } from "./logins.ts";
+import type { Will } from "./persistence.ts";
+import { refusals } from "./refusals.ts";
+import { Router } from "./router.ts";
+import { socketTransport, type Transport, webSocketTransport } from "./transport.ts";
 
-export interface BrokerOptions {
-  store: Store;
-  recorder: Recorder;
-  problems: Problems;
-  limits: Limits;
+/** Connections past the limit that may be waiting to be told so. More are dropped unanswered. */
+const MAX_STRANGERS = 1000;
+/** A WebSocket frame may hold other packets beside one of the largest size. */
+const FRAME_SLACK_BYTES = 1024 * 1024;
+/** MQTT 3.1 allows 23 characters, which clients of 3.1.1 exceed as a rule. */
+const MAX_CLIENT_ID_CHARS = 65_535;
+const CLOSE_WAIT_MS = 2000;
+
+export interface BrokerOptions extends BrokerParts {
   admit: AdmitMqtt;
 }
 
-export async function startBroker(_options: BrokerOptions): Promise<Broker> {
-  throw new Error("The broker is not built yet.");
+export async function startBroker(options: BrokerOptions): Promise<Broker> {
+  const { store, limits, problems } = options;
+  const persistence = new EnginePersistence(store);
+  const { sessions, retained } = persistence;
+  const router = new Router(options, persistence);
+  const logins = new Logins(options, sessions);
+  const engine = new Engine({ persistence, maxClientsIdLength: MAX_CLIENT_ID_CHARS });
+  installHooks(engine, { ...options, logins, router, sessions });
+  await engine.listen();
+
+  // These clients were connected when the console last died.
+  for await (const { clientId = "", topic, qos, retain, payload } of persistence.streamWill() as AsyncIterable<Will>) {
+    void router.route({ topic, qos, retain, payload }, { via: "client", name: clientId });
+    void persistence.delWill({ id: clientId });
+  }
+
+  const connections = new Set<Connection>();
+  const parts = { limits, problems, congestion: new Congestion(store) };
+  function connect(transport: Transport, peer: Peer): void {
+    const connection = new Connection(transport, peer, parts);
+    if (connections.size >= limits.maxConnections + MAX_STRANGERS) connection.refuse(refusals.connections(limits));
+    if (connection.destroyed || engine.closed) return void connection.abort();
+    connections.add(connection);
+    connection.once("gone", () => connections.delete(connection));
+    engine.handle(connection as unknown as Duplex);
+  }
+
+  const webSockets = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: limits.maxPacketBytes + FRAME_SLACK_BYTES,
+  });
+
+  return {
+    accept: (socket) => connect(socketTransport(socket), { address: socket.remoteAddress ?? "" }),
+    upgrade(request, socket, head) {
+      const peer = { address: request.socket.remoteAddress ?? "", cookie: request.headers.cookie };
+      webSockets.handleUpgrade(request, socket, head, (webSocket) => connect(webSocketTransport(webSocket), peer));
+    },
+    async publish({ topic, qos, retain, payload }, by = "console") {
+      const message = { topic, qos, retain, payload };
+      if (payload.length > limits.maxPacketBytes) throw new Error(refusals.messageSize(limits));
+      const refusal = router.refusal(message);
+      if (refusal) throw new Error(refusal);
+      await router.route(message, { via: "console", name: by });
+    },
+    relay: (message, source) => router.relay(message, source),
+    announce: (topic, payload) => router.distribute({ topic, payload, qos: 0, retain: false }),
+    isWatched: (topic) => sessions.subscribersOf(topic).some(({ session }) => session.connection),
+    retained: async (filter) => retained.matching(filter),
+    get connections() {
+      return logins.count;
+    },
+    async close() {
+      logins.closeAll();
+      await new Promise<void>((resolve) => engine.close(resolve));
+      for (const connection of connections) connection.destroy();
+      // The last acknowledgements go out if the disk allows. A client that is slow to hang up is not waited for.
+      await Promise.race([store.committed(), setTimeout(CLOSE_WAIT_MS, undefined, { ref: false })]);
+      await setImmediate();
+      for (const connection of connections) connection.abort();
+    },
+  };
 }

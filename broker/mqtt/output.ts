@@ -1,0 +1,134 @@
+import type { Publish, Qos } from "../../shared/protocol/message.ts";
+import type { Transport } from "./transport.ts";
+
+const MIN_SLAB_BYTES = 256;
+const MAX_SLAB_BYTES = 64 * 1024;
+/** Past either of these, an outbox keeps its messages instead of writing them. */
+const FULL_SOCKET_BYTES = 1024 * 1024;
+const FULL_HELD_BYTES = 16 * 1024 * 1024;
+/** An outbox leaves at most this much unsent, and one message more. */
+export const MAX_DELIVERY_BYTES = FULL_SOCKET_BYTES + FULL_HELD_BYTES;
+
+const NO_SLAB = Buffer.alloc(0);
+
+/** Stands in the queue of bytes until its commit is synced. */
+class Barrier {
+  lifted = false;
+}
+
+/**
+ * What a connection is about to send. Writes never wait and are joined, so one system call or WebSocket frame
+ * carries many packets; Aedes makes one for each part of each packet.
+ */
+export class Output {
+  /** Called when bytes have left the process. */
+  onRoom: () => void = () => {};
+  readonly #transport: Transport;
+  readonly #queue: (Buffer | Barrier)[] = [];
+  #slab = NO_SLAB;
+  #start = 0;
+  #end = 0;
+  #heldBytes = 0;
+  #commit?: Promise<void>;
+  #scheduled = false;
+  #ending = false;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  get full(): boolean {
+    return this.#heldBytes > FULL_HELD_BYTES || this.#transport.bufferedBytes > FULL_SOCKET_BYTES;
+  }
+
+  get unsentBytes(): number {
+    return this.#heldBytes + this.#transport.bufferedBytes;
+  }
+
+  /**
+   * Whatever is written from now on leaves only after this commit. Aedes acknowledges a message before it stores
+   * anything; holding the bytes back here is what makes acknowledged mean stored.
+   */
+  holdUntil(commit: Promise<void>): void {
+    if (commit === this.#commit) return;
+    this.#commit = commit;
+    this.#seal();
+    const barrier = new Barrier();
+    this.#queue.push(barrier);
+    // After a failed commit nothing may be acknowledged.
+    commit.then(
+      () => {
+        barrier.lifted = true;
+        this.#flush();
+      },
+      () => this.#transport.destroy(),
+    );
+  }
+
+  write(bytes: Uint8Array): void {
+    const offset = this.#reserve(bytes.length);
+    this.#slab.set(bytes, offset);
+  }
+
+  /** Writes a PUBLISH packet (MQTT 3.1.1, 3.3) straight into the bytes to be sent. */
+  publish({ topic, payload }: Publish, qos: Qos, retain: boolean, messageId: number, dup: boolean): void {
+    const topicBytes = Buffer.byteLength(topic);
+    let length = 2 + topicBytes + (qos > 0 ? 2 : 0) + payload.length;
+    let offset = this.#reserve(1 + Math.ceil((32 - Math.clz32(length)) / 7) + length);
+    const slab = this.#slab;
+    slab[offset++] = 0x30 | (dup ? 8 : 0) | (qos << 1) | (retain ? 1 : 0);
+    for (; length > 0x7f; length >>= 7) slab[offset++] = (length & 0x7f) | 0x80;
+    slab[offset++] = length;
+    offset = slab.writeUInt16BE(topicBytes, offset);
+    offset += slab.write(topic, offset);
+    if (qos > 0) offset = slab.writeUInt16BE(messageId, offset);
+    slab.set(payload, offset);
+  }
+
+  /** Closes the transport after what has been written. */
+  end(): void {
+    this.#ending = true;
+    this.#schedule();
+  }
+
+  #reserve(bytes: number): number {
+    if (this.#end + bytes > this.#slab.length) {
+      this.#seal();
+      const slabBytes = Math.min(MAX_SLAB_BYTES, Math.max(MIN_SLAB_BYTES, 4 * this.#heldBytes));
+      this.#slab = Buffer.allocUnsafe(Math.max(bytes, slabBytes));
+      this.#start = this.#end = 0;
+    }
+    this.#heldBytes += bytes;
+    this.#end += bytes;
+    this.#schedule();
+    return this.#end - bytes;
+  }
+
+  #seal(): void {
+    if (this.#end > this.#start) this.#queue.push(this.#slab.subarray(this.#start, this.#end));
+    this.#start = this.#end;
+  }
+
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.#flush();
+    });
+  }
+
+  #flush(): void {
+    let count = this.#queue.findIndex((item) => item instanceof Barrier && !item.lifted);
+    if (count < 0) {
+      this.#seal();
+      count = this.#queue.length;
+      this.#slab = NO_SLAB;
+      this.#start = this.#end = 0;
+    }
+    const chunks = this.#queue.splice(0, count).filter((item) => Buffer.isBuffer(item));
+    for (const chunk of chunks) this.#heldBytes -= chunk.length;
+    if (chunks.length > 0) this.#transport.send(chunks);
+    if (this.#ending && this.#queue.length === 0) this.#transport.end();
+  }
+}

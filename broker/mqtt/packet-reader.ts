@@ -1,0 +1,62 @@
+const PUBLISH = 3;
+const MAX_HEADER_BYTES = 5;
+
+/** A packet that is refused for what its header says. */
+export class OversizeError extends Error {}
+
+/**
+ * The size of the packet at an offset, header included, or 0 if the header is not all there.
+ * A length of more than four bytes is malformed (MQTT 3.1.1, 2.2.3), and counts as endless.
+ */
+export function packetBytes(bytes: Uint8Array, offset: number): number {
+  let length = 0;
+  for (let i = 1; i < MAX_HEADER_BYTES; i++) {
+    const byte = bytes[offset + i];
+    if (byte === undefined) return 0;
+    length |= (byte & 0x7f) << (7 * (i - 1));
+    if (byte < 0x80) return 1 + i + length;
+  }
+  return Infinity;
+}
+
+/** Cuts a stream at the ends of packets. Aedes would gather a packet of any size before looking at it. */
+export class PacketReader {
+  #chunks: Buffer[] = [];
+  #bytes = 0;
+  /** Nothing can be taken until this much is here, so a large packet is joined only once. */
+  #neededBytes = 1;
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  add(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#bytes += chunk.length;
+  }
+
+  /**
+   * Takes whole packets from the front: at most `maxCount`, and no PUBLISH unless `publishes`.
+   * Throws `OversizeError` once the first one waiting is larger than `maxBytes`.
+   */
+  take(maxBytes: number, maxCount: number, publishes: boolean): Buffer | undefined {
+    const [first] = this.#chunks;
+    if (!first || this.#bytes < this.#neededBytes) return undefined;
+    const bytes = this.#chunks.length === 1 ? first : Buffer.concat(this.#chunks, this.#bytes);
+    let end = 0;
+    this.#neededBytes = 1;
+    for (let count = 0; count < maxCount && end < bytes.length; count++) {
+      const size = packetBytes(bytes, end);
+      if (size > maxBytes && end === 0) throw new OversizeError();
+      if (size === 0 || size > maxBytes || (!publishes && (bytes[end] ?? 0) >> 4 === PUBLISH)) break;
+      if (end + size > bytes.length) {
+        this.#neededBytes = size;
+        break;
+      }
+      end += size;
+    }
+    this.#bytes -= end;
+    this.#chunks = this.#bytes > 0 ? [bytes.subarray(end)] : [];
+    return end > 0 ? bytes.subarray(0, end) : undefined;
+  }
+}

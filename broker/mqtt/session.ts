@@ -1,0 +1,105 @@
+import type { Publish, Qos } from "../../shared/protocol/message.ts";
+import type { Store, Table } from "../store/store.ts";
+import type { Connection } from "./connection.ts";
+import { type Delivery, Outbox } from "./outbox.ts";
+
+export interface Subscription {
+  /** The filter, under the name that Aedes gives it. */
+  topic: string;
+  qos: Qos;
+}
+
+/** A QoS 2 message from the client, between its PUBLISH and its PUBREL. */
+export interface Unreleased extends Publish {
+  messageId: number;
+}
+
+interface Owned<T> {
+  clientId: string;
+  value: T;
+}
+
+/** The tables of the persistent sessions. Each row names its client, and is written as it changes. */
+export interface SessionTables {
+  owners: Table<Owned<string>>;
+  subscriptions: Table<Owned<Subscription>>;
+  deliveries: Table<Owned<Delivery>>;
+  unreleased: Table<Owned<Unreleased>>;
+}
+
+export const sessionTables = (store: Store): SessionTables => ({
+  owners: store.table("mqtt-sessions"),
+  subscriptions: store.table("mqtt-subscriptions"),
+  deliveries: store.table("mqtt-deliveries"),
+  unreleased: store.table("mqtt-unreleased"),
+});
+
+/** What MQTT calls a session (3.1.1, 4.1): one client id's state. It has nothing to do with a session of a game. */
+export class MqttSession {
+  readonly clientId: string;
+  readonly owner: string;
+  readonly subscriptions = new Map<string, Subscription>();
+  readonly unreleased = new Map<number, Unreleased>();
+  readonly outbox: Outbox;
+  connection?: Connection;
+  /** What the outbox held through no fault of the client: its offline queue, and retained messages. */
+  excusedBytes = 0;
+  readonly #store: Store;
+  /** Only a persistent session has them. */
+  readonly #tables?: SessionTables;
+
+  constructor(clientId: string, owner: string, store: Store, tables?: SessionTables) {
+    this.clientId = clientId;
+    this.owner = owner;
+    this.#store = store;
+    this.#tables = tables;
+    const key = ({ order }: Delivery): string => this.#key(`${order}`.padStart(16, "0"));
+    this.outbox = new Outbox(
+      () => store.committed(),
+      tables && {
+        put: (delivery) => tables.deliveries.put(key(delivery), { clientId, value: { ...delivery } }),
+        delete: (delivery) => tables.deliveries.delete(key(delivery)),
+      },
+    );
+  }
+
+  get persistent(): boolean {
+    return this.#tables !== undefined;
+  }
+
+  save(): void {
+    this.#write(this.#tables?.owners, "", this.owner);
+  }
+
+  setSubscription(filter: string, subscription?: Subscription): void {
+    if (subscription) this.subscriptions.set(filter, subscription);
+    else this.subscriptions.delete(filter);
+    this.#write(this.#tables?.subscriptions, filter, subscription);
+  }
+
+  setUnreleased(messageId: number, message?: Unreleased): void {
+    if (message) this.unreleased.set(messageId, message);
+    else this.unreleased.delete(messageId);
+    this.#write(this.#tables?.unreleased, messageId, message);
+  }
+
+  /** Removes its rows, but for the subscriptions, which their index removes. */
+  erase(): void {
+    if (!this.#tables) return;
+    for (const messageId of this.unreleased.keys()) this.setUnreleased(messageId);
+    this.outbox.clear();
+    this.#write(this.#tables.owners, "");
+  }
+
+  #key(part: string | number): string {
+    return JSON.stringify([this.clientId, part]);
+  }
+
+  /** The answer to the packet that made the change waits until the change is stored. */
+  #write<T>(table: Table<Owned<T>> | undefined, part: string | number, value?: T): void {
+    if (!table) return;
+    if (value === undefined) table.delete(this.#key(part));
+    else table.put(this.#key(part), { clientId: this.clientId, value });
+    this.connection?.output.holdUntil(this.#store.committed());
+  }
+}
