@@ -1,5 +1,35 @@
 import type { Core, Feature } from "../feature.ts";
+import { CommandLog } from "./commands/command-log.ts";
+import { commandRoutes } from "./commands/command-routes.ts";
+import { Dispatcher } from "./commands/dispatcher.ts";
+import { presetRoutes } from "./commands/preset-routes.ts";
+import { configRoutes } from "./config/config-routes.ts";
+import { Convergence } from "./config/convergence.ts";
+import { watchHandPublished } from "./config/hand-published.ts";
+import { LayerStore } from "./config/layer-store.ts";
+import { Resolver } from "./config/resolver.ts";
+import { Connections } from "./connections.ts";
+import { Manifests } from "./manifests.ts";
 
-export async function startControl(_core: Core): Promise<Feature> {
-  return { routes: [] };
+/** Remote config, staged rollouts and commands. */
+export async function startControl(core: Core): Promise<Feature> {
+  const manifests = new Manifests(core.problems);
+  const connections = new Connections(core.devices);
+  const layers = await LayerStore.load(core.store);
+  const resolver = new Resolver(layers, core.devices, manifests);
+  const convergence = new Convergence(core, resolver, connections);
+  const config = { core, manifests, layers, resolver, convergence };
+  await convergence.start();
+  watchHandPublished(config);
+
+  const log = await CommandLog.load(core.store);
+  log.on("change", () => core.changed("commands"));
+  const dispatcher = new Dispatcher(core, log, connections);
+
+  return {
+    routes: [...configRoutes(config), ...commandRoutes(core, manifests, log, dispatcher), ...presetRoutes(core)],
+    close() {
+      for (const part of [connections, convergence, dispatcher]) part.close();
+    },
+  };
 }

@@ -1,0 +1,124 @@
+import { type CommandRecord, isOpen } from "../../../shared/api/commands.ts";
+import { controlLimits } from "../../../shared/config/limits.ts";
+import { whyUnsendable } from "../../../shared/config/values.ts";
+import type { Result } from "../../../shared/protocol/kinds/result.ts";
+import { type DeviceKey, devicePath } from "../../../shared/protocol/topics.ts";
+import type { Core } from "../../feature.ts";
+import type { Connection, Connections } from "../connections.ts";
+import { publishDown } from "../publish-down.ts";
+import type { CommandLog, Logged } from "./command-log.ts";
+
+/** Takes each command from `queued` to its end, so that it runs at most once and never after its time to live. */
+export class Dispatcher {
+  readonly #expiries = new Map<Logged, NodeJS.Timeout>();
+  /** Where each command was last published, since the console started and its upstream link came up. */
+  #sentOn = new WeakMap<Logged, Connection>();
+  /** Devices that have open commands and were not online when last looked at. */
+  readonly #awaited = new Set<string>();
+  readonly #core: Core;
+  readonly #log: CommandLog;
+  readonly #connections: Connections;
+
+  constructor(core: Core, log: CommandLog, connections: Connections) {
+    this.#core = core;
+    this.#log = log;
+    this.#connections = connections;
+    const open = (): Logged[] => log.all().filter(({ record }) => isOpen(record));
+    connections.on("settled", (device) => this.#flush(device));
+    core.recorder.onRecord(({ reading }) => {
+      if (reading?.placed.kind === "result") this.#takeResult(reading.key, reading.placed.value);
+      // A stale device comes back with any message, and with no change of status.
+      if (reading && this.#awaited.size > 0 && this.#awaited.delete(devicePath(reading.key))) {
+        setImmediate(() => this.#flush(reading.key));
+      }
+    });
+    core.upstream?.onChange(({ connected }) => {
+      if (connected) this.#flushAll(open());
+      else this.#sentOn = new WeakMap();
+    });
+    this.#watch(open());
+  }
+
+  /** Resolves once the commands are stored. */
+  queue(records: readonly CommandRecord[]): Promise<void> {
+    this.#watch(this.#log.add(records));
+    return this.#core.store.committed();
+  }
+
+  /** For a command whose time to live is over, or a queued one that is cancelled. */
+  expire(logged: Logged): void {
+    this.#end(logged, { state: logged.record.state === "queued" ? "expired" : "unknown" });
+  }
+
+  close(): void {
+    for (const timer of this.#expiries.values()) clearTimeout(timer);
+  }
+
+  #watch(commands: readonly Logged[]): void {
+    for (const logged of commands) {
+      this.#expiries.set(
+        logged,
+        setTimeout(() => this.expire(logged), Math.max(0, logged.record.expiresAt - Date.now())),
+      );
+    }
+    this.#flushAll(commands);
+  }
+
+  #flushAll(commands: readonly Logged[]): void {
+    for (const key of new Map(commands.map(({ record }) => [devicePath(record), record])).values()) this.#flush(key);
+  }
+
+  #flush(key: DeviceKey): void {
+    const { devices, upstream } = this.#core;
+    const open = this.#log.openFor(key);
+    const connection = this.#connections.of(key);
+    if (!open || connection?.greeting || upstream?.state.connected === false) return;
+    if (!connection || devices.presence(key) !== "live") {
+      this.#awaited.add(devicePath(key));
+      return;
+    }
+    const dedupes = devices.get(key)?.manifest?.dedupes === true;
+    for (const logged of open) {
+      const first = logged.record.state === "queued";
+      const again = dedupes && logged.dedupes && this.#sentOn.get(logged) !== connection;
+      if (!(first || again) || Date.now() >= logged.record.expiresAt) continue;
+      this.#sentOn.set(logged, connection);
+      if (first) {
+        logged.dedupes = dedupes;
+        this.#log.update(logged, { state: "sent" });
+      }
+      void this.#publish(logged, first);
+    }
+  }
+
+  /** Stored as sent before it is published: a crash in between can lose a command, and never repeats one. */
+  async #publish(logged: Logged, first: boolean): Promise<void> {
+    await this.#core.store.committed();
+    const { id, name, args, expiresAt, state, result } = logged.record;
+    if (result) return;
+    if (state === "sent" && Date.now() < expiresAt)
+      await publishDown(this.#core, logged.record, "command", { id, name, args });
+    // The commit took longer than the time to live, as it does on a full disk.
+    else if (first) this.#end(logged, { state: "expired" });
+  }
+
+  #takeResult(key: DeviceKey, { id, ok, value, error }: Result): void {
+    const logged = this.#log.get(id);
+    if (!logged || devicePath(logged.record) !== devicePath(key)) return;
+    if (logged.record.state !== "sent" && logged.record.state !== "unknown") return;
+    const tooLarge = value !== undefined && whyUnsendable(value) !== undefined;
+    const result = {
+      ok,
+      value: tooLarge ? "(too large to keep here; the recording has it)" : value,
+      error: error?.slice(0, controlLimits.maxValuesChars),
+    };
+    this.#end(logged, { state: ok ? "done" : "failed", result });
+  }
+
+  #end(logged: Logged, change: Pick<CommandRecord, "state" | "result">): void {
+    clearTimeout(this.#expiries.get(logged));
+    this.#expiries.delete(logged);
+    this.#log.update(logged, change);
+    if (!this.#log.openFor(logged.record)) this.#awaited.delete(devicePath(logged.record));
+  }
+}

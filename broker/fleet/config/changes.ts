@@ -1,0 +1,72 @@
+import type { HistoryEntry, LayerWrite } from "../../../shared/api/config.ts";
+import { ApiError } from "../../../shared/api/endpoint.ts";
+import { type Scope, scopeName } from "../../../shared/config/layers.ts";
+import { whyUnsendable } from "../../../shared/config/values.ts";
+import type { FleetConfig } from "./fleet-config.ts";
+import type { Author } from "./layer-store.ts";
+import { preview } from "./preview.ts";
+
+export function checkScope({ tag, device }: Scope): void {
+  if (tag !== undefined && device !== undefined)
+    throw new ApiError(400, "A layer is a tag's or a device's; give only one.");
+}
+
+/** Refuses writes that are malformed, whatever the layers hold now. */
+export function checkForm(writes: readonly LayerWrite[]): void {
+  for (const write of writes) {
+    checkScope(write);
+    const fault = whyUnsendable(write.values);
+    if (fault) throw new ApiError(422, `The values of the ${scopeName(write)} layer ${fault}.`);
+  }
+  if (new Set(writes.map(scopeName)).size < writes.length) throw new ApiError(400, "Give each layer only once.");
+}
+
+/** Throws the `ApiError` that refuses these writes, if there is one. */
+export function checkWrites(config: FleetConfig, game: string, writes: readonly LayerWrite[]): void {
+  checkForm(writes);
+  const trial = config.resolver.trials.get(game);
+  for (const write of writes) {
+    const layer = `The ${scopeName(write)} layer of ${game}`;
+    if (trial && scopeName(trial.scope) === scopeName(write)) {
+      throw new ApiError(409, `${layer} is being rolled out. Finish or abort the rollout first.`);
+    }
+    const last = config.layers.lastChange(game, write);
+    if (write.baseVersion !== undefined && write.baseVersion !== (last?.version ?? 0)) {
+      const since = last
+        ? `is at version ${last.version}, set by ${last.by} at ${new Date(last.time).toISOString()}`
+        : "was never set";
+      throw new ApiError(
+        409,
+        `${layer} ${since}, but this change builds on version ${write.baseVersion}. Read it again and repeat the change.`,
+      );
+    }
+  }
+  const { faults } = preview(config, game, writes);
+  if (faults.length > 0)
+    throw new ApiError(422, `Nothing was sent: ${faults.map(({ message }) => message).join("; ")}.`);
+}
+
+/**
+ * Stores layers and publishes what they change. All of it happens before the first pause, so it shares one commit
+ * and no other change comes between it and the caller's check.
+ */
+export async function commitWrites(
+  { core, layers, resolver, convergence }: FleetConfig,
+  game: string,
+  writes: readonly LayerWrite[],
+  author: Author,
+): Promise<HistoryEntry[]> {
+  const entries = writes.map((write) => layers.set(game, write, write.values, author));
+  await Promise.all([convergence.update(resolver.devicesUnder(game, writes)), core.store.committed()]);
+  return entries;
+}
+
+export function changeConfig(
+  config: FleetConfig,
+  game: string,
+  writes: readonly LayerWrite[],
+  author: Author,
+): Promise<HistoryEntry[]> {
+  checkWrites(config, game, writes);
+  return commitWrites(config, game, writes, author);
+}

@@ -1,0 +1,138 @@
+import type { ConfigStatus } from "../../../shared/api/config.ts";
+import { type DeviceKey, devicePath } from "../../../shared/protocol/topics.ts";
+import type { Core } from "../../feature.ts";
+import type { Table } from "../../store/store.ts";
+import type { Connection, Connections } from "../connections.ts";
+import { publishDown } from "../publish-down.ts";
+import { type Document, type Resolver, tagsOf } from "./resolver.ts";
+
+/** A report that comes this soon after a publish may have crossed it on the wire. */
+const ANSWER_MS = 1000;
+const MAX_REASON_CHARS = 500;
+
+/** The `rev` last published to a device. It is absent if the topic holds something else. */
+interface Sent extends DeviceKey {
+  rev?: string;
+}
+
+/** Publishes each device's document when the contract's rules ask for it, and says how far each device is. */
+export class Convergence {
+  readonly #sent = new Map<string, Sent>();
+  readonly #publishedAt = new WeakMap<Connection, number>();
+  readonly #repaired = new WeakSet<Connection>();
+  readonly #waiting = new Map<Connection, NodeJS.Timeout>();
+  readonly #table: Table<Sent>;
+  readonly #core: Core;
+  readonly #resolver: Resolver;
+  readonly #connections: Connections;
+
+  constructor(core: Core, resolver: Resolver, connections: Connections) {
+    this.#core = core;
+    this.#resolver = resolver;
+    this.#connections = connections;
+    this.#table = core.store.table("config-sent");
+  }
+
+  /** Call it once the layers and rollouts are loaded. */
+  async start(): Promise<void> {
+    const { devices, upstream } = this.#core;
+    for (const [path, sent] of await this.#table.list()) this.#sent.set(path, sent);
+    this.#connections.on("settled", (device, connection) => this.#settle(device, connection));
+    const republish = (): void => {
+      for (const key of [...this.#sent.values()]) void this.#publish(key);
+    };
+    upstream?.onChange(({ connected }) => connected && republish());
+    if (upstream?.state.connected) republish();
+    void this.update([...this.#sent.values(), ...devices.list()]);
+  }
+
+  /** Publishes the documents whose `rev` has changed. They are recorded before this returns. */
+  async update(keys: readonly DeviceKey[]): Promise<void> {
+    this.#core.changed("config");
+    await Promise.all(keys.map((key) => (this.#isBehind(key) ? this.#publish(key) : undefined)));
+  }
+
+  /** Says that a device's topic no longer holds the console's document, so that `update` publishes it again. */
+  markOverwritten({ game, device }: DeviceKey): void {
+    if (this.desired({ game, device })) this.#markSent({ game, device });
+  }
+
+  /** Undefined for a device that no layer has ever applied to: it is left as it is. */
+  desired(key: DeviceKey): Document | undefined {
+    const layers = this.#resolver.layersOf(key);
+    return layers.length > 0 || this.#sent.has(devicePath(key)) ? this.#resolver.documentOf(key, layers) : undefined;
+  }
+
+  status(key: DeviceKey): ConfigStatus {
+    const device = this.#core.devices.get(key);
+    const rev = this.desired(key)?.rev;
+    const online = this.#core.devices.presence(key) === "live";
+    const inRollout = this.#resolver.layersOf(key).some(({ rollout }) => rollout);
+    const about = { game: key.game, device: key.device, rev, online, inRollout, build: device?.status?.build };
+    const status = (state: ConfigStatus["state"], reason?: string) => ({
+      ...about,
+      tags: tagsOf(device),
+      state,
+      reason,
+    });
+    if (rev === undefined) return status("unmanaged");
+    if (!this.#hasAnswered(key, rev)) {
+      if (online) return status("pending", "Sent; no answer yet");
+      return status("offline", device ? "Gets it when it connects" : "Has never connected");
+    }
+    const { status: fate = "applied", error = "No reason given" } = device?.reported ?? {};
+    if (fate === "rejected") return status(fate, error.slice(0, MAX_REASON_CHARS));
+    return status(fate, fate === "pending" ? "Received; takes effect later" : undefined);
+  }
+
+  close(): void {
+    for (const timer of this.#waiting.values()) clearTimeout(timer);
+  }
+
+  #isBehind(key: DeviceKey): boolean {
+    return this.desired(key)?.rev !== this.#sent.get(devicePath(key))?.rev;
+  }
+
+  /** A report from an earlier session does not count: the device may have started again without its config. */
+  #hasAnswered(key: DeviceKey, rev: string): boolean {
+    const inThisSession = this.#connections.of(key)?.inSession.has("reported") === true;
+    return inThisSession && this.#core.devices.get(key)?.reported?.rev === rev;
+  }
+
+  #settle(key: DeviceKey, connection: Connection): void {
+    this.#core.changed("config");
+    if (this.#isBehind(key)) void this.#publish(key);
+    else this.#repair(key, connection);
+  }
+
+  /** Once per connection, so that a device that never agrees, or a second console, cannot cause a storm. */
+  #repair(key: DeviceKey, connection: Connection): void {
+    const rev = this.desired(key)?.rev;
+    if (rev === undefined || this.#hasAnswered(key, rev) || this.#connections.of(key) !== connection) return;
+    if (this.#repaired.has(connection) || this.#waiting.has(connection) || connection.ended) return;
+    const waitMs = (this.#publishedAt.get(connection) ?? -Infinity) + ANSWER_MS - performance.now();
+    if (waitMs > 0) {
+      const lookAgain = (): void => {
+        this.#waiting.delete(connection);
+        this.#repair(key, connection);
+      };
+      this.#waiting.set(connection, setTimeout(lookAgain, waitMs));
+    } else {
+      this.#repaired.add(connection);
+      void this.#publish(key);
+    }
+  }
+
+  async #publish({ game, device }: DeviceKey): Promise<void> {
+    const document = this.#resolver.documentOf({ game, device });
+    const connection = this.#connections.of({ game, device });
+    if (connection) this.#publishedAt.set(connection, performance.now());
+    this.#markSent({ game, device, rev: document.rev });
+    if (!(await publishDown(this.#core, { game, device }, "config", document))) this.#markSent({ game, device });
+  }
+
+  #markSent(sent: Sent): void {
+    this.#sent.set(devicePath(sent), sent);
+    this.#table.put(devicePath(sent), sent);
+  }
+}

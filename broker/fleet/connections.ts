@@ -1,0 +1,91 @@
+import { EventEmitter } from "node:events";
+import { type DeviceKey, devicePath } from "../../shared/protocol/topics.ts";
+import type { DeviceState, Devices } from "./devices.ts";
+
+/** How long a device that has just connected gets to send the rest of its greeting. */
+const GREETING_MS = 250;
+const GREETING = ["status", "manifest", "reported"];
+
+/** One connection of a device; for a device that names none, one stretch of being online in one session. */
+export interface Connection {
+  readonly session: string;
+  readonly conn?: string;
+  /** The kinds of the greeting that have come in this session. */
+  readonly inSession: Set<string>;
+  /** The kinds that have come on this connection, for as long as the greeting is awaited. */
+  greeting?: { kinds: Set<string>; timer: NodeJS.Timeout };
+  ended?: boolean;
+}
+
+interface ConnectionEvents {
+  /** The device has changed and is not in the middle of its greeting. Listeners may publish. */
+  settled: [device: DeviceState, connection: Connection];
+}
+
+/**
+ * A device greets with its status, manifest and report, one message each. What it is sent depends on all
+ * three, so this waits for them, briefly, since a simple device has no manifest and makes no report.
+ */
+export class Connections extends EventEmitter<ConnectionEvents> {
+  readonly #byDevice = new WeakMap<DeviceState, Connection>();
+  readonly #due = new Map<string, DeviceState>();
+  readonly #devices: Devices;
+  #closed = false;
+
+  constructor(devices: Devices) {
+    super();
+    this.#devices = devices;
+    for (const device of devices.list()) {
+      const { clock, status } = device;
+      this.#byDevice.set(device, { session: clock.session, conn: status?.conn, inSession: new Set(GREETING) });
+    }
+    devices.on("change", (device, cause) => this.#take(device, cause));
+  }
+
+  of(key: DeviceKey): Connection | undefined {
+    const device = this.#devices.get(key);
+    return device && this.#byDevice.get(device);
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  #take(device: DeviceState, cause: string): void {
+    const { clock, status } = device;
+    const known = this.#byDevice.get(device);
+    const sameSession = known?.session === clock.session;
+    const goesOn = sameSession && known.conn === status?.conn && !(known.ended && status?.online);
+    const connection = goesOn ? known : this.#begin(device, sameSession ? known.inSession : new Set());
+    connection.ended = status?.online === false;
+    connection.inSession.add(cause);
+    const kinds = connection.greeting?.kinds.add(cause);
+    if (!kinds || GREETING.every((kind) => kinds.has(kind))) this.#settle(device, connection);
+  }
+
+  #begin(device: DeviceState, inSession: Set<string>): Connection {
+    const connection: Connection = { session: device.clock.session, conn: device.status?.conn, inSession };
+    // The extra turn of the loop lets messages in that were waiting while the process was held up.
+    const timer = setTimeout(() => setImmediate(() => this.#settle(device, connection)), GREETING_MS).unref();
+    connection.greeting = { kinds: new Set(), timer };
+    this.#byDevice.set(device, connection);
+    return connection;
+  }
+
+  #settle(device: DeviceState, connection: Connection): void {
+    clearTimeout(connection.greeting?.timer);
+    connection.greeting = undefined;
+    // The recorder's listeners may not publish, so the event waits until they have returned.
+    if (this.#due.size === 0) setImmediate(() => this.#emitDue());
+    this.#due.set(devicePath(device), device);
+  }
+
+  #emitDue(): void {
+    const due = [...this.#due.values()];
+    this.#due.clear();
+    for (const device of due) {
+      const connection = this.of(device);
+      if (connection && !connection.greeting && !this.#closed) this.emit("settled", device, connection);
+    }
+  }
+}
