@@ -8,6 +8,8 @@ export interface Source {
   via: "client" | "console" | "upstream" | "seed";
   /** The client id, operator or upstream address. */
   name: string;
+  /** The will of a connection that ended when the console crashed. It belongs to that moment, not to now. */
+  overdue?: boolean;
 }
 
 export interface Recorded {
@@ -36,7 +38,7 @@ export class Recorder {
     // Arrival times never go back, even if the wall clock does.
     this.#lastTime = Math.max(this.#lastTime, Date.now());
     const message: StoredMessage = { id: 0, time: this.#lastTime, topic, qos, retain, payload };
-    const { reading, fault } = this.#stamper.stamp(message);
+    const { reading, fault } = this.#stamper.stamp(message, source.overdue);
     if (fault) this.#problems.report(topic, fault);
     message.id = this.#store.append(message, reading);
     const recorded = { message, reading, source };

@@ -37,8 +37,11 @@ export class Stamper {
     this.#options = options;
   }
 
-  /** Sets the message's `session` and `t` where it lacks them. A message with a fault changes no device's state. */
-  stamp(message: Message): Stamp {
+  /**
+   * Sets the message's `session` and `t` where it lacks them. A message with a fault changes no device's state.
+   * An `overdue` one is placed where its device was last heard.
+   */
+  stamp(message: Message, overdue = false): Stamp {
     if (!isPlaytwinTopic(message.topic)) return {};
     const parts = parseTopic(message.topic);
     if (!parts) {
@@ -53,7 +56,7 @@ export class Stamper {
     }
     try {
       const payload = readUp(kind, readPayload(message.payload, this.#options));
-      const { session, t } = this.#resolve(parts, payload, message);
+      const { session, t } = this.#resolve(parts, payload, message, overdue);
       message.session = session;
       message.t = t;
       return { reading: { key: { game, device, session }, placed: place(payload, t) } };
@@ -73,9 +76,9 @@ export class Stamper {
     return { fault };
   }
 
-  #resolve(key: DeviceKey, payload: UpPayload, message: Message): { session: string; t: number } {
-    const { time } = message;
+  #resolve(key: DeviceKey, payload: UpPayload, message: Message, overdue: boolean): { session: string; t: number } {
     const known = this.clocks.get(devicePath(key));
+    const time = overdue && known ? known.lastSeen : message.time;
     const continues = known && time - known.lastSeen < protocolLimits.sessionSilenceMs;
     const named = message.session ?? payload.session;
     const session = named ?? (continues ? known.session : sessionNameAt(time));
