@@ -1,6 +1,6 @@
 import { createServer } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { getConsole, getHealth, getOpenApi } from "../shared/api/console.ts";
+import { type Addresses, getConsole, getHealth, getOpenApi } from "../shared/api/console.ts";
 import { clearProblems, listProblems } from "../shared/api/problems.ts";
 import { accessRoutes } from "./access/access-routes.ts";
 import { newSecret, type Tokens } from "./access/tokens.ts";
@@ -13,9 +13,9 @@ import { httpApp } from "./http/app.ts";
 import { openApiDocument } from "./http/openapi.ts";
 import { type Route, route } from "./http/route.ts";
 import { clientErrorListener, upgradeListener } from "./http/upgrade.ts";
-import { type Addresses, addressesOf, createServers, type ListenOptions, listen } from "./listeners.ts";
+import { addressesOf, createServers, type ListenOptions, listen } from "./listeners.ts";
 import { startMetrics } from "./metrics.ts";
-import { version } from "./package-files.ts";
+import { bundledGames, version } from "./package-files.ts";
 import { startProfiles } from "./profiles/profiles-feature.ts";
 import { startRecordings } from "./recordings/recordings-feature.ts";
 import { startStoreFeature } from "./store/store-feature.ts";
@@ -53,6 +53,7 @@ function ownRoutes({ problems, store, upstream, changed }: Core, auth: boolean, 
       role,
       auth,
       addresses: addresses(),
+      games: bundledGames(),
       store: store.usage(),
       upstream: upstream?.state,
     })),

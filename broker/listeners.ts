@@ -4,6 +4,7 @@ import { createServer as createHttpsServer } from "node:https";
 import { type AddressInfo, createServer as createTcpServer, isIPv6, type Server } from "node:net";
 import { networkInterfaces } from "node:os";
 import { createServer as createTlsServer } from "node:tls";
+import type { Addresses } from "../shared/api/console.ts";
 
 export interface ListenOptions {
   host: string;
@@ -12,12 +13,6 @@ export interface ListenOptions {
   mqttPort: number;
   /** PEM. */
   tls?: { cert: string; key: string };
-}
-
-export interface Addresses {
-  http: string;
-  ws: string;
-  mqtt: string;
 }
 
 export interface Servers {

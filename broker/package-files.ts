@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
@@ -7,3 +8,9 @@ const require = createRequire(import.meta.url);
 export const { version }: { version: string } = require("#package");
 
 export const distPath = (path: string): string => join(dirname(require.resolve("#package")), "dist", path);
+
+/** The ids of the games that were built into the package. */
+export function bundledGames(): string[] {
+  const play = distPath("web/play");
+  return existsSync(play) ? readdirSync(play).filter((game) => existsSync(join(play, game, "index.html"))) : [];
+}

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Level } from "pino";
-import { isLoopback } from "../broker/access/origins.ts";
 import type { ConsoleOptions } from "../broker/console.ts";
+import { isLoopback } from "../shared/api/hosts.ts";
 import { defaultLimits, type Limits } from "../shared/protocol/limits.ts";
 
 export interface ServeFlags extends Limits {

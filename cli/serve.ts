@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RunningConsole } from "../broker/console.ts";
+import { bundledGames } from "../broker/package-files.ts";
 import { withExamples } from "./console-client.ts";
 import { consoleOptions, type ServeFlags, withServeFlags } from "./serve-options.ts";
 
@@ -38,7 +39,12 @@ export async function serve(
   const [own, ...network] = running.addresses;
   const lines = [
     ["Dashboard", `${own.http}/`],
-    ["Games", `${own.http}/play/2048/  ${own.http}/play/slingshot/`],
+    [
+      "Games",
+      bundledGames()
+        .map((game) => `${own.http}/play/${game}/`)
+        .join("  "),
+    ],
     ["MQTT", `${own.mqtt}  ${own.ws}`],
     ...network.map(({ http, mqtt }) => ["Network", `${http}/  ${mqtt}`]),
     ["Data", resolve(flags.data)],

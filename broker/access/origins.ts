@@ -1,11 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { isIPv4 } from "node:net";
 import { ApiError } from "../../shared/api/endpoint.ts";
+import { isLoopback } from "../../shared/api/hosts.ts";
 
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|x-client-ip|true-client-ip|cf-connecting-ip)$/;
-
-export const isLoopback = (host: string): boolean =>
-  /^((.+\.)?localhost|::1|\[::1\])$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
 
 const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
 

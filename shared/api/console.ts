@@ -18,6 +18,9 @@ const upstreamSchema = z.object({
 });
 export type UpstreamState = z.output<typeof upstreamSchema>;
 
+const addressesSchema = z.object({ http: z.string(), ws: z.string(), mqtt: z.string() });
+export type Addresses = z.output<typeof addressesSchema>;
+
 export const roles = ["operator", "viewer", "device"] as const;
 export type Role = (typeof roles)[number];
 
@@ -39,7 +42,9 @@ export const getConsole = endpoint({
     /** Whether clients need a token. */
     auth: z.boolean(),
     /** Where other machines reach the console; only loopback addresses unless it is shared. */
-    addresses: z.array(z.object({ http: z.string(), ws: z.string(), mqtt: z.string() })),
+    addresses: z.array(addressesSchema),
+    /** The ids of the games under /play/. */
+    games: z.array(z.string()),
     store: storeUsageSchema,
     upstream: upstreamSchema.optional(),
   }),

@@ -17,7 +17,7 @@ export const isGzip = (payload: Uint8Array): boolean => payload[0] === 0x1f && p
 export function readPayload(payload: Uint8Array, options: PayloadOptions): JsonObject {
   const bytes = isGzip(payload) ? attempt("its gzip cannot be inflated", () => options.gunzip(payload)) : payload;
   const text = attempt("it is not UTF-8 text", () => utf8.decode(bytes));
-  if (nestsDeeper(bytes, options.maxJsonDepth)) {
+  if (options.maxJsonDepth < bytes.length && nestsDeeper(bytes, options.maxJsonDepth)) {
     throw new UnreadableError(`its JSON nests deeper than ${options.maxJsonDepth} levels; flatten it`);
   }
   const json = attempt("it is not JSON, which has no NaN, Infinity or decimal comma", (): unknown => JSON.parse(text));

@@ -1,5 +1,83 @@
-import type { ReactNode } from "react";
+import { NativeSelect, Paper, SimpleGrid, Stack, Table, Text, Title } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import type { Addresses } from "../../../shared/api/console.ts";
+import { isLoopback } from "../../../shared/api/hosts.ts";
+import { useConsole } from "../../data/role.ts";
+import { Loading } from "../../ui/answer.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Copyable } from "./copyable.tsx";
+import { OwnGame } from "./own-game.tsx";
+import { Phone } from "./phone.tsx";
+import { TokenList } from "./token-list.tsx";
+
+function Section({ title, hint, children }: { title: string; hint: string; children: ReactNode }): ReactNode {
+  return (
+    <Paper component="section" withBorder p="md" bg="var(--pt-surface)" miw={0}>
+      <Title order={2} size="h5">
+        {title}
+      </Title>
+      <Text size="xs" c="dimmed" mb="sm">
+        {hint}
+      </Text>
+      {children}
+    </Paper>
+  );
+}
+
+/** The console's addresses and the one of this page, which may be a proxy's; those for other machines first. */
+function choicesOf(known: Addresses[]): Addresses[] {
+  const mqtt = known[0]?.mqtt.replace(/\/\/.*:/, `//${location.hostname}:`) ?? "";
+  const here = { http: location.origin, ws: `${location.origin.replace("http", "ws")}/mqtt`, mqtt };
+  const isLocal = ({ http }: Addresses): number => Number(isLoopback(new URL(http).hostname));
+  return [here, ...known.filter(({ http }) => http !== here.http)].sort((a, b) => isLocal(a) - isLocal(b));
+}
 
 export function ConnectPage(): ReactNode {
-  return null;
+  const about = useConsole();
+  const [chosen, setChosen] = useState<string>();
+  const choices = choicesOf(about?.addresses ?? []);
+  const addresses = choices.find(({ http }) => http === chosen) ?? choices[0];
+  if (!about || !addresses) return <Loading />;
+
+  const chooser = choices.length > 1 && (
+    <NativeSelect
+      aria-label="The address that devices use"
+      data={choices.map(({ http }) => http)}
+      value={addresses.http}
+      onChange={(event) => setChosen(event.currentTarget.value)}
+    />
+  );
+  return (
+    <Page title="Connect" actions={chooser}>
+      <SimpleGrid cols={{ base: 1, md: 2 }} maw={1400} style={{ alignItems: "start" }}>
+        <Section title="Add your game" hint="Paste a snippet and run it. Its twin appears with the first message.">
+          <OwnGame addresses={addresses} auth={about.auth} />
+        </Section>
+        <Stack miw={0}>
+          <Section title="Try a bundled game" hint="Both use the same SDK as yours would.">
+            <Phone origin={addresses.http} auth={about.auth} games={about.games} />
+          </Section>
+          <Section title="Addresses" hint="For any MQTT client. Choose MQTT 3.1.1.">
+            <Table
+              fz="xs"
+              withRowBorders={false}
+              horizontalSpacing={0}
+              verticalSpacing={2}
+              data={{
+                body: [
+                  ["TCP", <Copyable key="tcp" label="TCP address" text={addresses.mqtt} />],
+                  ["WebSocket", <Copyable key="ws" label="WebSocket address" text={addresses.ws} />],
+                ],
+              }}
+            />
+          </Section>
+          {about.auth && about.role === "operator" && (
+            <Section title="Tokens" hint="A viewer sees everything and changes nothing. A link is shown only once.">
+              <TokenList origin={addresses.http} />
+            </Section>
+          )}
+        </Stack>
+      </SimpleGrid>
+    </Page>
+  );
 }

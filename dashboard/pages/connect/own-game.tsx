@@ -1,0 +1,71 @@
+import { Button, Group, Stack, Tabs, Text, TextInput } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { createToken } from "../../../shared/api/access.ts";
+import type { Addresses } from "../../../shared/api/console.ts";
+import { devicePath, ID_RULE, isId } from "../../../shared/protocol/topics.ts";
+import { useApiMutation } from "../../data/api.ts";
+import { useCanOperate } from "../../data/role.ts";
+import { Copyable } from "./copyable.tsx";
+import { FirstMessage } from "./first-message.tsx";
+import { snippets } from "./snippets.ts";
+
+/** Snippets that connect the user's own game, with a token pinned to its device if the console is shared. */
+export function OwnGame({ addresses, auth }: { addresses: Addresses; auth: boolean }): ReactNode {
+  const [key, setKey] = useState({ game: "my-game", device: "desk" });
+  const created = useApiMutation(createToken);
+  const canOperate = useCanOperate();
+  const valid = isId(key.game) && isId(key.device);
+  const token = created.data?.game === key.game && created.data.device === key.device ? created.data.token : undefined;
+  const target = { ...key, addresses, token: auth ? (token ?? "DEVICE_TOKEN") : undefined };
+
+  return (
+    <Stack gap="sm">
+      <Group align="start" grow>
+        {(["game", "device"] as const).map((field) => (
+          <TextInput
+            key={field}
+            label={field === "game" ? "Game id" : "Device id"}
+            value={key[field]}
+            onChange={(event) => setKey({ ...key, [field]: event.currentTarget.value })}
+            error={!isId(key[field]) && `An id ${ID_RULE}`}
+          />
+        ))}
+      </Group>
+      {valid && auth && (
+        <Group gap="xs">
+          <Button
+            disabled={!canOperate || Boolean(token)}
+            loading={created.isPending}
+            onClick={() => created.mutate({ body: { role: "device", ...key } })}
+          >
+            Create its token
+          </Button>
+          <Text size="xs" c="dimmed">
+            {token
+              ? "The snippets now hold it. Copy it: it is shown only once."
+              : "This console is shared, so each device needs one from an operator."}
+          </Text>
+        </Group>
+      )}
+      {valid && (
+        <>
+          <Tabs defaultValue="SDK">
+            <Tabs.List mb="xs">
+              {Object.keys(snippets).map((name) => (
+                <Tabs.Tab key={name} value={name}>
+                  {name}
+                </Tabs.Tab>
+              ))}
+            </Tabs.List>
+            {Object.entries(snippets).map(([name, snippet]) => (
+              <Tabs.Panel key={name} value={name}>
+                <Copyable label={`${name} snippet`} text={snippet(target)} />
+              </Tabs.Panel>
+            ))}
+          </Tabs>
+          <FirstMessage key={devicePath(key)} {...key} />
+        </>
+      )}
+    </Stack>
+  );
+}
