@@ -78,9 +78,11 @@ export class Logins {
     }
     // [MQTT-3.1.3-8]. Aedes would keep a session under an id of its own making, which nobody could resume.
     if (!connect.clientId && !client.clean) return refusal(IDENTIFIER_REJECTED, refusals.noClientId);
-    const owner = this.#sessions.get(client.id)?.owner ?? grant.owner;
-    if (owner !== grant.owner) return refusal(IDENTIFIER_REJECTED, refusals.foreignClientId);
     const previous = this.#byClientId.get(client.id);
+    const owner = this.#sessions.get(client.id)?.owner ?? grant.owner;
+    // Without this way out, a session whose token is gone would hold its client id for ever.
+    const clearsAbandoned = !previous && client.clean && grant.role === "operator";
+    if (owner !== grant.owner && !clearsAbandoned) return refusal(IDENTIFIER_REJECTED, refusals.foreignClientId);
     if (!previous && this.count >= limits.maxConnections) {
       return refusal(SERVER_UNAVAILABLE, refusals.connections(limits));
     }

@@ -17,7 +17,8 @@ export const refusals = {
   connections: ({ maxConnections }: Limits) =>
     `It was refused, because ${maxConnections} clients are connected. Close some, or raise --max-connections.`,
   noClientId: "It asked for a persistent session without a client id. Give it an id, or use a clean session.",
-  foreignClientId: "Its client id belongs to a client with other credentials. Choose another client id.",
+  foreignClientId:
+    "Its client id belongs to a client with other credentials. Choose another id. If that client is gone for good, an operator frees the id by connecting with it in a clean session.",
   idFight:
     "Two clients use this client id and keep evicting each other. Give each its own id; two tabs of one page need two.",
   revoked: "Its token was revoked, so it was closed. Give it a new token.",

@@ -3,6 +3,7 @@ import { CONSOLE_PREFIX } from "../../shared/protocol/topics.ts";
 import type { Source } from "../ingest/recorder.ts";
 import type { BrokerParts } from "./broker.ts";
 import { keptBytes } from "./kept-message.ts";
+import { isLinkClientId } from "./link/link-client-id.ts";
 import type { Persistence } from "./persistence.ts";
 import { refusals } from "./refusals.ts";
 import type { MqttSession, Subscription } from "./session.ts";
@@ -23,7 +24,7 @@ export function topicRefusal(topic: string): string | undefined {
   return topic.startsWith(CONSOLE_PREFIX) ? refusals.reservedTopic(topic) : undefined;
 }
 
-const lower = (a: Qos, b: Qos): Qos => (a < b ? a : b);
+export const lowerQos = (a: Qos, b: Qos): Qos => Math.min(a, b) as Qos;
 
 /** Takes each message to the recording, the retained messages and its subscribers, all in one commit. */
 export class Router {
@@ -66,13 +67,14 @@ export class Router {
       if (retained.fits(message, limits.maxRetainedBytes)) retained.set({ ...message, retain: true });
       else problems.report(source.name, refusals.retainedBytes(limits));
     }
-    this.distribute(message, store.committed());
+    this.distribute(message, store.committed(), true);
   }
 
-  distribute(message: Publish, commit?: Promise<void>): void {
+  distribute(message: Publish, commit?: Promise<void>, relayed = false): void {
     for (const { session, qos } of this.#state.sessions.subscribersOf(message.topic)) {
-      if (session.connection) this.#send(session, message, lower(qos, message.qos), commit);
-      else this.#queue(session, message, lower(qos, message.qos));
+      if (relayed && isLinkClientId(session.clientId)) continue;
+      if (session.connection) this.#send(session, message, lowerQos(qos, message.qos), commit);
+      else this.#queue(session, message, lowerQos(qos, message.qos));
     }
   }
 
@@ -89,7 +91,7 @@ export class Router {
     const { outbox } = session;
     const before = outbox.bytes;
     const commit = store.committed();
-    for (const [message, qos] of best) outbox.add(message, lower(qos, message.qos), true, commit);
+    for (const [message, qos] of best) outbox.add(message, lowerQos(qos, message.qos), true, commit);
     // The excuse has a bound, or a client could subscribe again and again without reading.
     const maxExcusedBytes = limits.maxRetainedBytes + limits.maxQueuedBytes;
     session.excusedBytes = Math.min(maxExcusedBytes, session.excusedBytes + outbox.bytes - before);

@@ -37,7 +37,7 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
 
   // These clients were connected when the console last died.
   for await (const { clientId = "", topic, qos, retain, payload } of persistence.streamWill() as AsyncIterable<Will>) {
-    void router.route({ topic, qos, retain, payload }, { via: "client", name: clientId });
+    void router.route({ topic, qos, retain, payload }, { via: "client", name: clientId, overdue: true });
     void persistence.delWill({ id: clientId });
   }
 

@@ -9,9 +9,9 @@ interface TransportEvents {
   /** The connection is gone. */
   close(): void;
   /** Bytes that were sent have left the process. */
-  drain(): void;
+  drain?(): void;
   /** The other end broke a rule of the transport. */
-  fault(error: Error): void;
+  fault?(error: Error): void;
 }
 
 /** A stream of bytes, the same over TCP, TLS and WebSocket. */
@@ -60,7 +60,8 @@ export function webSocketTransport(socket: WebSocket): Transport {
   return {
     listen(events) {
       drain = events.drain;
-      socket.on("message", events.data).on("error", events.fault).on("close", events.close);
+      socket.on("message", events.data).on("close", events.close);
+      socket.on("error", (error) => events.fault?.(error));
     },
     send(chunks) {
       for (const chunk of chunks) socket.send(chunk, chunk === chunks.at(-1) ? drain : undefined);

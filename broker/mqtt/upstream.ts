@@ -1,30 +1,26 @@
 import type { UpstreamState } from "../../shared/api/console.ts";
-import type { Broker } from "./broker.ts";
-import type { BrokerOptions } from "./start-broker.ts";
+import type { Broker, BrokerParts } from "./broker.ts";
+import { Link } from "./link/link.ts";
+import type { UpstreamOptions } from "./link/settings.ts";
 
-export interface UpstreamOptions {
-  /** Tried in turn. */
-  urls: string[];
-  /** The filters to follow. */
-  topics: string[];
-  username?: string;
-  password?: string;
-  /** A PEM file's content. */
-  ca?: string;
-  maxQos: 1 | 2;
-}
+export type { UpstreamOptions };
 
 /** The console as a client of another broker. */
 export interface Upstream {
   readonly state: UpstreamState;
+  /** Starts dialling, and goes on until `close`. Call it once everything that listens to the recorder is running. */
+  connect(): void;
   /** Calls back each time the link comes up, subscribed, or goes down. */
   onChange(listener: (state: UpstreamState) => void): void;
   close(): Promise<void>;
 }
 
+/** Rejects with one clear line if an address or a filter is wrong. A broker that is down only shows in the state. */
 export async function startUpstream(
-  _options: UpstreamOptions,
-  _parts: Omit<BrokerOptions, "admit"> & { broker: Broker },
+  options: UpstreamOptions,
+  parts: BrokerParts & { broker: Broker },
 ): Promise<Upstream> {
-  throw new Error("The upstream link is not built yet.");
+  const link = new Link(options, parts);
+  await link.load();
+  return link;
 }

@@ -1,0 +1,69 @@
+import type { Publish } from "../../../shared/protocol/message.ts";
+import { parseTopic } from "../../../shared/protocol/topics.ts";
+import type { Table } from "../../store/store.ts";
+import type { Broker, BrokerParts } from "../broker.ts";
+import type { Echoes } from "./echoes.ts";
+import { fingerprint } from "./fingerprint.ts";
+
+/** How far back a retained message is looked for, behind unretained ones on its topic. */
+const RECENT_MESSAGES = 200;
+
+export const isDownTopic = (topic: string): boolean => parseTopic(topic)?.way === "down";
+
+/** Decides which deliveries from the other broker are news, and hands those to the console's broker. */
+export class Intake {
+  readonly #parts: BrokerParts & { broker: Broker };
+  readonly #echoes: Echoes;
+  /** The fingerprint of each QoS 2 message that is stored and not yet released, by message id. */
+  readonly #unreleased = new Map<number, string>();
+  readonly #table: Table<string>;
+  #name = "";
+  #resumed = false;
+
+  constructor(parts: BrokerParts & { broker: Broker }, echoes: Echoes) {
+    this.#parts = parts;
+    this.#echoes = echoes;
+    this.#table = parts.store.table("upstream-unreleased");
+  }
+
+  async load(): Promise<void> {
+    for (const [messageId, print] of await this.#table.list()) this.#unreleased.set(Number(messageId), print);
+  }
+
+  /** At each CONNACK. `resumed` says that the broker kept the console's session. */
+  begin(name: string, resumed: boolean): void {
+    this.#name = name;
+    this.#resumed = resumed;
+    if (!resumed) for (const messageId of this.#unreleased.keys()) this.release(messageId);
+  }
+
+  /** Whether a delivery flagged retained says only what the console knows. */
+  async isOldNews(seed: Publish): Promise<boolean> {
+    const { store, broker } = this.#parts;
+    // The console is the one writer of its `down` topics, and puts right what the other broker has of them.
+    if (isDownTopic(seed.topic) && (await broker.retained(seed.topic)).length > 0) return true;
+    // A resumed session missed nothing at QoS 1 or 2. Otherwise an earlier value that is back is a change.
+    const limit = this.#resumed && seed.qos > 0 ? RECENT_MESSAGES : 1;
+    for await (const batch of store.messages({ filter: seed.topic, liveOnly: true, newestFirst: true, limit })) {
+      if (batch.some(({ payload }) => Buffer.compare(payload, seed.payload) === 0)) return true;
+    }
+    return false;
+  }
+
+  /** The message is stored once the store's next commit is. */
+  take(message: Publish, messageId = 0): void {
+    if (message.qos === 2) {
+      // The content is compared too: a broker that was killed may use an id again without having released it.
+      const print = fingerprint(message);
+      if (this.#unreleased.get(messageId) === print) return;
+      this.#unreleased.set(messageId, print);
+      this.#table.put(`${messageId}`, print);
+    }
+    if (!message.retain && isDownTopic(message.topic) && this.#echoes.take(message)) return;
+    this.#parts.broker.relay(message, { via: message.retain ? "seed" : "upstream", name: this.#name });
+  }
+
+  release(messageId: number): void {
+    if (this.#unreleased.delete(messageId)) this.#table.delete(`${messageId}`);
+  }
+}
