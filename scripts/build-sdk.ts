@@ -1,1 +1,59 @@
-export async function buildSdk(): Promise<void> {}
+import { execFile } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+
+const SOURCE = "game-client/sdk";
+const OUT = "dist/sdk";
+
+/** esbuild cannot shake a namespace that a module exports again, so `{ z }` would bring all of zod and its locales. */
+const shakeZod: Plugin = {
+  name: "shake-zod",
+  setup: (builder) =>
+    builder.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace('import { z } from "zod"', 'import * as z from "zod"'),
+      loader: "ts",
+    })),
+};
+
+async function buildForBrowsers(): Promise<void> {
+  const common: BuildOptions = { bundle: true, target: "es2022", logLevel: "warning", plugins: [shakeZod] };
+  const worker = await build({
+    ...common,
+    entryPoints: [`${SOURCE}/browser/uplink.worker.ts`],
+    // Under a strict content security policy, zod's probe for `eval` would be reported as a violation.
+    banner: { js: "globalThis.__zod_globalConfig={jitless:true};" },
+    minify: true,
+    write: false,
+  });
+  const page: BuildOptions = {
+    ...common,
+    entryPoints: [`${SOURCE}/browser.ts`],
+    define: { UPLINK_WORKER_SOURCE: JSON.stringify(worker.outputFiles?.[0]?.text) },
+  };
+  await build({ ...page, format: "esm", outfile: `${OUT}/browser.js` });
+  await build({ ...page, format: "iife", globalName: "Playtwin", minify: true, outfile: `${OUT}/playtwin.js` });
+}
+
+const buildForNode = (): Promise<unknown> =>
+  build({
+    entryPoints: [`${SOURCE}/index.ts`],
+    outfile: `${OUT}/node.js`,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    logLevel: "warning",
+  });
+
+function buildTypes(): Promise<unknown> {
+  const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");
+  return promisify(execFile)(process.execPath, [tsc, "-p", `${SOURCE}/tsconfig.types.json`]);
+}
+
+export async function buildSdk(): Promise<void> {
+  await Promise.all([buildForBrowsers(), buildForNode(), buildTypes()]);
+}

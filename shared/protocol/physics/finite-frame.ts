@@ -26,8 +26,8 @@ export function leaveOutNonFinite(frame: BodyFrame): number {
     values.fill(0, at + group.from, at + (values[at] ? group.to : BODY_STRIDE));
   }
 
-  const keep = <T>(value: T | undefined, isFinite: (value: T) => boolean): T | undefined => {
-    if (value === undefined || isFinite(value)) return value;
+  const keep = <T>(value: T | undefined, isUsable: (value: T) => boolean): T | undefined => {
+    if (value === undefined || isUsable(value)) return value;
     leftOut++;
     return undefined;
   };

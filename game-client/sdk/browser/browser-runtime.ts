@@ -1,0 +1,74 @@
+import { randomId } from "../names.ts";
+import type { Runtime, Watcher } from "../runtime.ts";
+import { watchRenderers } from "./three-renderers.ts";
+import { storageName } from "./worker-messages.ts";
+import { startWorkerUplink } from "./worker-uplink.ts";
+
+const DEVICE_KEY = "playtwin/device";
+const LONG_FRAME = "long-animation-frame";
+
+/** Browsers name one another in their user agent, so the order matters. */
+const BROWSERS = { Edg: "Edge", OPR: "Opera", Firefox: "Firefox", Chrome: "Chrome", Version: "Safari" };
+
+function describeBrowser(agent: string): string {
+  const system = /iPhone|iPad|Android|Windows|Mac OS|CrOS/.exec(agent)?.[0] ?? "Linux";
+  for (const [token, name] of Object.entries(BROWSERS)) {
+    const version = new RegExp(`${token}/(\\d+)`).exec(agent)?.[1];
+    if (version) return `${name} ${version}, ${system}`;
+  }
+  return agent.slice(0, 256);
+}
+
+function measure({ frame, longFrame, renderer }: NonNullable<Watcher["measure"]>, signal: AbortSignal): void {
+  watchRenderers(renderer, signal);
+  const onFrame = (): void => {
+    if (!signal.aborted && frame()) requestAnimationFrame(onFrame);
+  };
+  requestAnimationFrame(onFrame);
+  if (!PerformanceObserver.supportedEntryTypes.includes(LONG_FRAME)) return;
+  const observer = new PerformanceObserver((list) => {
+    for (const { startTime, duration } of list.getEntries()) longFrame(performance.now() - startTime, duration);
+  });
+  observer.observe({ type: LONG_FRAME });
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+export const browserRuntime: Runtime = {
+  defaultDevice() {
+    const fresh = `web-${randomId()}`;
+    try {
+      const device = localStorage.getItem(DEVICE_KEY) ?? fresh;
+      localStorage.setItem(DEVICE_KEY, device);
+      return device;
+    } catch {
+      // A sandboxed frame has no storage.
+      return fresh;
+    }
+  },
+  platform: () => describeBrowser(navigator.userAgent),
+  heapBytes: () => (performance as { memory?: { usedJSHeapSize: number } }).memory?.usedJSHeapSize,
+
+  configMemory(settings) {
+    const key = `${storageName(settings)}/config`;
+    return { read: () => localStorage.getItem(key) ?? undefined, write: (text) => localStorage.setItem(key, text) };
+  },
+
+  startUplink: startWorkerUplink,
+
+  watch({ error, hidden, leaving, measure: measurer }) {
+    const stopper = new AbortController();
+    const { signal } = stopper;
+    if (error) {
+      addEventListener("error", (event) => error(event.error ?? event.message), { signal });
+      addEventListener("unhandledrejection", (event) => error(event.reason), { signal });
+    }
+    // A game may itself run in a worker, which has no page.
+    if (typeof document !== "undefined") {
+      document.addEventListener("visibilitychange", () => hidden(document.hidden), { signal });
+      addEventListener("pagehide", leaving, { signal });
+      if (document.hidden) hidden(true);
+      if (measurer) measure(measurer, signal);
+    }
+    return () => stopper.abort();
+  },
+};

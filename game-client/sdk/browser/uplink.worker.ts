@@ -1,0 +1,44 @@
+import { gunzipSync, gzipSync } from "fflate";
+import mqtt from "mqtt";
+import { messageOf } from "../names.ts";
+import { Uplink } from "../uplink/uplink.ts";
+import { databaseStorage } from "./database-storage.ts";
+import { type FromWorker, sizeOf, storageName, type ToWorker } from "./worker-messages.ts";
+
+const REPORT_TAKEN_BYTES = 4 * 1024 * 1024;
+
+const notify = (message: FromWorker): void => postMessage(message);
+
+let uplink: Uplink | undefined;
+let takenBytes = 0;
+/** The game's clock is out of reach here, so session time is carried on from the last order's. */
+let lastT = 0;
+let originMs = Infinity;
+
+function start({ settings, simulated }: Extract<ToWorker, { type: "start" }>): void {
+  try {
+    uplink = new Uplink(settings, {
+      schemes: ["ws", "wss"],
+      now: () => (simulated ? lastT : Math.max(lastT, Math.round(performance.now() - originMs))),
+      connect: mqtt.connect,
+      gzip: (bytes) => gzipSync(bytes, { mtime: 0 }),
+      gunzip: (bytes) => gunzipSync(bytes),
+      openStorage: () => databaseStorage(storageName(settings)),
+      notify,
+    });
+  } catch (error) {
+    notify({ type: "failed", reason: messageOf(error) });
+  }
+}
+
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
+  lastT = data.t;
+  originMs = performance.now() - data.t;
+  if (data.type === "start") return start(data);
+  takenBytes += sizeOf(data);
+  if (takenBytes >= REPORT_TAKEN_BYTES) {
+    notify({ type: "taken", bytes: takenBytes });
+    takenBytes = 0;
+  }
+  uplink?.take(data);
+});

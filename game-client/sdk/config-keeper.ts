@@ -1,0 +1,127 @@
+import type { Config as ConfigDocument } from "../../shared/protocol/kinds/config.ts";
+import type { Reported } from "../../shared/protocol/kinds/reported.ts";
+import { messageOf } from "./names.ts";
+import type { ConnectOptions } from "./options.ts";
+import type { Channel } from "./orders.ts";
+import type { Memory } from "./runtime.ts";
+import { validate } from "./schemas.ts";
+import { toJson } from "./to-json.ts";
+
+type Options<Config> = Pick<ConnectOptions<Config>, "config" | "onConfig">;
+
+const isPromise = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+
+/** Applies config documents whole or not at all, reports their fate, and remembers the last good one. */
+export class ConfigKeeper<Config> {
+  /** The config in force. */
+  values = {} as Config;
+  readonly #options: Options<Config>;
+  readonly #channel: Channel;
+  readonly #memory?: Memory;
+  /** The last document received, and its fate. */
+  #fate: Omit<Reported, "values"> = { status: "applied" };
+  #received = 0;
+  #inForce = 0;
+
+  constructor(options: Options<Config>, channel: Channel, memory?: Memory) {
+    this.#options = options;
+    this.#channel = channel;
+    this.#memory = memory;
+  }
+
+  /** Takes up the last good config, or else the defaults. */
+  start(): void {
+    if (!this.#restore()) {
+      try {
+        this.values = validate(this.#options.config, {});
+      } catch (error) {
+        this.#channel.problem(`Give every config field a default, to start without a network (${messageOf(error)}).`);
+        this.#report(this.#fate);
+        return;
+      }
+    }
+    this.#report(this.#fate);
+    // Later, because the handler may use `twin` and whatever else the game declares after `connect`.
+    queueMicrotask(() => void this.#reapply());
+  }
+
+  receive(document: ConfigDocument): void {
+    const { rev } = document;
+    // A broker delivers the retained document again on every connection.
+    if (rev !== undefined && rev === this.#fate.rev) return;
+    const turn = ++this.#received;
+    let values: Config;
+    try {
+      values = validate(this.#options.config, document.values);
+    } catch (error) {
+      this.#report({ rev, status: "rejected", error: messageOf(error) });
+      return;
+    }
+
+    const applied = (): void => {
+      if (turn < this.#inForce) return;
+      this.#inForce = turn;
+      this.values = values;
+      this.#remember(document);
+      this.#report(turn === this.#received ? { rev, status: "applied" } : this.#fate);
+    };
+    const rejected = (error: unknown): void => {
+      if (turn !== this.#received) return;
+      this.#report({ rev, status: "rejected", error: messageOf(error) });
+      void this.#reapply();
+    };
+    try {
+      const outcome = this.#options.onConfig?.(values);
+      if (isPromise(outcome)) {
+        this.#report({ rev, status: "pending" });
+        outcome.then(applied, rejected);
+      } else applied();
+    } catch (error) {
+      rejected(error);
+    }
+  }
+
+  refuse(error: string): void {
+    this.#received++;
+    this.#report({ status: "rejected", error });
+  }
+
+  #restore(): boolean {
+    try {
+      const text = this.#memory?.read();
+      if (!text) return false;
+      const { rev, values }: ConfigDocument = JSON.parse(text);
+      this.values = validate(this.#options.config, values);
+      this.#fate = { rev, status: "applied" };
+      return true;
+    } catch (error) {
+      this.#channel.problem(`The last good config cannot be used, so the defaults apply (${messageOf(error)}).`);
+      return false;
+    }
+  }
+
+  #remember(document: ConfigDocument): void {
+    try {
+      this.#memory?.write(JSON.stringify(document));
+    } catch (error) {
+      this.#channel.problem(`The config cannot be stored for the next start (${messageOf(error)}).`);
+    }
+  }
+
+  /** Hands the game the config in force. That overtakes any document which is still pending. */
+  async #reapply(): Promise<void> {
+    this.#inForce = this.#received;
+    try {
+      await this.#options.onConfig?.(this.values);
+    } catch (error) {
+      this.#channel.problem(`onConfig failed on the config in force (${messageOf(error)}).`);
+    }
+  }
+
+  #report(fate: Omit<Reported, "values">): void {
+    this.#fate = fate;
+    const json = toJson({ ...fate, values: this.values }, this.#channel);
+    this.#channel.send({ type: "json", kind: "reported", t: this.#channel.now(), json });
+  }
+}

@@ -1,0 +1,139 @@
+import { type Commands, runCommand, toManifest } from "./commands.ts";
+import { ConfigKeeper } from "./config-keeper.ts";
+import { errorEvents } from "./error-events.ts";
+import { GameChannel } from "./game-channel.ts";
+import { messageOf, newSessionId, toName } from "./names.ts";
+import type { Connection, ConnectOptions } from "./options.ts";
+import type { GivenSettings, Notice } from "./orders.ts";
+import { createProfiler } from "./profiler/create-profiler.ts";
+import { FrameRecorder } from "./profiler/frame-recorder.ts";
+import type { Runtime } from "./runtime.ts";
+import { StepRecorder } from "./step-recorder.ts";
+import { toJson } from "./to-json.ts";
+import type { Losses, Twin } from "./twin.ts";
+
+function settingsOf(options: Omit<GivenSettings, "session" | "device"> & { device?: string }, runtime: Runtime) {
+  const { url, game, build, tags, token, maxQos, storage, quanta, maxOutboxBytes, heartbeatMs, reconnectMs } = options;
+  const passed = { url, game, build, tags, token, maxQos, storage, quanta, maxOutboxBytes, heartbeatMs, reconnectMs };
+  const device = options.device ?? runtime.defaultDevice();
+  return { ...passed, device, session: newSessionId(), platform: options.platform ?? runtime.platform() };
+}
+
+export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, runtime: Runtime): Twin<Config> {
+  const { now, autoProfile = !now, captureErrors = true, profileBatchMs = 500 } = options;
+  const settings = settingsOf(options, runtime);
+  const channel = new GameChannel(now, options.onProblem);
+  const commands = new Map(Object.entries(options.commands ?? {})) as Commands;
+  const memory = options.storage === false ? undefined : runtime.configMemory(settings);
+  const config = new ConfigKeeper(options, channel, memory);
+  const steps = new StepRecorder(channel);
+  const frames = new FrameRecorder(channel, profileBatchMs);
+  const heapBytes = autoProfile ? runtime.heapBytes : undefined;
+  const { profiler, measure } = createProfiler({ frames, channel, clock: channel.clock, heapBytes });
+
+  let connection: Connection = { state: "connecting" };
+  let lost: Losses = {};
+  let markClosed = (): void => {};
+  const closed = new Promise<void>((resolve) => {
+    markClosed = resolve;
+  });
+  const flushes = new Map<number, () => void>();
+  let flushCount = 0;
+
+  const sendJson = (kind: "manifest" | "board" | "scene" | "event", payload: object): void =>
+    channel.send({ type: "json", kind, t: channel.now(), json: toJson(payload, channel) });
+
+  function drain(): void {
+    steps.flush();
+    frames.drain(channel.now());
+  }
+
+  function stop(): void {
+    channel.post = undefined;
+    stopWatching();
+    drain();
+  }
+
+  function onNotice(notice: Notice): void {
+    if (notice.type === "problem") channel.problem(notice.message);
+    else if (notice.type === "lost") lost = notice.lost;
+    else if (notice.type === "failed") {
+      channel.problem(`It cannot start: ${notice.reason}.`);
+      onNotice({ type: "connection", connection: { state: "closed", reason: notice.reason } });
+    } else if (notice.type === "flushed") {
+      flushes.get(notice.id)?.();
+      flushes.delete(notice.id);
+    } else if (notice.type === "connection") {
+      connection = notice.connection;
+      if (connection.state === "closed") {
+        stop();
+        markClosed();
+        for (const resolve of flushes.values()) resolve();
+      }
+      options.onConnection?.(connection);
+    } else if (!channel.post) return;
+    else if (notice.type === "config") config.receive(notice.config);
+    else if (notice.type === "unreadable-config") config.refuse(notice.error);
+    else void runCommand(notice.command, commands, channel);
+  }
+
+  const twin: Twin<Config> = {
+    device: settings.device,
+    session: settings.session,
+    get config() {
+      return config.values;
+    },
+    get connection() {
+      return connection;
+    },
+    get lost() {
+      return lost;
+    },
+    profiler,
+    now: () => channel.now(),
+    board: channel.guard("board()", (board) => sendJson("board", { ...board })),
+    scene: channel.guard("scene()", (scene) => sendJson("scene", { ...scene })),
+    physics: channel.guard("physics()", (step) => steps.record(step)),
+    event: channel.guard("event()", (name, data, level) => sendJson("event", { name: toName(name), level, data })),
+    flush() {
+      if (!channel.post) return closed;
+      steps.flush();
+      frames.flush();
+      return new Promise((resolve) => {
+        flushes.set(++flushCount, resolve);
+        channel.send({ type: "flush", t: channel.now(), id: flushCount });
+      });
+    },
+    close({ timeoutMs = 5000 } = {}) {
+      drain();
+      channel.send({ type: "close", t: channel.now(), timeoutMs });
+      stop();
+      return closed;
+    },
+  };
+
+  const tooManyErrors = (): void => channel.lose("overLimit", "Uncaught errors come too fast to send them all.");
+  const stopWatching = runtime.watch({
+    error: captureErrors ? errorEvents(twin, tooManyErrors) : undefined,
+    measure: autoProfile ? measure : undefined,
+    hidden(isHidden) {
+      frames.setHidden(channel.now(), isHidden);
+      // A hidden page's timers slow down, and it may be discarded without another word.
+      if (isHidden) steps.flush();
+      if (isHidden) frames.flush();
+    },
+    leaving() {
+      drain();
+      channel.send({ type: "save", t: channel.now() });
+    },
+  });
+
+  try {
+    channel.post = runtime.startUplink(settings, { now: twin.now, simulated: Boolean(now) }, onNotice);
+  } catch (error) {
+    queueMicrotask(() => onNotice({ type: "failed", reason: messageOf(error) }));
+  }
+  channel.guard("The manifest", () => sendJson("manifest", toManifest(options.config, commands)))();
+  config.start();
+  return twin;
+}

@@ -1,0 +1,63 @@
+import { messageOf } from "./names.ts";
+import type { Channel, Order } from "./orders.ts";
+import type { LossCause } from "./twin.ts";
+
+const MAX_REMEMBERED_PROBLEMS = 100;
+
+/** The game thread's clock, and its way to the uplink and to the game's maker. */
+export class GameChannel implements Channel {
+  /** Absent before the uplink has started and after it has been told to close. */
+  post?: (order: Order) => void;
+  /** Session time, unrounded and unchecked. */
+  readonly clock: () => number;
+  readonly #onProblem: (message: string) => void;
+  readonly #told = new Set<string>();
+  readonly #lost = new Map<LossCause, number>();
+  #lastT = 0;
+
+  constructor(now = () => performance.now(), onProblem = (message: string) => console.warn(`Playtwin: ${message}`)) {
+    const origin = now();
+    this.clock = () => now() - origin;
+    this.#onProblem = onProblem;
+  }
+
+  now(): number {
+    const t = Math.round(this.clock() * 1000) / 1000;
+    if (t > this.#lastT && t < Infinity) this.#lastT = t;
+    return this.#lastT;
+  }
+
+  send(order: Order): void {
+    if (this.#lost.size > 0) this.#sendLosses();
+    this.post?.(order);
+  }
+
+  problem(message: string): void {
+    if (this.#told.has(message) || this.#told.size === MAX_REMEMBERED_PROBLEMS) return;
+    this.#told.add(message);
+    // Outside the caller, so that a handler which throws cannot break the game's loop or the SDK's state.
+    queueMicrotask(() => this.#onProblem(message));
+  }
+
+  /** Losses can come by the thousand in one frame, so they travel with the next order. */
+  lose(cause: LossCause, why: string): void {
+    this.#lost.set(cause, (this.#lost.get(cause) ?? 0) + 1);
+    this.problem(why);
+  }
+
+  /** Makes a call of the public surface safe: what it throws is counted and told instead. */
+  guard<Args extends unknown[]>(name: string, action: (...args: Args) => void): (...args: Args) => void {
+    return (...args) => {
+      try {
+        if (this.post) action(...args);
+      } catch (error) {
+        this.lose("unreadable", `${name} could not read what it was given (${messageOf(error)}).`);
+      }
+    };
+  }
+
+  #sendLosses(): void {
+    for (const [cause, count] of this.#lost) this.post?.({ type: "lost", t: this.#lastT, cause, count });
+    this.#lost.clear();
+  }
+}

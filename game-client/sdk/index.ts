@@ -1,0 +1,16 @@
+// The entry for Node, and the types for both runtimes. The browser's entry is browser.ts.
+import { createTwin } from "./create-twin.ts";
+import { nodeRuntime } from "./node/node-runtime.ts";
+import type { ConnectOptions } from "./options.ts";
+import type { Twin } from "./twin.ts";
+
+export type * from "./mirrors/three-types.ts";
+export type * from "./options.ts";
+export type * from "./twin.ts";
+
+/** Begins a session and connects in the background. It returns at once, and the game runs with or without a console. */
+export function connect<Config = Record<string, unknown>, Args = Record<string, unknown>>(
+  options: ConnectOptions<Config, Args>,
+): Twin<Config> {
+  return createTwin(options, nodeRuntime);
+}

@@ -1,0 +1,14 @@
+import { protocolLimits } from "../../shared/protocol/limits.ts";
+
+/** A name that the console will read. One bad name would otherwise cost a whole batch. */
+export const toName = (name: unknown): string => String(name).slice(0, protocolLimits.maxNameChars) || "unnamed";
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Eight characters, from 40 random bits. `crypto.randomUUID` is missing on a plain http:// page. */
+export const randomId = (): string =>
+  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => (byte % 32).toString(32)).join("");
+
+/** Such as 20270102-154237-k3x9a0bc. Only people and the order of an old backlog rely on its time. */
+export const newSessionId = (): string =>
+  `${new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${randomId()}`;

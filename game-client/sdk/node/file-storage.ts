@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { randomId } from "../names.ts";
+import type { DeviceStorage, Shelf } from "../uplink/storage.ts";
+
+const PARTIAL = ".partial";
+const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
+
+const hasCode = (error: unknown, code: string): boolean => (error as NodeJS.ErrnoException).code === code;
+
+function absentIfMissing(error: unknown): undefined {
+  if (!hasCode(error, "ENOENT")) throw error;
+}
+
+export function readText(file: string): string | undefined {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    return absentIfMissing(error);
+  }
+}
+
+/** A reader, or the next run after a crash, sees the old content or the new and never a part. */
+export function replaceFile(file: string, content: string | Uint8Array): void {
+  const partial = `${file}.${randomId()}${PARTIAL}`;
+  mkdirSync(dirname(file), PRIVATE_FOLDER);
+  try {
+    writeFileSync(partial, content);
+    renameSync(partial, file);
+  } catch (error) {
+    rmSync(partial, { force: true });
+    throw error;
+  }
+}
+
+/** A file for each key. Keys come from the wire, so a file is named by a hash and has its key as its first line. */
+function fileShelf(folder: string): Shelf {
+  const fileOf = (key: string): string => join(folder, createHash("sha256").update(key).digest("hex").slice(0, 32));
+  const contentOf = (key: string, value: Uint8Array): Buffer =>
+    Buffer.concat([Buffer.from(`${Buffer.from(key).toString("base64")}\n`), value]);
+  async function read(file: string): Promise<[string, Uint8Array] | undefined> {
+    const content = await readFile(file).catch(absentIfMissing);
+    if (!content) return undefined;
+    const lineEnd = content.indexOf("\n");
+    return [Buffer.from(content.toString("latin1", 0, lineEnd), "base64").toString(), content.subarray(lineEnd + 1)];
+  }
+  return {
+    async entries() {
+      const entries: [string, Uint8Array][] = [];
+      for (const name of (await readdir(folder).catch(absentIfMissing)) ?? []) {
+        const entry = name.endsWith(PARTIAL) ? undefined : await read(join(folder, name));
+        if (entry) entries.push(entry);
+      }
+      return entries;
+    },
+    get: async (key) => (await read(fileOf(key)))?.[1],
+    async add(key, value) {
+      await mkdir(folder, PRIVATE_FOLDER);
+      try {
+        await writeFile(fileOf(key), contentOf(key, value), { flag: "wx", flush: true });
+        return true;
+      } catch (error) {
+        if (hasCode(error, "EEXIST")) return false;
+        throw error;
+      }
+    },
+    put: async (key, value) => replaceFile(fileOf(key), contentOf(key, value)),
+    delete: (key) => rm(fileOf(key), { force: true }),
+  };
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    // Signal 0 only asks.
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return hasCode(error, "EPERM");
+  }
+}
+
+export function fileStorage(folder: string, session: string): DeviceStorage {
+  const holderFile = join(folder, "holder");
+  const me = `${process.pid} ${session}`;
+  return {
+    outbox: fileShelf(join(folder, "outbox")),
+    commands: fileShelf(join(folder, "commands")),
+    async claim(force) {
+      const holder = readText(holderFile);
+      if (holder === me) return true;
+      if (!force && holder && isAlive(Number.parseInt(holder, 10))) return false;
+      replaceFile(holderFile, me);
+      return true;
+    },
+    close: async () => (readText(holderFile) === me ? rm(holderFile) : undefined),
+  };
+}

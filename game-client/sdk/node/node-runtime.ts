@@ -1,0 +1,69 @@
+import { Socket } from "node:net";
+import { homedir, hostname } from "node:os";
+import { join } from "node:path";
+import { getHeapStatistics } from "node:v8";
+import { gunzipSync, gzipSync } from "node:zlib";
+import mqtt from "mqtt";
+import { defaultLimits } from "../../../shared/protocol/limits.ts";
+import type { GivenSettings } from "../orders.ts";
+import type { Runtime, Watcher } from "../runtime.ts";
+import { Uplink } from "../uplink/uplink.ts";
+import { fileStorage, readText, replaceFile } from "./file-storage.ts";
+
+function folderOf({ storage, game, device }: GivenSettings): string {
+  const root =
+    typeof storage === "string" ? storage : process.env.PLAYTWIN_SDK_DIR || join(homedir(), ".playtwin", "sdk");
+  return join(root, encodeURIComponent(`${game}@${device}`).replace("%40", "@"));
+}
+
+// One pair of listeners serves every twin of the process. The monitor leaves Node's handling of the error alone.
+const watchers = new Set<Watcher>();
+const onError = (error: unknown): void => {
+  for (const watcher of watchers) watcher.error?.(error);
+};
+const onExit = (): void => {
+  for (const watcher of watchers) watcher.leaving();
+};
+
+/** Node runs the uplink on the game's own thread, so that a process can hold thousands of twins. */
+export const nodeRuntime: Runtime = {
+  defaultDevice: () =>
+    hostname()
+      .replace(/[^\w-]/g, "-")
+      .slice(0, 64),
+  platform: () => `Node ${process.versions.node}, ${process.platform} ${process.arch}`,
+  heapBytes: () => getHeapStatistics().used_heap_size,
+
+  configMemory(settings) {
+    const file = (): string => join(folderOf(settings), "config.json");
+    return { read: () => readText(file()), write: (text) => replaceFile(file(), text) };
+  },
+
+  startUplink(settings, { now }, onNotice) {
+    const uplink = new Uplink(settings, {
+      schemes: ["ws", "wss", "mqtt", "mqtts"],
+      now,
+      connect(url, options) {
+        const client = mqtt.connect(url, options);
+        // Otherwise a small packet can wait 40 ms for the acknowledgement of the one before it.
+        if (client.stream instanceof Socket) client.stream.setNoDelay(true);
+        return client;
+      },
+      // A copy, because zlib returns a view of a 16 kB buffer, which the outbox would keep alive uncounted.
+      gzip: (bytes) => new Uint8Array(gzipSync(bytes)),
+      gunzip: (bytes) => gunzipSync(bytes, { maxOutputLength: defaultLimits.maxInflatedBytes }),
+      openStorage: () => fileStorage(folderOf(settings), settings.session),
+      notify: (notice) => queueMicrotask(() => onNotice(notice)),
+    });
+    return (order) => uplink.take(order);
+  },
+
+  watch(watcher) {
+    if (watchers.size === 0) process.on("uncaughtExceptionMonitor", onError).on("exit", onExit);
+    watchers.add(watcher);
+    return () => {
+      watchers.delete(watcher);
+      if (watchers.size === 0) process.off("uncaughtExceptionMonitor", onError).off("exit", onExit);
+    };
+  },
+};

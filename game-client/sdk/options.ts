@@ -1,0 +1,90 @@
+/** A schema that can validate and describe itself as JSON Schema (Standard Schema), as zod 4's do. */
+export interface Schema<Output = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Validation<Output> | Promise<Validation<Output>>;
+    readonly jsonSchema: {
+      readonly input: (options: {
+        target: string;
+        libraryOptions?: Record<string, unknown>;
+      }) => Record<string, unknown>;
+    };
+  };
+}
+
+type Validation<Output> =
+  | { readonly value: Output; readonly issues?: undefined }
+  | {
+      readonly issues: readonly {
+        readonly message: string;
+        readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+      }[];
+    };
+
+export interface CommandOptions<Args = unknown> {
+  description?: string;
+  /** Makes the dashboard's form, and checks the arguments before `run` sees them. */
+  args?: Schema<Args>;
+  /** What it returns or resolves to is the command's value; what it throws is the command's error. */
+  run: (args: Args) => unknown;
+}
+
+export interface Connection {
+  /** `standby`: a newer tab or process on this machine has the device id; this one records, and waits for it to end. */
+  state: "connecting" | "online" | "offline" | "standby" | "closed";
+  /** The address in use, or the last one tried. */
+  url?: string;
+  /** Why it is not online. */
+  reason?: string;
+}
+
+export interface ConnectOptions<Config = Record<string, unknown>, Args = Record<string, unknown>> {
+  /** `ws://` or `wss://`; in Node also `mqtt://` or `mqtts://`. A list is tried in turn. */
+  url: string | readonly string[];
+  game: string;
+  /** By default the host name in Node, and a remembered random id in a browser. */
+  device?: string;
+  build?: string;
+  /** By default read from the runtime. */
+  platform?: string;
+  tags?: readonly string[];
+  /** Sent as the MQTT password, with the device id as user name. */
+  token?: string;
+  /** 1 for a broker without QoS 2. Sequence numbers and command ids keep everything exact. */
+  maxQos?: 1 | 2;
+
+  /** The game's settings. Give every field a default. */
+  config?: Schema<Config>;
+  /**
+   * Called just after `connect` returns with the last good config or the defaults, and then for each new document.
+   * Returning means applied, and throwing rejected. A promise means pending until it settles. After a rejection
+   * it is called again with the config in force, to undo a partial change.
+   */
+  onConfig?: (config: Config) => unknown;
+  commands?: { [Name in keyof Args]: CommandOptions<Args[Name]> };
+
+  onConnection?: (connection: Connection) => void;
+  /** Told of each distinct fault once, since no call throws. By default `console.warn`. */
+  onProblem?: (message: string) => void;
+
+  /** The clock, in milliseconds, from which every `t` is read. By default `performance.now`. */
+  now?: () => number;
+  /** Measures frame time, heap, long frames and Three.js renderers by itself. On unless `now` is given. */
+  autoProfile?: boolean;
+  /** Sends uncaught errors as events. On by default. */
+  captureErrors?: boolean;
+  /**
+   * Where the outbox, the last good config and command ids outlive a run. `false` keeps them in memory. In Node a
+   * string names the folder; by default it is `PLAYTWIN_SDK_DIR` or `~/.playtwin/sdk`.
+   */
+  storage?: boolean | string;
+  /** 64 MB by default. */
+  maxOutboxBytes?: number;
+  /** 10,000 by default. */
+  heartbeatMs?: number;
+  /** The longest wait between two attempts to connect; 3,000 by default. */
+  reconnectMs?: number;
+  /** How much session time one `profile` message spans; 500 by default. */
+  profileBatchMs?: number;
+  /** The precision of `physics`, in metres, radians and metres a second; 0.001, 0.001 and 0.01 by default. */
+  quanta?: { position?: number; angle?: number; velocity?: number };
+}

@@ -1,0 +1,80 @@
+// What passes between the game's thread and the uplink, which encodes, stores and sends. All of it can be cloned.
+import type { Command } from "../../shared/protocol/kinds/command.ts";
+import type { Config } from "../../shared/protocol/kinds/config.ts";
+import type { Contact } from "../../shared/protocol/kinds/physics.ts";
+import type { Pause } from "../../shared/protocol/kinds/profile.ts";
+import type { BodyIdentity } from "../../shared/protocol/physics/body-frame.ts";
+import type { Connection, ConnectOptions } from "./options.ts";
+import type { LossCause, Losses } from "./twin.ts";
+
+type Passed = "url" | "game" | "build" | "platform" | "tags" | "token" | "maxQos" | "storage" | "quanta";
+type Bounds = "maxOutboxBytes" | "heartbeatMs" | "reconnectMs";
+
+/** As the game gave them, unchecked. */
+export type GivenSettings = Pick<ConnectOptions, Passed | Bounds> & { device: string; session: string };
+
+export interface RecordedStep {
+  t: number;
+  step?: number;
+  /** Absent if the bodies are those of the step before. */
+  roster?: BodyIdentity[];
+  contacts: Contact[];
+}
+
+export interface RecordedFrame {
+  t: number;
+  ms: number;
+  cpuMs?: number;
+  gpuMs?: number;
+  /** How many of the batch's zones are this frame's. */
+  zones: number;
+  counters: Map<string, number>;
+}
+
+/** The numbers of one recorded zone, in the order in which they stand in an order's `numbers`. */
+export const ZoneField = { name: 0, thread: 1, depth: 2, startT: 3, endT: 4 } as const;
+export const ZONE_STRIDE = 5;
+
+type Numbers = Float64Array<ArrayBuffer>;
+
+export type Order =
+  | { type: "json"; t: number; kind: "manifest" | "board" | "scene" | "event" | "reported"; json: string }
+  | { type: "result"; t: number; id: string; json: string }
+  /** `numbers` holds each step's `BodyFrame.values` in turn. */
+  | { type: "steps"; t: number; steps: RecordedStep[]; numbers: Numbers }
+  | {
+      type: "frames";
+      t: number;
+      frames: RecordedFrame[];
+      pauses: Pause[];
+      names: string[];
+      threads: string[];
+      numbers: Numbers;
+    }
+  | { type: "lost"; t: number; cause: LossCause; count: number }
+  /** The game may end at any moment now. */
+  | { type: "save"; t: number }
+  | { type: "flush"; t: number; id: number }
+  | { type: "close"; t: number; timeoutMs: number };
+
+export type Notice =
+  /** The state `closed` is the last notice. */
+  | { type: "connection"; connection: Connection }
+  /** The uplink could not start. */
+  | { type: "failed"; reason: string }
+  | { type: "config"; config: Config }
+  | { type: "unreadable-config"; error: string }
+  | { type: "command"; command: Command }
+  | { type: "problem"; message: string }
+  | { type: "lost"; lost: Losses }
+  | { type: "flushed"; id: number };
+
+/** How the parts on the game's thread reach the rest. */
+export interface Channel {
+  /** Session time. It never falls, and is in whole microseconds. */
+  now(): number;
+  send(order: Order): void;
+  problem(message: string): void;
+  /** Counts a loss, and tells the game's maker why. */
+  lose(cause: LossCause, why: string): void;
+}

@@ -1,0 +1,71 @@
+import { protocolLimits } from "../../../shared/protocol/limits.ts";
+import type { ThreeRenderer } from "../mirrors/three-types.ts";
+import type { Channel } from "../orders.ts";
+import type { Watcher } from "../runtime.ts";
+import type { Profiler } from "../twin.ts";
+import type { FrameRecorder } from "./frame-recorder.ts";
+import { heapSampler } from "./heap-sampler.ts";
+import { countRenderer } from "./renderer-counters.ts";
+import { threadsOf } from "./threads.ts";
+
+interface Parts {
+  frames: FrameRecorder;
+  channel: Channel;
+  /** Session time, unrounded: the cheapest way to read it. */
+  clock(): number;
+  /** Absent without `autoProfile`. */
+  heapBytes?: () => number | undefined;
+}
+
+/** The game's side of the profiler, and the runtime's. */
+export function createProfiler({ frames, channel, clock, heapBytes }: Parts) {
+  const { zones } = frames;
+  const sampleHeap = heapBytes && heapSampler(heapBytes);
+  const renderers = new WeakSet<ThreeRenderer>();
+  let gameMarksFrames = false;
+
+  function nextFrame(): void {
+    const t = channel.now();
+    if (frames.current) sampleHeap?.(frames.current, t);
+    frames.beginFrame(t);
+  }
+
+  const profiler: Profiler = {
+    beginFrame() {
+      gameMarksFrames = true;
+      nextFrame();
+    },
+    endFrame: () => frames.endFrame(channel.now()),
+    begin(name) {
+      if (frames.current) zones.begin(name, clock());
+    },
+    end() {
+      if (frames.current) zones.end(clock());
+    },
+    counter(name, value) {
+      const counters = frames.current?.counters;
+      if (!counters) return;
+      if (counters.size < protocolLimits.maxCounters || counters.has(name)) counters.set(name, value);
+      else channel.lose("overLimit", `Counters past the first ${protocolLimits.maxCounters} are left out.`);
+    },
+    thread: threadsOf(frames, channel, clock),
+    pause: (reason) => frames.pause(channel.now(), reason),
+    watchRenderer(renderer) {
+      if (!renderers.has(renderer)) countRenderer(renderer, () => frames.current);
+      renderers.add(renderer);
+    },
+  };
+
+  const measure: Watcher["measure"] = {
+    frame() {
+      if (!gameMarksFrames) nextFrame();
+      return !gameMarksFrames;
+    },
+    longFrame(agoMs, ms) {
+      const counters = frames.frameAt(channel.now() - agoMs + ms / 2)?.counters;
+      counters?.set("longFrameMs", (counters.get("longFrameMs") ?? 0) + ms);
+    },
+    renderer: profiler.watchRenderer,
+  };
+  return { profiler, measure };
+}

@@ -1,0 +1,39 @@
+import type { ThreeRenderer } from "./mirrors/three-types.ts";
+import type { GivenSettings, Notice, Order } from "./orders.ts";
+
+/** One text that outlives the run, and can be read before the first frame. Both calls may throw. */
+export interface Memory {
+  read(): string | undefined;
+  write(text: string): void;
+}
+
+export interface Watcher {
+  /** Absent if the game does not want errors captured. */
+  error?: (error: unknown) => void;
+  hidden(isHidden: boolean): void;
+  /** The page or process is about to end. */
+  leaving(): void;
+  /** Absent without `autoProfile`. */
+  measure?: {
+    /** The display begins a frame. Returns false once the game marks its own frames. */
+    frame(): boolean;
+    longFrame(agoMs: number, ms: number): void;
+    renderer(renderer: ThreeRenderer): void;
+  };
+}
+
+/** What the game's thread needs of a browser or of Node. */
+export interface Runtime {
+  defaultDevice(): string;
+  platform(): string;
+  configMemory(settings: GivenSettings): Memory;
+  heapBytes(): number | undefined;
+  /** `clock.simulated` says that session time cannot be told from the time that has passed. */
+  startUplink(
+    settings: GivenSettings,
+    clock: { now(): number; simulated: boolean },
+    onNotice: (notice: Notice) => void,
+  ): (order: Order) => void;
+  /** Returns the function that stops it. */
+  watch(watcher: Watcher): () => void;
+}

@@ -1,0 +1,23 @@
+import type { Schema } from "./options.ts";
+
+/** The checked value with its defaults. Throws an error that names each field at fault. */
+export function validate<T>(schema: Schema<T> | undefined, value: unknown): T {
+  if (!schema) return value as T;
+  const result = schema["~standard"].validate(value);
+  if ("then" in result) throw new Error("The schema checks asynchronously; use only synchronous checks.");
+  if (!result.issues) return result.value;
+  const faults = result.issues.map(({ path = [], message }) => {
+    const field = path.map((part) => String(typeof part === "object" ? part.key : part)).join(".");
+    return field ? `${field}: ${message}` : message;
+  });
+  throw new Error(faults.join("; "));
+}
+
+/** Describes what an operator may send, which is the schema's input: there a field with a default is optional. */
+export function toJsonSchema(schema: Schema | undefined): Record<string, unknown> | undefined {
+  if (!schema) return undefined;
+  const converter = schema["~standard"]?.jsonSchema;
+  if (!converter)
+    throw new Error('a schema cannot describe itself; make it with `import { z } from "zod"`, 4.2 or later');
+  return converter.input({ target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } });
+}

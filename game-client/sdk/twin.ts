@@ -1,0 +1,74 @@
+import type { Board, Cell } from "../../shared/protocol/kinds/board.ts";
+import type { GameEvent } from "../../shared/protocol/kinds/event.ts";
+import type { Body, Contact, Physics } from "../../shared/protocol/kinds/physics.ts";
+import type { Scene, Shape } from "../../shared/protocol/kinds/scene.ts";
+import type { ThreeRenderer } from "./mirrors/three-types.ts";
+import type { Connection } from "./options.ts";
+
+/** The SDK only reads what it is given, and has copied it when the call returns. */
+type Input<T> = T extends object ? { readonly [K in keyof T]: Input<T[K]> } : T;
+
+export type BoardInput = Input<Omit<Board, "cells">> & { readonly cells: ArrayLike<Cell> };
+export type SceneInput = Input<Scene>;
+export type ShapeInput = Input<Shape>;
+export type BodyInput = Input<Body>;
+export type ContactInput = Input<Contact>;
+export type PhysicsInput = Input<Physics> & {
+  /** The step's own session time, where that is not `twin.now()`, as when a frame runs several steps. */
+  readonly t?: number;
+};
+export type EventLevel = NonNullable<GameEvent["level"]>;
+
+/** How much was lost in this session, by cause. It is also sent, as the event `playtwin.lost`. */
+export type Losses = Partial<Record<LossCause, number>>;
+export type LossCause = "nonFinite" | "overLimit" | "unreadable" | "outboxFull";
+
+export interface Zones {
+  /** Opens a zone inside the one that is open. */
+  begin(name: string): void;
+  end(): void;
+}
+
+/** A lane beside the main thread. Its zones may span frames, and belong to the frame in which they end. */
+export interface ProfilerThread extends Zones {
+  /**
+   * Adds a job that was timed elsewhere, such as in a worker. Each `start` counts from the job's start, which is
+   * the session time `startT`; by default the job has just ended.
+   */
+  add(zones: readonly { name: string; ms: number; start?: number; depth?: number }[], startT?: number): void;
+}
+
+export interface Profiler extends Zones {
+  /** A frame's time runs to the next `beginFrame`, and its CPU time to `endFrame`. */
+  beginFrame(): void;
+  endFrame(): void;
+  /** Sets a value of the current frame. */
+  counter(name: string, value: number): void;
+  thread(name: string): ProfilerThread;
+  /** Labels the time until the next frame as a pause, for a game that stops its loop. */
+  pause(reason: string): void;
+  /** Counts a renderer's work and GPU time. `autoProfile` does this for every renderer made after the SDK loaded. */
+  watchRenderer(renderer: ThreeRenderer): void;
+}
+
+/** One session of a game on a device. No call blocks or throws. */
+export interface Twin<Config = Record<string, unknown>> {
+  readonly device: string;
+  readonly session: string;
+  /** The config in force. It is there as soon as `connect` returns. */
+  readonly config: Config;
+  readonly connection: Connection;
+  readonly lost: Losses;
+  readonly profiler: Profiler;
+  /** Session time, in milliseconds. */
+  now(): number;
+  /** Each call is one message, sent at once. Fields of the game's own are sent and recorded too. */
+  board<B extends BoardInput>(board: B): void;
+  scene(scene: SceneInput): void;
+  physics(step: PhysicsInput): void;
+  event(name: string, data?: unknown, level?: EventLevel): void;
+  /** Resolves once the broker has acknowledged everything so far, or the twin is closed. */
+  flush(): Promise<void>;
+  /** Sends what is waiting, then says offline. After `timeoutMs` (5,000) with no progress it stores the rest. */
+  close(options?: { timeoutMs?: number }): Promise<void>;
+}

@@ -1,0 +1,108 @@
+import type { Profile } from "../../../shared/protocol/kinds/profile.ts";
+import { protocolLimits } from "../../../shared/protocol/limits.ts";
+import { BODY_STRIDE, type BodyIdentity } from "../../../shared/protocol/physics/body-frame.ts";
+import { PhysicsPacker } from "../../../shared/protocol/physics/physics-packer.ts";
+import { packProfile } from "../../../shared/protocol/profile/pack-profile.ts";
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+import { toName } from "../names.ts";
+import { type Order, ZONE_STRIDE, ZoneField } from "../orders.ts";
+import type { LossCause } from "../twin.ts";
+import type { Encoded } from "./outgoing.ts";
+import type { Settings } from "./settings.ts";
+
+type OrderOf<Type> = Extract<Order, { type: Type }>;
+
+/** Smaller messages of the other kinds stay readable in any MQTT tool. */
+const PLAIN_UP_TO_BYTES = 16 * 1024;
+/** Below this, gzip's header costs more than it saves. */
+const DETAIL_PLAIN_UP_TO_BYTES = 128;
+
+const utf8 = new TextEncoder();
+const roundUs = (ms: number): number => Math.round(ms * 1000) / 1000;
+const toId = (id: unknown): string | number => (Number.isFinite(id) ? (id as number) : toName(id));
+const toOptionalName = (name: unknown): string | undefined => (name || name === 0 ? toName(name) : undefined);
+
+/** Makes the payloads of one session: packed, numbered and compressed. */
+export class Encoder {
+  readonly #session: string;
+  readonly #gzip: (bytes: Uint8Array) => Uint8Array;
+  readonly #lose: (cause: LossCause, count: number) => void;
+  readonly #packer: PhysicsPacker;
+  readonly #seqs = new Map<UpKind, number>();
+  #roster: BodyIdentity[] = [];
+
+  constructor(
+    { session, quanta }: Pick<Settings, "session" | "quanta">,
+    gzip: (bytes: Uint8Array) => Uint8Array,
+    lose: (cause: LossCause, count: number) => void,
+  ) {
+    this.#session = session;
+    this.#gzip = gzip;
+    this.#lose = lose;
+    this.#packer = new PhysicsPacker(quanta);
+  }
+
+  /** `json` is an object's. The envelope comes last, so that it wins over a field of the same name. */
+  json(kind: UpKind, t: number, json: string, plainUpToBytes = PLAIN_UP_TO_BYTES): Encoded {
+    const seq = this.#seqs.get(kind) ?? 0;
+    this.#seqs.set(kind, seq + 1);
+    const fields = json === "{}" ? "{" : `${json.slice(0, -1)},`;
+    const bytes = utf8.encode(`${fields}"session":"${this.#session}","seq":${seq},"t":${roundUs(t)}}`);
+    return { kind, payload: bytes.length > plainUpToBytes ? this.#gzip(bytes) : bytes, standsAlone: true };
+  }
+
+  steps({ steps, numbers }: OrderOf<"steps">): Encoded[] {
+    let at = 0;
+    const frames = steps.map(({ t, step, roster, contacts }) => {
+      this.#roster =
+        roster?.map(({ id, shape, label }) => {
+          return { id: toId(id), shape: toOptionalName(shape), label: toOptionalName(label) };
+        }) ?? this.#roster;
+      const values = numbers.subarray(at, at + this.#roster.length * BODY_STRIDE);
+      at += values.length;
+      for (const contact of contacts) {
+        if (typeof contact.a === "string") contact.a = toName(contact.a);
+        if (typeof contact.b === "string") contact.b = toName(contact.b);
+      }
+      return { t: roundUs(t), step, roster: this.#roster, values, contacts };
+    });
+    const nonFiniteBefore = this.#packer.nonFinite;
+    const payloads = this.#packer.pack(frames);
+    if (this.#packer.nonFinite > nonFiniteBefore) this.#lose("nonFinite", this.#packer.nonFinite - nonFiniteBefore);
+    return payloads.map(({ t, ...payload }) => ({
+      ...this.json("physics", t, JSON.stringify(payload), DETAIL_PLAIN_UP_TO_BYTES),
+      standsAlone: !("packed" in payload) || payload.key === true,
+    }));
+  }
+
+  frames(order: OrderOf<"frames">): Encoded {
+    const startT = order.pauses[0]?.t ?? order.t;
+    const { t, ...packed } = packProfile(toProfile(order), startT, () => this.#lose("nonFinite", 1));
+    const excess = packed.counters?.splice(protocolLimits.maxCounters) ?? [];
+    if (excess.length > 0) this.#lose("overLimit", excess.length);
+    return this.json("profile", t, JSON.stringify(packed), DETAIL_PLAIN_UP_TO_BYTES);
+  }
+}
+
+function toProfile({ frames, pauses, names, threads, numbers }: OrderOf<"frames">): Profile {
+  let at = 0;
+  const field = (offset: number): number => numbers[at + offset] ?? 0;
+  return {
+    frames: frames.map(({ zones: count, counters, ...frame }) => {
+      const zones = [];
+      for (; zones.length < count; at += ZONE_STRIDE) {
+        // Rounding the ends, not the length, keeps each child inside its parent.
+        const startT = roundUs(field(ZoneField.startT));
+        zones.push({
+          name: names[field(ZoneField.name)] ?? "",
+          thread: threads[field(ZoneField.thread)],
+          depth: field(ZoneField.depth),
+          start: startT - frame.t,
+          ms: roundUs(field(ZoneField.endT)) - startT,
+        });
+      }
+      return { ...frame, zones, counters: Object.fromEntries([...counters].map(([name, n]) => [toName(name), n])) };
+    }),
+    pauses: pauses.map((pause) => ({ ...pause, t: roundUs(pause.t), ms: roundUs(pause.ms) })),
+  };
+}

@@ -1,0 +1,114 @@
+import { messageOf } from "../names.ts";
+import type { Connection } from "../options.ts";
+import { Wire, type WireSetup } from "./wire.ts";
+
+const FIRST_WAIT_MS = 50;
+const REFUSED_WAIT_MS = 15_000;
+const STANDBY_WAIT_MS = 1000;
+const FIRST_TIMEOUT_MS = 5000;
+const MAX_TIMEOUT_MS = 20_000;
+/** This many short connections in a row suggest that two machines keep taking a client id from each other. */
+const SUSPICIOUS_DROPS = 8;
+const SHORT_CONNECTION_MS = 10_000;
+
+export interface LinkSetup extends Pick<WireSetup, "settings" | "connect" | "now" | "onMessage"> {
+  claim(force: boolean): Promise<boolean>;
+  /** `wire` is there while the state is online. */
+  onChange(connection: Connection, wire?: Wire): void;
+  onProblem(message: string): void;
+}
+
+/** Keeps the device connected: tries each address in turn, backs off, and stands by for a newer run. */
+export class Link {
+  readonly #setup: LinkSetup;
+  #wire?: Wire;
+  #onlineAt?: number;
+  #urlIndex = 0;
+  #failures = 0;
+  #shortConnections = 0;
+  #timer?: ReturnType<typeof setTimeout>;
+  #onClosed?: () => void;
+
+  constructor(setup: LinkSetup) {
+    this.#setup = setup;
+    void this.#attempt(true);
+  }
+
+  close(timeoutMs: number): Promise<void> {
+    clearTimeout(this.#timer);
+    return new Promise((resolve) => {
+      this.#onClosed = resolve;
+      if (!this.#wire) resolve();
+      else if (this.#onlineAt === undefined) this.#wire.end("closed");
+      else this.#wire.leave(timeoutMs);
+    });
+  }
+
+  /** The newest run on a machine takes the device id, as after a reload. The others wait for it to end. */
+  async #attempt(isNewRun = false): Promise<void> {
+    const { settings, claim, onChange, onProblem } = this.#setup;
+    const claimed = await claim(isNewRun);
+    if (this.#onClosed) return;
+    if (!claimed) {
+      const reason = `A newer tab or process runs as device "${settings.device}"; give each its own device id.`;
+      onProblem(`${reason} This one records, and sends when that one has ended.`);
+      onChange({ state: "standby", reason });
+      this.#retryIn(STANDBY_WAIT_MS);
+      return;
+    }
+    const url = settings.url[this.#urlIndex] ?? "";
+    try {
+      this.#wire = new Wire({
+        ...this.#setup,
+        url,
+        timeoutMs: Math.min(MAX_TIMEOUT_MS, FIRST_TIMEOUT_MS * (1 + this.#rounds)),
+        onOnline: () => {
+          this.#failures = 0;
+          this.#onlineAt = performance.now();
+          onChange({ state: "online", url }, this.#wire);
+        },
+        onEnd: (reason, refused) => this.#ended(url, reason, refused),
+      });
+    } catch (error) {
+      onProblem(`No connection can be opened (${messageOf(error)}).`);
+      this.#ended(url, messageOf(error), false);
+    }
+  }
+
+  /** How many times every address has failed. */
+  get #rounds(): number {
+    return Math.floor(this.#failures / this.#setup.settings.url.length);
+  }
+
+  #ended(url: string, reason: string, refused: boolean): void {
+    const { settings, onChange, onProblem } = this.#setup;
+    const onlineAt = this.#onlineAt;
+    this.#wire = undefined;
+    this.#onlineAt = undefined;
+    if (this.#onClosed) {
+      this.#onClosed();
+      return;
+    }
+    if (onlineAt === undefined) {
+      this.#failures++;
+      this.#urlIndex = (this.#urlIndex + 1) % settings.url.length;
+    } else {
+      this.#shortConnections = performance.now() - onlineAt < SHORT_CONNECTION_MS ? this.#shortConnections + 1 : 0;
+    }
+    if (refused) onProblem(`The broker refused device "${settings.device}" (${reason}); check its token.`);
+    if (this.#shortConnections === SUSPICIOUS_DROPS) {
+      onProblem(`The connection keeps closing. If another machine is also "${settings.device}", give each its own id.`);
+    }
+    onChange({ state: "offline", url, reason });
+
+    const roundIsOver = this.#failures % settings.url.length === 0;
+    const backoffMs = FIRST_WAIT_MS * (2 ** this.#rounds + Math.max(0, this.#shortConnections - SUSPICIOUS_DROPS));
+    const waitMs = refused ? REFUSED_WAIT_MS : Math.min(settings.reconnectMs, backoffMs);
+    // At random, so that a fleet does not come back all at once.
+    this.#retryIn(roundIsOver ? waitMs * (0.5 + Math.random() / 2) : 0);
+  }
+
+  #retryIn(waitMs: number): void {
+    this.#timer = setTimeout(() => void this.#attempt(), waitMs);
+  }
+}

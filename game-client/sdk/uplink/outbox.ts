@@ -1,0 +1,128 @@
+import { delivery } from "../../../shared/protocol/delivery.ts";
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+import { type Encoded, isDetail, type Outgoing } from "./outgoing.ts";
+import { Queue } from "./queue.ts";
+
+/** What a message costs beside its payload, roughly. */
+const OVERHEAD_BYTES = 128;
+/** This much unsent detail, about three seconds' worth, means that the link is slower than the game. */
+const MAX_LIVE_DETAIL = 32;
+/** The current state, in the order in which the console wants it after `status`. */
+const STATE_KINDS: UpKind[] = ["manifest", "reported", "scene", "board"];
+
+const costOf = (message: Encoded): number => message.payload.length + OVERHEAD_BYTES;
+const newLane = () => ({ essential: new Queue<Outgoing>(), detail: new Queue<Outgoing>() });
+
+/** `dropped` made room; `refused` is too large for the broker. */
+type Fate = "sent" | "dropped" | "refused";
+
+export interface OutboxEvents {
+  added(message: Outgoing): void;
+  removed(message: Outgoing, why: Fate): void;
+}
+
+/** Decides what is sent next, and what goes when there is no room. */
+export class Outbox {
+  /** Messages that are waiting or on their way. */
+  size = 0;
+  lastSerial = 0;
+  readonly #maxBytes: number;
+  readonly #events: OutboxEvents;
+  readonly #live = newLane();
+  readonly #backlog = newLane();
+  readonly #state = new Map<UpKind, Outgoing>();
+  #bytes = 0;
+  #keyframeSerial = Infinity;
+  #inOutage = false;
+
+  constructor(maxBytes: number, events: OutboxEvents) {
+    this.#maxBytes = maxBytes;
+    this.#events = events;
+  }
+
+  add(encoded: Encoded): void {
+    const message = { ...encoded, serial: ++this.lastSerial, backlog: this.#inOutage, failures: 0 };
+    if (delivery[message.kind].retain) this.#state.set(message.kind, message);
+    if (message.kind === "physics" && message.standsAlone) this.#keyframeSerial = message.serial;
+    if (isDetail(message) && message.standsAlone && this.#live.detail.length >= MAX_LIVE_DETAIL) {
+      const isOld = (old: Outgoing): boolean => old.kind !== "physics" || old.serial < this.#keyframeSerial;
+      for (const old of this.#live.detail.take(isOld)) this.#enqueue(old, true);
+    }
+    this.#count(message);
+    this.#enqueue(message, message.backlog);
+    this.#makeRoom();
+  }
+
+  /** Takes in what earlier runs left, oldest first. */
+  restore(messages: Outgoing[]): void {
+    for (const message of messages) this.#count(message);
+    this.#mergeIntoBacklog(messages);
+    this.#makeRoom();
+  }
+
+  /** The link is down. Everything, also what was on its way, is backlog now. */
+  beginOutage(unacknowledged: Outgoing[]): void {
+    if (this.#inOutage) return;
+    this.#inOutage = true;
+    this.#mergeIntoBacklog([...unacknowledged, ...this.#live.essential.take(), ...this.#live.detail.take()]);
+  }
+
+  /** The link is up. The current state goes first, even if it was sent before: this may be another broker. */
+  endOutage(): void {
+    if (!this.#inOutage) return;
+    this.#inOutage = false;
+    const unsent = this.#backlog.essential.take((message) => this.#state.get(message.kind) === message);
+    for (const kind of STATE_KINDS) {
+      const message = this.#state.get(kind);
+      if (message && unsent.includes(message)) this.#enqueue(message, false);
+      else if (message) this.add(message);
+    }
+    const isCurrent = ({ kind, serial }: Outgoing): boolean => kind === "physics" && serial >= this.#keyframeSerial;
+    for (const message of this.#backlog.detail.take(isCurrent)) this.#enqueue(message, false);
+  }
+
+  nextLive(): Outgoing | undefined {
+    return this.#live.essential.shift() ?? this.#live.detail.shift();
+  }
+
+  nextBacklog(): Outgoing | undefined {
+    return this.#backlog.essential.shift() ?? this.#backlog.detail.shift();
+  }
+
+  /** For a message that has been taken from the outbox. */
+  remove(message: Outgoing, why: Fate): void {
+    this.size--;
+    this.#bytes -= costOf(message);
+    if (why === "refused" && this.#state.get(message.kind) === message) this.#state.delete(message.kind);
+    this.#events.removed(message, why);
+  }
+
+  #count(message: Outgoing): void {
+    this.size++;
+    this.#bytes += costOf(message);
+    this.#events.added(message);
+  }
+
+  #enqueue(message: Outgoing, backlog: boolean): void {
+    message.backlog = backlog;
+    (backlog ? this.#backlog : this.#live)[isDetail(message) ? "detail" : "essential"].push(message);
+  }
+
+  #mergeIntoBacklog(messages: Outgoing[]): void {
+    const all = [...messages, ...this.#backlog.essential.take(), ...this.#backlog.detail.take()];
+    for (const message of all.sort((a, b) => a.serial - b.serial)) this.#enqueue(message, true);
+  }
+
+  #makeRoom(): void {
+    while (this.#bytes > this.#maxBytes) {
+      const detail = this.#backlog.detail.length > 0 ? this.#backlog.detail : this.#live.detail;
+      const victim = detail.shift() ?? this.#backlog.essential.shift() ?? this.#live.essential.shift();
+      if (!victim) return;
+      this.remove(victim, "dropped");
+      // The batches up to the next keyframe could not be read, so they go too and count as lost.
+      if (victim.kind !== "physics") continue;
+      const isKeyframe = (next: Outgoing): boolean => next.kind === "physics" && next.standsAlone;
+      for (const orphan of detail.take((next) => next.kind === "physics", isKeyframe)) this.remove(orphan, "dropped");
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+
+/** An encoded message. */
+export interface Encoded {
+  kind: UpKind;
+  payload: Uint8Array;
+  /** False for a physics batch that means nothing without the one before it. */
+  standsAlone: boolean;
+}
+
+/** A message that the broker has not acknowledged. */
+export interface Outgoing extends Encoded {
+  /** Its place in the order of making. Those of earlier runs are negative. */
+  serial: number;
+  /** Backlog goes last, paced and unretained. */
+  backlog: boolean;
+  /** How many connections ended while it was on its way. */
+  failures: number;
+}
+
+/** Detail is the bulk of the bytes, and the first to go when there is no room. */
+export const isDetail = ({ kind }: Encoded): boolean => kind === "physics" || kind === "profile";

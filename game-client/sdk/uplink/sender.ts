@@ -1,0 +1,98 @@
+import type { Outbox } from "./outbox.ts";
+import type { Outgoing } from "./outgoing.ts";
+import type { Wire } from "./wire.ts";
+
+/** Mosquitto's default allows 20 messages in flight and drops the rest silently. One is left for the heartbeat. */
+const WINDOW = { messages: 19, bytes: 256 * 1024 };
+/** Backlog leaves room, so that live messages never queue behind much of it. */
+const BACKLOG_WINDOW = { messages: 10, bytes: 32 * 1024 };
+const BACKLOG_PACE = { messages: 50, perMs: 50 };
+/** A broker that answers pings but acknowledges nothing for this long has lost the messages. */
+const STALL_MS = 15_000;
+const SLOWEST_BYTES_PER_MS = 5;
+/** MQTT 3.1.1 refuses a packet only by closing the connection. After this many closes a large one is given up. */
+const REFUSAL = { failures: 10, aboveBytes: 64 * 1024 };
+
+/** Moves messages from the outbox to the wire, within a window. */
+export class Sender {
+  /** Off while closing, when there is no live traffic to protect. */
+  paced = true;
+  readonly #outbox: Outbox;
+  readonly #flying = new Set<Outgoing>();
+  #flyingBytes = 0;
+  #wire?: Wire;
+  #pacedMessages = 0;
+  #paceTimer?: ReturnType<typeof setTimeout>;
+  #stallTimer?: ReturnType<typeof setTimeout>;
+  #progressAt = 0;
+
+  constructor(outbox: Outbox) {
+    this.#outbox = outbox;
+  }
+
+  attach(wire: Wire): void {
+    this.#outbox.endOutage();
+    this.#wire = wire;
+    this.pump();
+  }
+
+  detach(): void {
+    clearTimeout(this.#stallTimer);
+    this.#stallTimer = undefined;
+    this.#wire = undefined;
+    const unacknowledged = [...this.#flying];
+    this.#flying.clear();
+    this.#flyingBytes = 0;
+    const isRefused = ({ failures, payload }: Outgoing): boolean =>
+      failures >= REFUSAL.failures && payload.length > REFUSAL.aboveBytes;
+    for (const message of unacknowledged) message.failures++;
+    this.#outbox.beginOutage(unacknowledged.filter((message) => !isRefused(message)));
+    for (const message of unacknowledged.filter(isRefused)) this.#outbox.remove(message, "refused");
+  }
+
+  pump(): void {
+    while (this.#wire && this.#hasRoom(WINDOW)) {
+      const message = this.#outbox.nextLive() ?? this.#nextBacklog();
+      if (!message) return;
+      if (this.#flying.size === 0) this.#progressAt = performance.now();
+      this.#flying.add(message);
+      this.#flyingBytes += message.payload.length;
+      this.#stallTimer ??= setTimeout(() => this.#checkStall(), STALL_MS);
+      this.#wire.publish(message.kind, message.payload, !message.backlog, () => this.#acknowledged(message));
+    }
+  }
+
+  #hasRoom(window: typeof WINDOW): boolean {
+    return this.#flying.size < window.messages && this.#flyingBytes < window.bytes;
+  }
+
+  #nextBacklog(): Outgoing | undefined {
+    if (!this.#hasRoom(BACKLOG_WINDOW) || (this.paced && this.#pacedMessages >= BACKLOG_PACE.messages))
+      return undefined;
+    const message = this.#outbox.nextBacklog();
+    if (!message) return undefined;
+    this.#pacedMessages++;
+    this.#paceTimer ??= setTimeout(() => {
+      this.#paceTimer = undefined;
+      this.#pacedMessages = 0;
+      this.pump();
+    }, BACKLOG_PACE.perMs);
+    return message;
+  }
+
+  #acknowledged(message: Outgoing): void {
+    if (!this.#flying.delete(message)) return;
+    this.#flyingBytes -= message.payload.length;
+    this.#progressAt = performance.now();
+    this.#outbox.remove(message, "sent");
+    this.pump();
+  }
+
+  #checkStall(): void {
+    this.#stallTimer = undefined;
+    if (this.#flying.size === 0) return;
+    const leftMs = this.#progressAt + STALL_MS + this.#flyingBytes / SLOWEST_BYTES_PER_MS - performance.now();
+    if (leftMs > 0) this.#stallTimer = setTimeout(() => this.#checkStall(), leftMs);
+    else this.#wire?.end("the broker stopped acknowledging");
+  }
+}

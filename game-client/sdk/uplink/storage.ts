@@ -1,0 +1,19 @@
+/** Values by key that outlive the run. Each call is atomic, also against other tabs and processes. */
+export interface Shelf {
+  entries(): Promise<[key: string, value: Uint8Array][]>;
+  get(key: string): Promise<Uint8Array | undefined>;
+  /** Resolves once the value would survive a power cut, or to false if the key is taken. */
+  add(key: string, value: Uint8Array): Promise<boolean>;
+  /** Survives the end of the process once it resolves. In Node the work is done before the call returns. */
+  put(key: string, value: Uint8Array): Promise<void>;
+  delete(key: string): Promise<void>;
+}
+
+/** One device's storage, which all of its runs on a machine share. */
+export interface DeviceStorage {
+  outbox: Shelf;
+  commands: Shelf;
+  /** Takes the device id for this run. Without `force` it fails while another live run has it. */
+  claim(force: boolean): Promise<boolean>;
+  close(): Promise<void>;
+}

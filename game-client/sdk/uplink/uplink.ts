@@ -1,0 +1,202 @@
+import { defaultLimits } from "../../../shared/protocol/limits.ts";
+import { type PayloadOptions, readPayload } from "../../../shared/protocol/payload.ts";
+import { downReaders } from "../../../shared/protocol/registry.ts";
+import { messageOf } from "../names.ts";
+import type { Connection } from "../options.ts";
+import type { GivenSettings, Notice, Order } from "../orders.ts";
+import { CommandLog } from "./command-log.ts";
+import { Encoder } from "./encoder.ts";
+import { Journal } from "./journal.ts";
+import { Link } from "./link.ts";
+import { LossReport } from "./loss-report.ts";
+import { Outbox } from "./outbox.ts";
+import type { Encoded, Outgoing } from "./outgoing.ts";
+import { Sender } from "./sender.ts";
+import { readSettings } from "./settings.ts";
+import type { DeviceStorage } from "./storage.ts";
+import type { DownKind, Wire, WireSetup } from "./wire.ts";
+
+/** Leaves room in a packet for the topic. */
+const MAX_PAYLOAD_BYTES = defaultLimits.maxPacketBytes - 1024;
+
+/** What the uplink needs of a browser's worker or of Node. */
+export interface UplinkHost extends Pick<WireSetup, "connect" | "now">, Pick<PayloadOptions, "gunzip"> {
+  schemes: readonly string[];
+  gzip(bytes: Uint8Array): Uint8Array;
+  openStorage(): DeviceStorage;
+  notify(notice: Notice): void;
+}
+
+interface Waiter {
+  upToSerial: number;
+  left: number;
+  resolve(): void;
+}
+
+/** Everything that is too slow for the game's thread: encoding, the outbox and MQTT. */
+export class Uplink {
+  readonly #host: UplinkHost;
+  readonly #storage?: DeviceStorage;
+  readonly #journal?: Journal;
+  readonly #commands: CommandLog;
+  readonly #encoder: Encoder;
+  readonly #outbox: Outbox;
+  readonly #sender: Sender;
+  readonly #link: Link;
+  readonly #losses: LossReport;
+  readonly #restored: Promise<unknown>;
+  #waiters: Waiter[] = [];
+  #connection: Connection = { state: "connecting" };
+  /** Set while closing. */
+  #onProgress?: () => void;
+
+  /** Throws if the settings are wrong. */
+  constructor(given: GivenSettings, host: UplinkHost) {
+    const settings = readSettings(given, host.schemes);
+    const storage = given.storage === false ? undefined : host.openStorage();
+    const onProblem = (message: string): void => this.#problem(message);
+    this.#host = host;
+    this.#storage = storage;
+    this.#journal = storage && new Journal(storage.outbox, settings.session, onProblem);
+    this.#commands = new CommandLog(storage?.commands);
+    this.#losses = new LossReport(
+      (lost) => host.notify({ type: "lost", lost }),
+      (data) => this.#sendJson("event", JSON.stringify({ name: "playtwin.lost", level: "warn", data })),
+    );
+    this.#encoder = new Encoder(settings, host.gzip, (cause, count) => this.#losses.count(cause, count));
+    this.#outbox = new Outbox(settings.maxOutboxBytes, {
+      added: (message) => this.#journal?.add(message),
+      removed: (message, fate) => this.#removed(message, fate),
+    });
+    this.#sender = new Sender(this.#outbox);
+    this.#restored = Promise.resolve(this.#journal?.restore()).then((messages = []) => {
+      this.#outbox.restore(messages);
+      this.#sender.pump();
+    });
+    this.#link = new Link({
+      settings,
+      connect: host.connect,
+      now: host.now,
+      // Without storage there is no telling who else runs here.
+      claim: async (force) => (await storage?.claim(force).catch(() => true)) ?? true,
+      onChange: (connection, wire) => this.#connectionChanged(connection, wire),
+      onMessage: (kind, payload, retained) => void this.#receive(kind, payload, retained),
+      onProblem,
+    });
+  }
+
+  take(order: Order): void {
+    if (order.type === "json") this.#send(this.#encoder.json(order.kind, order.t, order.json));
+    else if (order.type === "steps") for (const batch of this.#encoder.steps(order)) this.#send(batch);
+    else if (order.type === "frames") this.#send(this.#encoder.frames(order));
+    else if (order.type === "lost") this.#losses.count(order.cause, order.count);
+    else if (order.type === "save") this.#journal?.save();
+    else if (order.type === "flush") void this.#sent().then(() => this.#host.notify({ type: "flushed", id: order.id }));
+    else if (order.type === "close") void this.#close(order.timeoutMs);
+    else {
+      this.#commands.finish(order.id, order.json).catch((error) => {
+        this.#problem(`A command's result cannot be stored (${messageOf(error)}).`);
+      });
+      this.#send(this.#encoder.json("result", order.t, order.json));
+    }
+  }
+
+  #problem(message: string): void {
+    this.#host.notify({ type: "problem", message });
+  }
+
+  #sendJson(kind: "event" | "result", json: string): void {
+    this.#send(this.#encoder.json(kind, this.#host.now(), json));
+  }
+
+  #send(message: Encoded): void {
+    if (message.payload.length > MAX_PAYLOAD_BYTES) {
+      this.#tooLarge(message);
+      return;
+    }
+    this.#outbox.add(message);
+    this.#sender.pump();
+  }
+
+  #tooLarge({ kind }: Encoded): void {
+    this.#losses.count("overLimit", 1);
+    this.#problem(`A message of kind ${kind} is larger than the broker takes, and is left out.`);
+  }
+
+  #removed(message: Outgoing, fate: "sent" | "dropped" | "refused"): void {
+    this.#journal?.remove(message);
+    this.#onProgress?.();
+    if (fate === "refused") this.#tooLarge(message);
+    if (fate === "dropped") this.#losses.count("outboxFull", 1);
+    if (this.#waiters.length === 0) return;
+    for (const waiter of this.#waiters)
+      if (message.serial <= waiter.upToSerial && --waiter.left === 0) waiter.resolve();
+    this.#waiters = this.#waiters.filter((waiter) => waiter.left > 0);
+  }
+
+  /** Resolves when all that is in the outbox now has left it. */
+  async #sent(): Promise<void> {
+    await this.#restored;
+    this.#losses.report(this.#connection.state === "online" || this.#onProgress !== undefined);
+    const { size, lastSerial } = this.#outbox;
+    if (size > 0)
+      await new Promise<void>((resolve) => this.#waiters.push({ upToSerial: lastSerial, left: size, resolve }));
+  }
+
+  #connectionChanged(connection: Connection, wire?: Wire): void {
+    if (wire) this.#sender.attach(wire);
+    else this.#sender.detach();
+    this.#losses.setOnline(wire !== undefined);
+    const { state, reason, url } = this.#connection;
+    this.#connection = connection;
+    if (connection.state === state && connection.reason === reason && connection.url === url) return;
+    this.#host.notify({ type: "connection", connection });
+  }
+
+  async #receive(kind: DownKind, payload: Uint8Array, retained: boolean): Promise<void> {
+    // An empty payload only clears a retained message. A command that comes while closing is left for the next run.
+    if (payload.length === 0 || this.#onProgress || (kind === "command" && retained)) return;
+    try {
+      const json = readPayload(payload, { gunzip: this.#host.gunzip, maxJsonDepth: defaultLimits.maxJsonDepth });
+      if (kind === "config") return this.#host.notify({ type: "config", config: downReaders.config(json) });
+      const command = downReaders.command(json);
+      const verdict = await this.#commands.admit(command);
+      if (verdict === "run") this.#host.notify({ type: "command", command });
+      else if (verdict !== "wait") this.#sendJson("result", verdict.result);
+    } catch (cause) {
+      const error = `Unreadable ${kind}: ${messageOf(cause)}`;
+      if (kind === "config") this.#host.notify({ type: "unreadable-config", error });
+      else
+        this.#sendJson(
+          "event",
+          JSON.stringify({ name: "playtwin.unreadable-command", level: "warn", data: { error } }),
+        );
+    }
+  }
+
+  async #close(timeoutMs: number): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    await new Promise<void>((resolve) => {
+      this.#onProgress = () => {
+        clearTimeout(timer);
+        timer = setTimeout(resolve, this.#connection.state === "standby" ? 0 : timeoutMs);
+      };
+      this.#onProgress();
+      this.#sender.paced = false;
+      this.#sender.pump();
+      void this.#sent().then(resolve);
+    });
+    this.#onProgress = () => {};
+    clearTimeout(timer);
+    await this.#link.close(timeoutMs);
+    this.#sender.detach();
+    await this.#restored;
+    this.#losses.report(false);
+    await this.#journal?.close();
+    await this.#storage?.close().catch(() => {});
+    const { size } = this.#outbox;
+    const fate = this.#journal ? "wait for the next run" : "are lost";
+    const reason = size > 0 ? `${size} messages could not be sent, and ${fate}.` : undefined;
+    this.#host.notify({ type: "connection", connection: { state: "closed", reason } });
+  }
+}

@@ -1,0 +1,121 @@
+import type { IClientOptions, MqttClient } from "mqtt";
+import { delivery } from "../../../shared/protocol/delivery.ts";
+import type { Qos } from "../../../shared/protocol/message.ts";
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+import { downTopic, upTopic } from "../../../shared/protocol/topics.ts";
+import { messageOf, randomId } from "../names.ts";
+import type { Settings } from "./settings.ts";
+
+const KEEPALIVE_S = 10;
+/** CONNACK's codes for a bad user name or password, and for not authorised. */
+const REFUSED_CODES: unknown[] = [4, 5];
+
+export type DownKind = "config" | "command";
+
+export interface WireSetup {
+  settings: Settings;
+  url: string;
+  timeoutMs: number;
+  connect(url: string, options: IClientOptions): MqttClient;
+  now(): number;
+  onOnline(): void;
+  onMessage(kind: DownKind, payload: Uint8Array, retained: boolean): void;
+  /** Called once, however the connection ends. */
+  onEnd(reason: string, refused: boolean): void;
+}
+
+/** One MQTT connection and its presence. It never reconnects or resends: the link and the outbox do that. */
+export class Wire {
+  readonly #setup: WireSetup;
+  readonly #client: MqttClient;
+  readonly #conn = randomId();
+  #timer: ReturnType<typeof setTimeout>;
+  #ended = false;
+
+  constructor(setup: WireSetup) {
+    const { settings, url, timeoutMs } = setup;
+    const { game, device, session, token } = settings;
+    const will = JSON.stringify({ online: false, session, conn: this.#conn });
+    this.#setup = setup;
+    this.#client = setup.connect(url, {
+      // The same for every run, so that a new connection ends a half-open old one.
+      clientId: `playtwin:${game}:${device}`,
+      ...(token ? { username: device, password: token } : {}),
+      clean: true,
+      keepalive: KEEPALIVE_S,
+      reconnectPeriod: 0,
+      will: { topic: upTopic(settings, "status"), payload: will, ...delivery.status },
+    });
+    this.#timer = setTimeout(() => this.end(`no answer within ${timeoutMs / 1000} s`), timeoutMs);
+    this.#client.on("error", (error) =>
+      this.end(messageOf(error), "code" in error && REFUSED_CODES.includes(error.code)),
+    );
+    this.#client.on("close", () => this.end("the connection closed"));
+    this.#client.on("connect", () => this.#subscribe());
+    this.#client.on("message", (topic, payload, { retain }) => {
+      if (!this.#ended)
+        setup.onMessage(topic === downTopic(settings, "config") ? "config" : "command", payload, retain);
+    });
+  }
+
+  publish(kind: UpKind, payload: Uint8Array | string, mayRetain: boolean, onAcknowledged?: () => void): void {
+    const options = { qos: this.#qosOf(kind), retain: mayRetain && delivery[kind].retain };
+    // MQTT.js takes any Uint8Array, though its types say Buffer.
+    this.#client.publish(upTopic(this.#setup.settings, kind), payload as string, options, (error) => {
+      if (!error && !this.#ended) onAcknowledged?.();
+    });
+  }
+
+  /** Says offline and disconnects, which cancels the will. */
+  leave(timeoutMs: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.end("closed"), timeoutMs);
+    this.publish("status", this.#status(false), true, () => this.#client.end());
+  }
+
+  end(reason: string, refused = false): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    clearTimeout(this.#timer);
+    this.#client.end(true);
+    this.#client.stream.destroy();
+    this.#setup.onEnd(reason, refused);
+  }
+
+  #subscribe(): void {
+    const { settings } = this.#setup;
+    const kinds: DownKind[] = ["config", "command"];
+    const topics = Object.fromEntries(kinds.map((kind) => [downTopic(settings, kind), { qos: this.#qosOf(kind) }]));
+    this.#client.subscribe(topics, (error) => {
+      if (this.#ended) return;
+      if (error) return this.end("its own down topics may not be subscribed to", this.#client.connected);
+      clearTimeout(this.#timer);
+      this.#beat();
+      this.#setup.onOnline();
+    });
+  }
+
+  #beat(): void {
+    this.publish("status", this.#status(true), true);
+    this.#timer = setTimeout(() => this.#beat(), this.#setup.settings.heartbeatMs);
+  }
+
+  /** It has no `seq`: a status is never sent again, so a lost one would show as a gap. */
+  #status(online: boolean): string {
+    const { session, heartbeatMs, build, platform, tags } = this.#setup.settings;
+    return JSON.stringify({
+      online,
+      conn: this.#conn,
+      heartbeatMs,
+      build,
+      platform,
+      tags,
+      session,
+      t: this.#setup.now(),
+    });
+  }
+
+  #qosOf(kind: UpKind | DownKind): Qos {
+    return Math.min(delivery[kind].qos, this.#setup.settings.maxQos) as Qos;
+  }
+}
