@@ -1,8 +1,109 @@
-import type { Command } from "commander";
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { version } from "../broker/package-files.ts";
+import { type BundledGame, bundledGames } from "../game-client/bundled-games.ts";
+import { startDisplay } from "../game-client/engine/display.ts";
+import type { ConnectedGame } from "../game-client/engine/link.ts";
+import { getConsole } from "../shared/api/console.ts";
+import { ID_RULE, isId } from "../shared/protocol/topics.ts";
+import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
 
-export function addBots(_program: Command): void {}
+interface BotFlags extends ConsoleOptions {
+  game: BundledGame;
+  count: number;
+  url?: string;
+  tags?: string;
+  build: string;
+  prefix: string;
+  duration?: number;
+}
 
-/** Starts a few bots for each game, for `playtwin demo`. Resolves to the function that stops them. */
-export async function startDemoBots(_target: { url: string; token?: string }): Promise<() => Promise<void>> {
-  return async () => {};
+const MAX_BOTS = 5000;
+/** The longest that a timer can wait. */
+const MAX_DURATION_S = 2_147_483;
+const DEMO_BOTS: Record<BundledGame, number> = { 2048: 4 };
+
+const numberWhere = (fits: (value: number) => boolean, rule: string) => (text: string) => {
+  if (!fits(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);
+  return Number(text);
+};
+
+export function addBots(program: Command): void {
+  const count = numberWhere((n) => Number.isInteger(n) && n >= 1 && n <= MAX_BOTS, `a whole number, 1 to ${MAX_BOTS}`);
+  const seconds = numberWhere((s) => s > 0 && s <= MAX_DURATION_S, `seconds, above 0 and at most ${MAX_DURATION_S}`);
+  const command = program
+    .command("bots")
+    .description("run headless players, on the real rules and the real SDK")
+    .addOption(new Option("--game <game>", "what they play").choices(Object.keys(bundledGames)).default("2048"))
+    .option("--count <n>", "how many", count, 1)
+    .option("--url <url>", "any MQTT broker (mqtt://, mqtts://, ws:// or wss://), in place of the console's")
+    .option("--tags <list>", "their tags, separated by commas")
+    .option("--build <build>", "the build that they report", version)
+    .option("--prefix <text>", "their device ids are this and a number from 1", "bot-")
+    .option("--duration <seconds>", "stop after this long; by default they play until Ctrl+C", seconds);
+  withExamples(
+    withConsole(command),
+    "bots --game 2048 --count 20",
+    "bots --game slingshot --count 4 --tags hall-a --prefix kiosk- --duration 60",
+    "bots --url mqtt://127.0.0.1:1883",
+  ).action(runBots);
+}
+
+async function brokerUrl(flags: BotFlags): Promise<string> {
+  if (flags.url === undefined) {
+    // A bot retries for ever, so a wrong address or token must be found here. A device's token may not read the API.
+    await consoleApi(flags)(getConsole).catch((error: Error & { status?: number }) => {
+      if (error.status !== 403) throw error;
+    });
+    return `${flags.server.replace(/^http/, "ws").replace(/\/+$/, "")}/mqtt`;
+  }
+  if (/^(mqtt|ws)s?:\/\//.test(flags.url)) return flags.url;
+  throw new Error(`--url must be a broker's URL such as mqtt://127.0.0.1:1883, not "${flags.url}".`);
+}
+
+async function runBots(flags: BotFlags): Promise<void> {
+  const { game, count, prefix, token, build, duration } = flags;
+  if (!isId(`${prefix}${count}`))
+    throw new Error(`--prefix makes the device id "${prefix}${count}", which ${ID_RULE}.`);
+  const told = new Promise((resolve) => {
+    for (const event of ["SIGINT", "SIGTERM", "disconnect"]) process.once(event, resolve);
+    if (process.connected === false) resolve("the parent has left already");
+  });
+  const url = await brokerUrl(flags);
+  const tags = flags.tags?.match(/[^,\s]+/g) ?? [];
+  const { startBot } = await bundledGames[game].bot();
+  const bots: ConnectedGame[] = [];
+  for (let n = 1; n <= count; n++) bots.push(await startBot({ url, device: `${prefix}${n}`, token, tags, build }));
+  const stopDisplay = startDisplay(() => {
+    for (const { loop } of bots) loop.tick(performance.now());
+  });
+  console.log(
+    `${count === 1 ? "1 bot plays" : `${count} bots play`} ${game}. Ctrl+C stops ${count === 1 ? "it" : "them"}.`,
+  );
+
+  const timeUp = duration ? [once(AbortSignal.timeout(duration * 1000), "abort")] : [];
+  await Promise.race([told, ...timeUp]);
+  stopDisplay();
+  await Promise.all(bots.map(({ twin }) => twin.close()));
+  if (process.connected) process.disconnect();
+}
+
+/**
+ * Starts a few bots for each game, for `playtwin demo`. Resolves to the function that stops them. They run in
+ * processes of their own, so that their frames and stalls never hold up the broker, and end when this one does.
+ */
+export async function startDemoBots({ url, token }: { url: string; token?: string }): Promise<() => Promise<void>> {
+  const children = Object.entries(DEMO_BOTS).map(([game, count]) =>
+    fork(process.argv[1] ?? "", ["bots", "--game", game, "--count", `${count}`, "--url", url, "--tags", "demo"], {
+      env: { ...process.env, PLAYTWIN_TOKEN: token },
+      execArgv: [],
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    }),
+  );
+  const ended = Promise.all(children.map((child) => once(child, "exit")));
+  return async () => {
+    for (const child of children) if (child.connected) child.disconnect();
+    await ended;
+  };
 }

@@ -1,0 +1,48 @@
+/** One press of a mouse, pen or finger, in CSS pixels of the page. */
+export interface Drag {
+  startX: number;
+  startY: number;
+  x: number;
+  y: number;
+}
+
+export interface DragHandlers {
+  start?(drag: Drag): void;
+  move?(drag: Drag): void;
+  end?(drag: Drag): void;
+  /** The system took the pointer, or a second button was pressed. */
+  cancel?(): void;
+}
+
+/** Follows the first pointer that presses on an element until it lifts, wherever it goes. */
+export function watchDrags(target: HTMLElement, handlers: DragHandlers): void {
+  let held: (Drag & { pointerId: number }) | undefined;
+  const follow = ({ pointerId, clientX: x, clientY: y }: PointerEvent): Drag | undefined =>
+    held?.pointerId === pointerId ? Object.assign(held, { x, y }) : undefined;
+  const cancel = (): void => {
+    if (held) handlers.cancel?.();
+    held = undefined;
+  };
+
+  target.addEventListener("pointerdown", ({ pointerId, button, clientX: x, clientY: y }) => {
+    if (held || button !== 0) return;
+    target.setPointerCapture(pointerId);
+    held = { pointerId, startX: x, startY: y, x, y };
+    handlers.start?.(held);
+  });
+  target.addEventListener("pointermove", (event) => {
+    const drag = follow(event);
+    if (drag) handlers.move?.(drag);
+  });
+  target.addEventListener("pointerup", (event) => {
+    const drag = follow(event);
+    if (!drag) return;
+    held = undefined;
+    handlers.end?.(drag);
+  });
+  target.addEventListener("pointercancel", (event) => follow(event) && cancel());
+  target.addEventListener("contextmenu", (event) => {
+    event.preventDefault();
+    if (event.pointerType === "mouse") cancel();
+  });
+}

@@ -1,0 +1,42 @@
+import type { Connection } from "playtwin/sdk";
+import { Stage } from "../draw/stage.ts";
+import type { ConnectedGame, Link } from "../link.ts";
+import { element } from "./dom.ts";
+import { pageLink } from "./page-link.ts";
+import { Popups } from "./popups.ts";
+
+const CONNECTION_WORDS: Record<Connection["state"], string> = {
+  connecting: "Connecting",
+  online: "Live twin",
+  offline: "Offline",
+  standby: "Live in another tab",
+  closed: "Offline",
+};
+
+/** Starts a game in a page that has a `#stage` to draw in and a `#twin` to link to its twin, and runs its loop. */
+export async function runPage(
+  gameId: string,
+  start: (link: Link & { device: string }, stage: Stage) => Promise<ConnectedGame>,
+): Promise<void> {
+  const link = pageLink();
+  const badge = element<HTMLAnchorElement>("twin");
+  badge.href = `/devices/${gameId}/${encodeURIComponent(link.device)}`;
+  const onConnection = ({ state, reason }: Connection): void => {
+    badge.textContent = `${CONNECTION_WORDS[state]} · ${link.device}`;
+    badge.title = reason ?? "Open this device in the dashboard";
+    badge.classList.toggle("live", state === "online");
+  };
+
+  try {
+    const { loop } = await start({ ...link, onConnection }, new Stage(element("stage")));
+    document.addEventListener("visibilitychange", () => loop.resume());
+    requestAnimationFrame(function frame(nowMs) {
+      requestAnimationFrame(frame);
+      loop.tick(nowMs);
+    });
+  } catch (error) {
+    const choices = [{ label: "Try again", run: () => location.reload() }];
+    new Popups(element("stage")).show({ title: "The game cannot start", text: String(error), choices });
+    throw error;
+  }
+}

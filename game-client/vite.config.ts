@@ -1,0 +1,16 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vite";
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+  root: here("."),
+  base: "/play/",
+  build: {
+    outDir: here("../dist/web/play"),
+    emptyOutDir: true,
+    // Rapier is one module of 2 MB, which only the slingshot loads.
+    chunkSizeWarningLimit: 3000,
+    rolldownOptions: { input: { 2048: here("2048/index.html") } },
+  },
+});
