@@ -22,7 +22,7 @@ interface BotFlags extends ConsoleOptions {
 const MAX_BOTS = 5000;
 /** The longest that a timer can wait. */
 const MAX_DURATION_S = 2_147_483;
-const DEMO_BOTS: Record<BundledGame, number> = { 2048: 4 };
+const DEMO_BOTS: Record<BundledGame, number> = { 2048: 4, slingshot: 2 };
 
 const numberWhere = (fits: (value: number) => boolean, rule: string) => (text: string) => {
   if (!fits(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);

@@ -1,3 +1,67 @@
+import { basename, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
+import { type BundledGame, bundledGames } from "../game-client/bundled-games.ts";
+import type { Referee } from "../game-client/engine/referee.ts";
+import { getSession } from "../shared/api/sessions.ts";
+import { putVerdict } from "../shared/api/verdicts.ts";
+import { type SessionKey, sessionPath } from "../shared/protocol/topics.ts";
+import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { consoleSource } from "./referee/console-source.ts";
+import { gatherEvidence } from "./referee/evidence.ts";
+import { hear } from "./referee/hearing.ts";
+import { verdictText } from "./referee/verdict-text.ts";
+import { printable, printJson } from "./table.ts";
 
-export function addVerify(_program: Command): void {}
+interface VerifyFlags extends ConsoleOptions {
+  referee?: string;
+  strict?: boolean;
+  json?: boolean;
+}
+
+export function addVerify(program: Command): void {
+  const command = program
+    .command("verify")
+    .description("check a session against its game's rules; exits 1 if it diverges, and 2 if it cannot be checked")
+    .argument("<game>")
+    .argument("<device>")
+    .argument("<session>", 'as "playtwin sessions" lists it')
+    .option("--referee <file>", "a JavaScript module with the game's rules; 2048 and slingshot have their own")
+    .option("--strict", "also exit 1 if lost messages leave some of it unchecked")
+    .option("--json", "print the verdict as JSON");
+  withExamples(withConsole(command), "verify 2048 bot-1 k3x9", "verify my-game desk k3x9 --referee referee.mjs").action(
+    async (game: string, device: string, session: string, flags: VerifyFlags) => {
+      // An error must not pass for a cheat.
+      process.exitCode = 2;
+      process.exitCode = (await verify({ game, device, session }, flags)) ? 0 : 1;
+    },
+  );
+}
+
+async function loadReferee(game: string, file: string | undefined): Promise<Referee> {
+  if (file === undefined) {
+    if (Object.hasOwn(bundledGames, game)) return (await bundledGames[game as BundledGame].referee()).default;
+    throw new Error(`Playtwin does not know the rules of "${game}". Give its referee with --referee FILE.`);
+  }
+  const module: { default?: unknown } = await import(pathToFileURL(resolve(file)).href).catch((error: Error) => {
+    throw new Error(`The referee ${file} cannot be loaded: ${error.message}`);
+  });
+  if (typeof module.default === "function") return module.default as Referee;
+  throw new Error(`The referee ${file} must export a generator function as its default.`);
+}
+
+async function verify(params: SessionKey, flags: VerifyFlags): Promise<boolean> {
+  const api = consoleApi(flags);
+  const referee = await loadReferee(params.game, flags.referee);
+  const recorded = await api(getSession, { params });
+  const heard = await hear(referee, await gatherEvidence(consoleSource(api, recorded)));
+  const verdict = { ...heard, referee: basename(flags.referee ?? params.game), untilT: recorded.durationMs };
+
+  if (flags.json) printJson(verdict);
+  else console.log(verdictText(verdict, new URL(`/sessions/${sessionPath(params)}`, flags.server).href));
+  // A viewer may verify, and only the mark is beyond its role.
+  await api(putVerdict, { params, body: verdict }).catch((error: Error) =>
+    console.error(printable(`The verdict is not on the timeline: ${error.message}`)),
+  );
+  return verdict.outcome === "honest" || (verdict.outcome === "incomplete" && !flags.strict);
+}

@@ -73,8 +73,7 @@ export class Game2048 implements System {
       },
     });
     this.config = this.twin.config;
-    this.loop = new Loop(this.twin.profiler);
-    this.loop.frameCap = this.config.frameCap;
+    this.loop = new Loop(this.twin);
     this.loop.add(this);
     this.loop.add(stall);
     this.position = save?.position ?? this.#deal();

@@ -1,10 +1,12 @@
-import type { Profiler } from "playtwin/sdk";
+import type { Profiler, Twin } from "playtwin/sdk";
 
 export const STEP_MS = 20;
 /** A longer frame loses the rest of its time, or catching up would make the next frame longer still. */
 export const MAX_FRAME_MS = 1000 / 3;
 /** A display's ticks jitter, and a capped frame that is due within this must not wait for the next one. */
 const TICK_SLACK_MS = 3;
+/** Two steps at one time could not be told apart on the timeline. */
+const LEAST_STEP_GAP_MS = 0.01;
 
 /** A part of a game. Its phases run in this order, each in the profiler zone of its name. */
 export interface System {
@@ -28,6 +30,9 @@ type Phase = Exclude<keyof System, "timeScale">;
 export class Loop {
   /** Frames a second; 0 draws at every tick. */
   frameCap = 0;
+  /** The session time that the running fixed step stands for. A frame's steps run at once but were due one by one. */
+  stepT = 0;
+  readonly #twin: Pick<Twin, "now">;
   readonly #profiler: Profiler;
   readonly #systems: System[] = [];
   readonly #phases = new Set<Phase>();
@@ -35,8 +40,9 @@ export class Loop {
   #dueMs = 0;
   #unsteppedMs = 0;
 
-  constructor(profiler: Profiler) {
-    this.#profiler = profiler;
+  constructor(twin: Pick<Twin, "now" | "profiler">) {
+    this.#twin = twin;
+    this.#profiler = twin.profiler;
   }
 
   add(system: System): void {
@@ -49,6 +55,11 @@ export class Loop {
   /** Forgets the time since the last frame, which a hidden page did not drop but never had. */
   resume(): void {
     this.#lastMs = undefined;
+  }
+
+  /** The next frame runs this many more fixed steps, even at a time scale of 0. */
+  addSteps(count: number): void {
+    this.#unsteppedMs += count * STEP_MS;
   }
 
   tick(nowMs: number): void {
@@ -75,8 +86,11 @@ export class Loop {
   #step(frameMs: number): number {
     let scale = 1;
     for (const system of this.#systems) scale *= system.timeScale?.() ?? 1;
+    const frameT = this.#twin.now();
     let steps = 0;
     for (this.#unsteppedMs += frameMs * scale; this.#unsteppedMs >= STEP_MS; this.#unsteppedMs -= STEP_MS) {
+      const lateMs = scale > 0 ? Math.min(frameMs, (this.#unsteppedMs - STEP_MS) / scale) : 0;
+      this.stepT = Math.max(this.stepT + LEAST_STEP_GAP_MS, frameT - lateMs);
       this.#profiler.begin("FixedUpdate");
       this.#run("fixedUpdate");
       this.#zone("Physics", "physics");

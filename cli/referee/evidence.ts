@@ -1,0 +1,41 @@
+import type { Claim, Evidence } from "../../game-client/engine/referee.ts";
+import { isJsonObject } from "../../shared/protocol/fields.ts";
+
+/** Where a session's messages come from: a console, or in tests memory. */
+export interface Source {
+  messages(kind: string): Promise<Omit<Claim, "lostBefore">[]>;
+  commands: Evidence["commands"];
+  session(id: string): Promise<Source | undefined>;
+}
+
+/** Without `seq` the order is that of time, and no loss can be seen. */
+function inOrder(messages: Omit<Claim, "lostBefore">[]): Claim[] {
+  const numbered = messages.every(({ seq }) => seq !== undefined);
+  const sorted = messages.toSorted((a, b) => (numbered ? (a.seq ?? 0) - (b.seq ?? 0) : a.t - b.t));
+  return sorted.map((message, i) => {
+    const lostBefore = numbered ? (message.seq ?? 0) - (sorted[i - 1]?.seq ?? -1) - 1 : 0;
+    return { ...message, lostBefore };
+  });
+}
+
+export async function gatherEvidence(source: Source): Promise<Evidence> {
+  const claims = async (kind: string): Promise<Claim[]> => inOrder(await source.messages(kind));
+  const reports = await claims("reported");
+  return {
+    claims,
+    configsAt(t) {
+      // A coarse clock can give a report and a move the same time, in either order.
+      const before = reports.findLastIndex((report) => report.t < t);
+      const after = reports.findIndex((report) => report.t > t);
+      const near = reports.slice(Math.max(0, before), after < 0 ? undefined : after + 1);
+      const values = near.map(({ payload }) => (isJsonObject(payload.values) ? payload.values : {}));
+      const lost = near.some((report) => report.lostBefore > 0 && report.t >= t);
+      return { values: values.length > 0 ? values : [{}], lost };
+    },
+    commands: () => source.commands(),
+    async session(id) {
+      const other = await source.session(id);
+      return other && gatherEvidence(other);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { z } from "zod";
+
+// The terms between `playtwin verify` and a game's referee. docs/referee.md describes them for users.
+
+/** One message of the session. */
+export interface Claim {
+  kind: string;
+  seq?: number;
+  t: number;
+  /** The JSON as it was sent, with the fields that the console ignores. */
+  payload: Record<string, unknown>;
+  /** How many messages of its kind are missing just before it. */
+  lostBefore: number;
+}
+
+export interface Evidence {
+  /** A kind's messages in order of `seq`, each once. */
+  claims(kind: string): Promise<Claim[]>;
+  /**
+   * The configs that may have been in force at a time: the last one reported before it, and the next, since a device
+   * reports a config only after it has applied it. `lost` says that a report between those two is missing.
+   * A device that reports none has one config, with no values.
+   */
+  configsAt(t: number): { values: Record<string, unknown>[]; lost: boolean };
+  /** The commands that went to the device, from the console's own recording. Nothing, if that is not whole. */
+  commands(): Promise<{ name: string; args?: unknown }[] | undefined>;
+  /** Another session of the device, if it is recorded. */
+  session(id: string): Promise<Evidence | undefined>;
+}
+
+/** With neither `fault` nor `unchecked`, the claim holds. */
+export interface Finding {
+  /** Why the rules cannot produce it. */
+  fault?: string;
+  expected?: unknown;
+  actual?: unknown;
+  /** Why there is no telling. */
+  unchecked?: string;
+}
+
+export type Ruling = Finding & { claim: Claim };
+
+/** Yields a ruling for each move, in order. It is not asked for more after the first fault. */
+export type Referee = (evidence: Evidence) => AsyncIterable<Ruling> | Iterable<Ruling>;
+
+/** Tries a claim under each config that may have been in force. It holds if it does under any one of them. */
+export type Judge<Config> = (under: (config: Config) => Finding) => Finding;
+
+export function judgeOf<Config>(evidence: Evidence, claim: Claim, schema: z.ZodType<Config>): Judge<Config> {
+  return (under) => {
+    const { values, lost } = evidence.configsAt(claim.t);
+    let first: Finding | undefined;
+    for (const each of values) {
+      const { data: config, error } = schema.safeParse(each);
+      const finding = error ? { fault: "the reported config is not one that the game accepts" } : under(config);
+      if (!finding.fault) return finding;
+      first ??= finding;
+    }
+    return first && !lost ? first : { unchecked: "the report of the config in force was lost" };
+  };
+}
+
+export const malformed = (error: z.ZodError): Finding => ({ fault: z.prettifyError(error).replaceAll("\n", "") });
