@@ -16,7 +16,10 @@ function sideBySide(expected = "", actual = ""): string[] {
 }
 
 /** `address` is the session's page in the dashboard. */
-export function verdictText({ outcome, checked, unchecked, uncheckedCount, divergence }: Verdict, address: string): string {
+export function verdictText(
+  { outcome, checked, unchecked, uncheckedCount, divergence }: Verdict,
+  address: string,
+): string {
   const gaps = unchecked.map((finding) => printable(`  Not checked: ${place(finding)}: ${finding.reason}.`));
   if (uncheckedCount > gaps.length) gaps.push(`  Not checked: ${uncheckedCount - gaps.length} more.`);
   if (divergence) {
@@ -29,5 +32,7 @@ export function verdictText({ outcome, checked, unchecked, uncheckedCount, diver
   }
   if (outcome === "honest") return `Honest: all ${checked} checked messages follow the rules.`;
   if (checked + uncheckedCount === 0) return "Incomplete: the session holds nothing for this referee to check.";
-  return [`Incomplete: ${checked} messages follow the rules, and ${uncheckedCount} cannot be checked.`, ...gaps].join("\n");
+  return [`Incomplete: ${checked} messages follow the rules, and ${uncheckedCount} cannot be checked.`, ...gaps].join(
+    "\n",
+  );
 }

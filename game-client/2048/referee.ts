@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Judge, judgeOf, type Evidence, type Finding, malformed, type Ruling } from "../engine/referee.ts";
+import { type Evidence, type Finding, type Judge, judgeOf, malformed, type Ruling } from "../engine/referee.ts";
 import { type Direction, directions, makeMove, newPosition, type Position, stateOf } from "./rules.ts";
 import { type Config, configSchema, setBoardSchema } from "./schemas.ts";
 
@@ -44,7 +44,8 @@ export default async function* referee(evidence: Evidence): AsyncIterable<Ruling
     else if (board.move === "setBoard") {
       unusedBoards ??= await commandedBoards(evidence);
       finding = checkSetBoard(unusedBoards, board);
-    } else if (board.move === "start" || claim.lostBefore === 0) finding = checkPlay(judgeOf(evidence, claim, configSchema), previous, board);
+    } else if (board.move === "start" || claim.lostBefore === 0)
+      finding = checkPlay(judgeOf(evidence, claim, configSchema), previous, board);
     else finding = bridge(previous, claim.lostBefore, board.move, board);
     yield { claim, ...finding };
     previous = board;
@@ -56,9 +57,12 @@ function checkPlay(judge: Judge<Config>, previous: Position | undefined, board: 
     const direction = directions.find((each) => each === board.move);
     if (direction && !previous) return { fault: "the session begins with a move, not with a board" };
     const expected =
-      direction && previous ? makeMove(previous, direction, fourChance)?.position : newPosition(board.seed, size, fourChance);
+      direction && previous
+        ? makeMove(previous, direction, fourChance)?.position
+        : newPosition(board.seed, size, fourChance);
     const what = direction ? `moving ${direction}` : "a new game";
-    if (!expected) return { fault: `${what} changes nothing`, expected: previous && picture(previous), actual: picture(board) };
+    if (!expected)
+      return { fault: `${what} changes nothing`, expected: previous && picture(previous), actual: picture(board) };
     const finding = compare(expected, board, `${what} cannot give this board`);
     const state = stateOf(expected, winningTile);
     if (finding.fault || state === board.state) return finding;
@@ -72,7 +76,9 @@ function bridge(previous: Position | undefined, lost: number, last: Direction, b
     return { unchecked: lost === 1 ? "the board before it was lost" : `the ${lost} boards before it were lost` };
   }
   const after = (positions: Position[], moves: readonly Direction[]): Position[] =>
-    positions.flatMap((from) => moves.flatMap((move) => [0, 1].flatMap((four) => makeMove(from, move, four)?.position ?? [])));
+    positions.flatMap((from) =>
+      moves.flatMap((move) => [0, 1].flatMap((four) => makeMove(from, move, four)?.position ?? [])),
+    );
   let reachable = [previous];
   for (let i = 0; i < lost; i++) reachable = after(reachable, directions);
   if (after(reachable, [last]).some((position) => same(position, board))) return {};

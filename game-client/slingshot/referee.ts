@@ -1,9 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { type Judge, judgeOf, type Evidence, type Finding, malformed, type Ruling } from "../engine/referee.ts";
+import { type Evidence, type Finding, type Judge, judgeOf, malformed, type Ruling } from "../engine/referee.ts";
 import { fullImpulse, lengthOf } from "./rules/aim.ts";
 import { endTurn, enter, hashOf, newRun, shooterOf, tune, upgrade } from "./rules/run.ts";
-import { type Config, configSchema, type Impulse, impulseSchema, type Run, runSchema, tuningSchema } from "./rules/schemas.ts";
+import {
+  type Config,
+  configSchema,
+  type Impulse,
+  impulseSchema,
+  type Run,
+  runSchema,
+  tuningSchema,
+} from "./rules/schemas.ts";
 import { chooseShot } from "./rules/search.ts";
 import { simulate } from "./rules/turn.ts";
 import { kinds, sideOf } from "./rules/units.ts";
@@ -60,7 +68,8 @@ function checkAction(run: Run, shot: Impulse | undefined, event: GameEvent, judg
   const actual = event.data.run;
   if (event.name === "enter") return compare(enter(run, event.data.slot), actual, "this step on the map");
   if (event.name === "upgrade") return compare(upgrade(run, event.data.choice), actual, "this upgrade");
-  if (event.name !== "turn") return judge((config) => compare(tune(run, tuningSchema.parse(config)), actual, "the config"));
+  if (event.name !== "turn")
+    return judge((config) => compare(tune(run, tuningSchema.parse(config)), actual, "the config"));
   if (!shot) return { fault: "a turn ends that no shot began" };
   const expected = endTurn(run, simulate(run, shot));
   if (hashOf(expected) === event.data.hash) return compare(expected, actual, "the shot");
@@ -69,18 +78,22 @@ function checkAction(run: Run, shot: Impulse | undefined, event: GameEvent, judg
 }
 
 const checkStart = (actual: Run, judge: Judge<Config>): Finding =>
-  judge((config) => compare(newRun(actual.seed, config.floors, tuningSchema.parse(config), actual.ownArena), actual, "a new run"));
+  judge((config) =>
+    compare(newRun(actual.seed, config.floors, tuningSchema.parse(config), actual.ownArena), actual, "a new run"),
+  );
 
 function checkShot(run: Run, unit: number, impulse: Impulse, judge: Judge<Config>): Finding {
   const shooter = shooterOf(run);
-  if (shooter?.id !== unit) return { fault: "it is not this unit's turn", expected: shooter?.id ?? "nobody", actual: unit };
+  if (shooter?.id !== unit)
+    return { fault: "it is not this unit's turn", expected: shooter?.id ?? "nobody", actual: unit };
   const most = fullImpulse(shooter, run.tuning);
   if (lengthOf(impulse) > most + 1) {
     const [expected, actual] = [`at most ${Math.round(most)} mN·s`, `${Math.round(lengthOf(impulse))} mN·s`];
     return { fault: "the shot is harder than a full pull", expected, actual };
   }
   const planned = sideOf(shooter) === "enemy" ? chooseShot(run) : impulse;
-  if (!isDeepStrictEqual(planned, impulse)) return { fault: "the enemy would not take this shot", expected: planned, actual: impulse };
+  if (!isDeepStrictEqual(planned, impulse))
+    return { fault: "the enemy would not take this shot", expected: planned, actual: impulse };
   return judge((config) => differences(tuningSchema.parse(config), run.tuning, "the shot ignores the reported config"));
 }
 
@@ -100,13 +113,17 @@ function compare(expected: Run | undefined, actual: Run, cause: string): Finding
 
 /** Shows only the fields that differ, with a line for each item of a list. */
 function differences<T extends object>(expected: T, actual: T, fault: string): Finding {
-  const keys = (Object.keys(expected) as (keyof T & string)[]).filter((key) => !isDeepStrictEqual(expected[key], actual[key]));
+  const keys = (Object.keys(expected) as (keyof T & string)[]).filter(
+    (key) => !isDeepStrictEqual(expected[key], actual[key]),
+  );
   const lines = (side: T): string =>
     keys.flatMap((key) => [side[key]].flat().map((item) => `${key} ${JSON.stringify(item)}`)).join("\n");
   return keys.length === 0 ? {} : { fault, expected: lines(expected), actual: lines(actual) };
 }
 
 function picture({ units }: Run, hash: string): string {
-  const rows = units.map(({ kind, hp, x, y }) => `${kinds[kind].name.padEnd(6)} ${`${hp}`.padStart(3)} HP at ${x}, ${y}`);
+  const rows = units.map(
+    ({ kind, hp, x, y }) => `${kinds[kind].name.padEnd(6)} ${`${hp}`.padStart(3)} HP at ${x}, ${y}`,
+  );
   return [hash.slice(0, 32), hash.slice(32), ...rows].join("\n");
 }

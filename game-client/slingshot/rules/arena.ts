@@ -80,7 +80,8 @@ export function slabsOf(blocks: readonly Block[]): Slab[] {
     let height = 0;
     while (row + height < ARENA.height && left.delete(keyOf({ col, row: row + height }))) height++;
     if (height === 0) continue;
-    const column = (width: number): number[] => Array.from({ length: height }, (_, i) => keyOf({ col: col + width, row: row + i }));
+    const column = (width: number): number[] =>
+      Array.from({ length: height }, (_, i) => keyOf({ col: col + width, row: row + i }));
     let width = 1;
     for (; column(width).every((key) => left.has(key)); width++) for (const key of column(width)) left.delete(key);
     slabs.push({ x: col + (width - ARENA.width) / 2, y: row + (height - ARENA.height) / 2, width, height });

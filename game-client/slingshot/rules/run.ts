@@ -54,7 +54,19 @@ export function hashOf({ seed, units }: Run): string {
 
 export function newRun(seed: number, floors: number, tuning: Tuning, ownArena: Block[]): Run {
   const units = linedUp([newUnit(1, "scout"), newUnit(2, "ranger"), newUnit(3, "knight")]);
-  return { seed, version: 0, floors, tuning, ownArena, path: [], phase: "map", units, turn: 0, active: 1, buff: FIRST_BUFF };
+  return {
+    seed,
+    version: 0,
+    floors,
+    tuning,
+    ownArena,
+    path: [],
+    phase: "map",
+    units,
+    turn: 0,
+    active: 1,
+    buff: FIRST_BUFF,
+  };
 }
 
 const changed = (run: Run, change: Partial<Run>): Run => ({ ...run, ...change, version: run.version + 1 });

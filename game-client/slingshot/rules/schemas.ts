@@ -10,7 +10,9 @@ export const tuningSchema = z.object({
   damping: z.number().min(0).max(5).default(1.1).describe("How quickly units slow down, per second"),
   bounce: z.number().min(0).max(1).default(0.85).describe("The share of its speed that a unit keeps in a bounce"),
   difficulty: z.enum(["easy", "normal", "hard"]).default("normal").describe("How good a shot the enemy picks"),
-  arena: arenaSchema.default([]).describe("Blocks for every fight, as the arena editor saves them; none for random ones"),
+  arena: arenaSchema
+    .default([])
+    .describe("Blocks for every fight, as the arena editor saves them; none for random ones"),
 });
 export type Tuning = z.output<typeof tuningSchema>;
 

@@ -55,7 +55,10 @@ export function* searchShots(run: Run): Generator<void, Impulse> {
   }
   ranking.sort((a, b) => b.score - a.score);
   const ranks = RANKS[sideOf(shooter) === "enemy" ? run.tuning.difficulty : "normal"];
-  return pick(ranking.filter((_, rank) => ranks.includes(rank)), random).impulse;
+  return pick(
+    ranking.filter((_, rank) => ranks.includes(rank)),
+    random,
+  ).impulse;
 }
 
 export function chooseShot(run: Run): Impulse {

@@ -1,4 +1,9 @@
-import RAPIER, { type Collider, type RigidBody, type TempContactForceEvent, type World } from "@dimforge/rapier2d-deterministic-compat";
+import RAPIER, {
+  type Collider,
+  type RigidBody,
+  type TempContactForceEvent,
+  type World,
+} from "@dimforge/rapier2d-deterministic-compat";
 import { STEP_MS } from "../../engine/loop.ts";
 import type { Outcome } from "./run.ts";
 import type { Impulse, Run } from "./schemas.ts";

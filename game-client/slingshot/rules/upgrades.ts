@@ -14,7 +14,8 @@ const percent = (share: number): string => `${Math.round(share * 100)}%`;
 export function randomUpgrades(party: readonly Unit[], size: number, random: Random): Upgrade[] {
   const forOne = (name: string, effect: string, change: (unit: Unit) => Partial<Unit>): Upgrade => {
     const { id, kind } = pick(party, random);
-    const apply = (units: readonly Unit[]) => units.map((unit) => (unit.id === id ? { ...unit, ...change(unit) } : unit));
+    const apply = (units: readonly Unit[]) =>
+      units.map((unit) => (unit.id === id ? { ...unit, ...change(unit) } : unit));
     return { name, effect: `${kinds[kind].name} ${effect}`, apply };
   };
   const [attack, speed, hp, healing] = [0.35 * size, 0.2 * size, 20 * size, 0.3 * size];
