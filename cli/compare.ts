@@ -1,3 +1,76 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ComparedRow, CompareQuery, Comparison } from "../shared/api/profiles.ts";
+import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { printable, printJson, printTable } from "./table.ts";
 
-export function addCompare(_program: Command): void {}
+/** 1 stays what it is for every command: a fault. */
+const EXIT_CODES = { unchanged: 0, faster: 0, slower: 2, "too-little-data": 3 };
+
+const HELP = `
+A side is one of:
+  build:NAME                        every session of that build
+  rev:REV                           all the time in which that config revision was in force
+  session:DEVICE/SESSION[,...]      those sessions
+  session:DEVICE/SESSION@FROM-TO    a range of one, in milliseconds
+
+Exit code: 0 no regression, 2 a regression, 3 too little data, 1 a fault.`;
+
+const percentage = (least: number, most: number) => (text: string) => {
+  const percent = /^\d*\.?\d+%?$/.test(text.trim()) ? Number.parseFloat(text) : Number.NaN;
+  if (percent >= least && percent <= most) return percent / 100;
+  throw new InvalidArgumentError(`Give a percentage from ${least} to ${most}, with a decimal point and not a comma.`);
+};
+
+async function printComparison({ verdict, summary, unit, a, b, metrics, zones }: Comparison): Promise<void> {
+  const { describeInterval, describeSample, metricName, unitNotes, verdictNames } = await import(
+    "../shared/analysis/compare/describe.ts"
+  );
+  const { asChange, asChangeMs, inMs } = await import("../shared/analysis/words.ts");
+  const columns = {
+    BASELINE: (row: ComparedRow) => inMs(row.a),
+    CANDIDATE: (row: ComparedRow) => inMs(row.b),
+    CHANGE: (row: ComparedRow) => asChangeMs(row.changeMs),
+    RELATIVE: (row: ComparedRow) => (row.change === undefined ? undefined : asChange(row.change)),
+    INTERVAL: describeInterval,
+    VERDICT: (row: ComparedRow) => verdictNames[row.verdict],
+  };
+  console.log(`Baseline:  ${describeSample(a)}\nCandidate: ${describeSample(b)}\n${unitNotes[unit]}\n`);
+  printTable(metrics, { FRAMES: (row) => metricName(row.name), ...columns }, "There are no frames to compare.");
+  console.log();
+  printTable(zones, { "ZONE, PER FRAME": (row) => row.name, ...columns }, "There are no zones to compare.");
+  console.log(`\n${verdictNames[verdict]}. ${printable(summary)}`);
+}
+
+type Options = ConsoleOptions & Partial<CompareQuery> & { json?: boolean };
+
+export function addCompare(program: Command): void {
+  const command = program
+    .command("compare")
+    .description("compare the frame times of two builds, config revisions, sessions or ranges")
+    .argument("<game>")
+    .argument("<baseline>", "a side, as below")
+    .argument("<candidate>", "a side, as below")
+    .option("--metric <name>", "what decides the verdict: mean (default), median, p95, p99, cpu or gpu")
+    .addOption(new Option("--zone <name>", "let this zone's time per frame decide").conflicts("metric"))
+    .option("--threshold <percent>", "the change that a regression must exceed (default: 2)", percentage(0, 1000))
+    .option("--confidence <percent>", "of the intervals (default: 95)", percentage(50, 99.99))
+    .option("--device <device>", "of a build or revision, only this device's sessions")
+    .option("--tag <tag>", "of a build or revision, only the sessions with this tag")
+    .option("--sessions <n>", "the newest sessions to use on each side (default: 50)")
+    .option("--json", "print JSON")
+    .addHelpText("after", HELP);
+  withExamples(
+    withConsole(command),
+    "compare slingshot build:1.4.1 build:1.4.2 --metric p95 --threshold 5",
+    "compare slingshot session:desk/k3x9@0-60000 session:desk/k3x9@60000-",
+  ).action(async (game: string, a: string, b: string, { server, token, json, ...options }: Options) => {
+    const { getComparison } = await import("../shared/api/profiles.ts");
+    const comparison = await consoleApi({ server, token })(getComparison, {
+      params: { game },
+      query: { ...options, a, b },
+    });
+    if (json) printJson(comparison);
+    else await printComparison(comparison);
+    process.exitCode = EXIT_CODES[comparison.verdict];
+  });
+}

@@ -1,4 +1,5 @@
 import type { Range } from "../protocol/message.ts";
+import { firstIndex } from "../timeline/track.ts";
 
 /** Session milliseconds, `from` included and `to` not. */
 export interface Span {
@@ -8,10 +9,9 @@ export interface Span {
 
 export const spanOf = ({ from = 0, to = Number.MAX_SAFE_INTEGER }: Range = {}): Span => ({ from, to });
 
-export function within(spans: readonly Span[], t: number): boolean {
-  for (const { from, to } of spans) if (t >= from && t < to) return true;
-  return false;
-}
+/** Whether any of the spans, which must be in order, holds `t`. */
+export const within = (spans: readonly Span[], t: number): boolean =>
+  (spans[firstIndex(spans, (span) => span.to > t)]?.from ?? Infinity) <= t;
 
 /** The parts of the spans that lie in `bounds`. */
 export const clip = (spans: readonly Span[], bounds: Span): Span[] =>
@@ -21,3 +21,14 @@ export const clip = (spans: readonly Span[], bounds: Span): Span[] =>
 
 /** From the start of the first span to the end of the last. They must be in order. */
 export const extent = (spans: readonly Span[]): Span => ({ from: spans[0]?.from ?? 0, to: spans.at(-1)?.to ?? 0 });
+
+/** The same time as spans in order that do not touch each other. */
+export function join(spans: readonly Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const { from, to } of spans.toSorted((a, b) => a.from - b.from)) {
+    const last = joined.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else if (from < to) joined.push({ from, to });
+  }
+  return joined;
+}

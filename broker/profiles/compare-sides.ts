@@ -1,0 +1,110 @@
+import { cutBlocks, MIN_FRAMES } from "../../shared/analysis/compare/blocks.ts";
+import { compare, type Digest, digest, type Group } from "../../shared/analysis/compare/compare.ts";
+import { type NamedSession, parseSide, type Side } from "../../shared/analysis/compare/side.ts";
+import { extent, join, type Span, spanOf, within } from "../../shared/analysis/span.ts";
+import { SUMMARY_MS } from "../../shared/analysis/summary.ts";
+import { ApiError } from "../../shared/api/endpoint.ts";
+import type { CompareQuery, Comparison } from "../../shared/api/profiles.ts";
+import type { Session } from "../../shared/api/sessions.ts";
+import { sessionPath } from "../../shared/protocol/topics.ts";
+import type { DigestCache } from "./digest-cache.ts";
+import type { ProfileReader } from "./profile-reader.ts";
+
+/** A revision is looked for in this many of a game's newest sessions. */
+const MAX_SEARCHED_SESSIONS = 2000;
+
+/** The frames of one session that belong to a side. */
+interface Part {
+  session: Session;
+  spans: Span[];
+}
+
+/** Ranges of one session make one part: they are not independent of each other. */
+async function namedParts(reader: ProfileReader, game: string, named: NamedSession[]): Promise<Part[]> {
+  const parts = new Map<string, Part>();
+  for (const item of named) {
+    const path = sessionPath({ game, ...item });
+    const { session, spans } = parts.get(path) ?? { session: await reader.session({ game, ...item }), spans: [] };
+    parts.set(path, { session, spans: join([...spans, spanOf(item)]) });
+  }
+  return [...parts.values()];
+}
+
+async function* configsOf(reader: ProfileReader, query: { game: string; device?: string; tag?: string }) {
+  for (const session of await reader.sessions({ ...query, limit: MAX_SEARCHED_SESSIONS })) {
+    if (session.kinds.includes("reported")) yield { session, configs: await reader.configs(session) };
+  }
+}
+
+/** Newest first. */
+async function findParts(reader: ProfileReader, game: string, side: Side, query: CompareQuery): Promise<Part[]> {
+  if (side.by === "session") return namedParts(reader, game, side.sessions);
+  const filter = { game, device: query.device, tag: query.tag };
+  const parts: Part[] = [];
+  if (side.by === "build") {
+    for (const session of await reader.sessions({ ...filter, build: side.name }))
+      parts.push({ session, spans: [spanOf()] });
+  } else {
+    for await (const { session, configs } of configsOf(reader, filter)) {
+      const spans = join(configs.filter((config) => config.rev === side.name));
+      if (spans.length > 0) parts.push({ session, spans });
+    }
+  }
+  if (parts.length > 0) return parts;
+  const narrowed = filter.device || filter.tag ? " on the chosen devices" : "";
+  const wanted = side.by === "build" ? "build" : "config revision";
+  throw new ApiError(
+    404,
+    `No session of ${game}${narrowed} has frames of the ${wanted} "${side.name}". Check the name, or record one.`,
+  );
+}
+
+async function bySession(reader: ProfileReader, cache: DigestCache, parts: Part[], most: number): Promise<Group> {
+  const sessions: Group["sessions"] = [];
+  for (const { session, spans } of parts) {
+    if (sessions.length === most) break;
+    const measure = async (): Promise<Digest> => digest((await reader.analyse(session, spans))[0]);
+    const measured = await cache.get(session, spans, measure);
+    if (measured.frames >= MIN_FRAMES) sessions.push({ device: session.device, digest: measured });
+  }
+  return { sessions, leftOut: parts.length - sessions.length };
+}
+
+async function byBlock(reader: ProfileReader, { session, spans }: Part): Promise<Group> {
+  const seconds = (await reader.seconds(session, extent(spans))).filter(({ t }) => within(spans, t + SUMMARY_MS / 2));
+  const [whole, ...blocks] = await reader.analyse(session, spans, cutBlocks(spans, seconds));
+  return {
+    sessions: [{ device: session.device, digest: digest(whole) }],
+    blocks: blocks.filter((block) => block.frames > 0).map(digest),
+    leftOut: 0,
+  };
+}
+
+export async function compareSides(
+  reader: ProfileReader,
+  cache: DigestCache,
+  game: string,
+  query: CompareQuery,
+): Promise<Comparison> {
+  const [sideA, sideB] = [parseSide(query.a), parseSide(query.b)];
+  const [a, b] = [await findParts(reader, game, sideA, query), await findParts(reader, game, sideB, query)];
+  const [onlyA, onlyB] = [a, b].map((parts) => (parts.length === 1 ? parts[0] : undefined));
+  // One session of a build cannot speak for the build, however many frames it has.
+  const named = sideA.by === "session" && sideB.by === "session";
+  if (onlyA && onlyB && (named || sessionPath(onlyA.session) === sessionPath(onlyB.session))) {
+    return compare(await byBlock(reader, onlyA), await byBlock(reader, onlyB), query);
+  }
+  const group = (parts: Part[]): Promise<Group> => bySession(reader, cache, parts, query.sessions);
+  return compare(await group(a), await group(b), query);
+}
+
+/** Newest first. */
+export async function listRevisions(reader: ProfileReader, game: string): Promise<{ rev: string; sessions: number }[]> {
+  const counts = new Map<string, number>();
+  for await (const { configs } of configsOf(reader, { game })) {
+    for (const rev of new Set(configs.map((config) => config.rev).reverse())) {
+      if (rev !== undefined) counts.set(rev, (counts.get(rev) ?? 0) + 1);
+    }
+  }
+  return [...counts].map(([rev, sessions]) => ({ rev, sessions }));
+}

@@ -1,0 +1,85 @@
+import { stringify } from "csv-stringify/sync";
+import { TraceWriter } from "../../shared/analysis/export/trace-events.ts";
+import { framesIn } from "../../shared/analysis/frames.ts";
+import type { Span } from "../../shared/analysis/span.ts";
+import { roundToUs } from "../../shared/analysis/summary.ts";
+import { MAX_ZONE_NAMES, type Zone, ZoneTree } from "../../shared/analysis/zone-tree.ts";
+import { ApiError } from "../../shared/api/endpoint.ts";
+import { type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
+import type { ProfileReader } from "./profile-reader.ts";
+
+const PAGE_FRAMES = 600;
+
+/** The store gives messages in no set order, so a range is read as short pages, and each is sorted. */
+async function survey(reader: ProfileReader, key: SessionKey, span: Span) {
+  const pages = [{ ...span }];
+  const counters = new Set<string>();
+  let frames = 0;
+  for await (const summaries of reader.summaries(key, span)) {
+    for (const summary of summaries) {
+      const last = pages.at(-1);
+      if (last && frames >= PAGE_FRAMES) {
+        last.to = summary.t;
+        pages.push({ from: summary.t, to: span.to });
+        frames = 0;
+      }
+      frames += summary.frames;
+      for (const name of summary.counters ?? []) counters.add(name);
+    }
+  }
+  return { pages, counters: [...counters] };
+}
+
+export async function* traceText(reader: ProfileReader, key: SessionKey, span: Span): AsyncIterable<string> {
+  const { pages } = await survey(reader, key, span);
+  const writer = new TraceWriter();
+  yield writer.begin(sessionPath(key));
+  for (const page of pages)
+    yield writer.write(await reader.timeline(key, page, ["profile", "event", "reported"]), page);
+  yield writer.end();
+}
+
+/**
+ * The prefix keeps a name from beginning a cell. A spreadsheet that splits at semicolons or tabs would begin one
+ * inside the name, so a formula's first sign gets an apostrophe there.
+ */
+const heading = (prefix: string, name: string): string =>
+  `${prefix}:${name.replace(/([;\t\r\n][\s"]*)(?=[=+\-@＝＋－＠])/g, "$1'")}`;
+
+const cell = (value = Number.NaN): string => (Number.isNaN(value) ? "" : String(value));
+
+/** A row a frame. Every cell below the headings is a number, or empty for what was not measured. */
+export async function* csvText(reader: ProfileReader, key: SessionKey, span: Span): AsyncIterable<string> {
+  const { pages, counters } = await survey(reader, key, span);
+  if (counters.length > MAX_ZONE_NAMES) {
+    throw new ApiError(
+      422,
+      `The range has over ${MAX_ZONE_NAMES} counters, too many for columns. Export it as a trace.`,
+    );
+  }
+  const framesOf = async (page: Span) => framesIn(await reader.timeline(key, page, ["profile"]), page);
+  const tree = new ZoneTree();
+  const columns = new Map<Zone, number>();
+  for (const page of pages) {
+    for (const { batch, index } of await framesOf(page)) {
+      for (const zone of tree.addFrame(batch, index)) if (!columns.has(zone)) columns.set(zone, columns.size);
+    }
+  }
+  const zones = [...columns.keys()].map((zone) => heading("zone", zone.name));
+  const headings = ["t", "ms", "cpuMs", "gpuMs", ...counters.map((name) => heading("counter", name)), ...zones];
+  // Without the BOM, Excel reads names that are not ASCII in the system's code page.
+  yield stringify([headings], { bom: true });
+
+  for (const page of pages) {
+    const rows = (await framesOf(page)).map(({ t, ms, batch, index }) => {
+      const zoneMs = new Array<number | undefined>(columns.size).fill(undefined);
+      for (const zone of tree.addFrame(batch, index)) {
+        const column = columns.get(zone);
+        if (column !== undefined) zoneMs[column] = roundToUs(zone.frameMs);
+      }
+      const counts = counters.map((name) => batch.counters.get(name)?.[index]);
+      return `${[roundToUs(t), ms, batch.cpuMs[index], batch.gpuMs[index], ...counts, ...zoneMs].map(cell).join(",")}\n`;
+    });
+    yield rows.join("");
+  }
+}

@@ -1,0 +1,94 @@
+import { setImmediate } from "node:timers/promises";
+import { gunzipSync } from "node:zlib";
+import { Analyzer } from "../../shared/analysis/analyzer.ts";
+import { type ConfigSpan, configSpans } from "../../shared/analysis/config-changes.ts";
+import { type Second, toSecond } from "../../shared/analysis/findings/seconds.ts";
+import { extent, type Span, spanOf } from "../../shared/analysis/span.ts";
+import { type FrameSummary, secondOf } from "../../shared/analysis/summary.ts";
+import type { Analysis } from "../../shared/api/profiles.ts";
+import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
+import { decodeRecords } from "../../shared/protocol/records.ts";
+import type { UpKind } from "../../shared/protocol/registry.ts";
+import type { SessionKey } from "../../shared/protocol/topics.ts";
+import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
+import { Timeline } from "../../shared/timeline/timeline.ts";
+import type { StoreStreams } from "./store-streams.ts";
+
+/** A long analysis lets the others in this often. */
+const SLICE_MS = 4;
+
+/** These messages were within the console's limits when they arrived, and stay readable if those are lowered. */
+const payloadOptions = { gunzip: (bytes: Uint8Array) => gunzipSync(bytes), maxJsonDepth: Infinity };
+
+export async function first<T>(stream: AsyncIterable<T>): Promise<T> {
+  for await (const value of stream) return value;
+  throw new Error("The stream ended without a value.");
+}
+
+/** Reads the store for the analyses, a message or a page at a time. */
+export class ProfileReader {
+  readonly #store: StoreStreams;
+
+  constructor(store: StoreStreams) {
+    this.#store = store;
+  }
+
+  /** Rejects with a 404 if there is none. */
+  session({ game, device, session }: SessionKey): Promise<Session> {
+    return first(this.#store.session({ game, device, session }));
+  }
+
+  /** Those with frames, newest first. */
+  async sessions(query: Partial<SessionQuery>): Promise<Session[]> {
+    const sessions = await first(this.#store.sessions({ ...query, sort: "startedAt", order: "desc", offset: 0 }));
+    return sessions.filter((session) => session.kinds.includes("profile"));
+  }
+
+  /** In no set order, and with some from just outside the span. */
+  async *entries<K extends UpKind>(key: SessionKey, span: Span, kinds: K[]): AsyncIterable<Entry<K>> {
+    for await (const records of this.#store.window(key, { ...span, kinds })) {
+      let sliceEnd = performance.now() + SLICE_MS;
+      for (const message of decodeRecords(records)) {
+        yield readEntry(message, payloadOptions) as Entry<K>;
+        if (performance.now() < sliceEnd) continue;
+        await setImmediate();
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+    }
+  }
+
+  /** For short spans: it holds them whole. */
+  async timeline(key: SessionKey, span: Span, kinds: UpKind[]): Promise<Timeline> {
+    const timeline = new Timeline();
+    for await (const entry of this.entries(key, span, kinds)) timeline.add(entry);
+    return timeline;
+  }
+
+  /** Of every second that has a part in the span, in order. */
+  async *summaries(key: SessionKey, { from, to }: Span): AsyncIterable<FrameSummary[]> {
+    for await (const page of this.#store.summaries(key, { from: secondOf(from), to })) yield JSON.parse(page);
+  }
+
+  async seconds(key: SessionKey, span: Span): Promise<Second[]> {
+    const seconds: Second[] = [];
+    for await (const page of this.summaries(key, span)) {
+      for (const summary of page) if (summary.frames > 0) seconds.push(toSecond(summary));
+    }
+    return seconds;
+  }
+
+  async configs(key: SessionKey): Promise<ConfigSpan[]> {
+    return configSpans((await this.timeline(key, spanOf(), ["reported"])).range("reported"));
+  }
+
+  /** Analyses some spans, and each of their `parts` by itself, in one pass over the frames. */
+  async analyse(key: SessionKey, spans: Span[], parts: Span[][] = []): Promise<[Analysis, ...Analysis[]]> {
+    const whole = new Analyzer(spans);
+    const others = parts.map((part) => new Analyzer(part));
+    for await (const { value } of this.entries(key, extent(spans), ["profile"])) {
+      whole.add(value);
+      for (const analyzer of others) analyzer.add(value);
+    }
+    return [whole.result(), ...others.map((analyzer) => analyzer.result())];
+  }
+}

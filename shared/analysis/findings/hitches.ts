@@ -1,0 +1,74 @@
+import type { Analysis, Finding } from "../../api/profiles.ts";
+import type { Timeline } from "../../timeline/timeline.ts";
+import { inMb, inMs } from "../words.ts";
+import { analyseIn, type Evidence, grownZone, justBefore } from "./evidence.ts";
+import { type Second, typical } from "./seconds.ts";
+
+/** One missed refresh doubles a frame, and is too common to report. */
+const TIMES_USUAL = 2.5;
+const TIMES_TARGET = 2;
+const NEIGHBOURS = 4;
+const CONTEXT_MS = 2000;
+/** A cause must account for this share of the lost time. */
+const MIN_EXPLAINED = 1 / 3;
+
+export interface Hitch {
+  t: number;
+  ms: number;
+  usualMs: number;
+}
+
+const meanOfOthers = ({ frames, meanMs, maxMs }: Second): number =>
+  frames > 1 ? (meanMs * frames - maxMs) / (frames - 1) : meanMs;
+
+/** The worst frame of each second, if it stands far above those around it; worst first. */
+export function spotHitches(seconds: readonly Second[], targetMs: number): Hitch[] {
+  const hitches: Hitch[] = [];
+  for (const [i, { maxMs: ms, maxT: t }] of seconds.entries()) {
+    if (ms <= TIMES_TARGET * targetMs) continue;
+    // Against the slower side, so that a change to a lower frame rate is no hitch.
+    const sides = [seconds.slice(Math.max(0, i - NEIGHBOURS), i), seconds.slice(i + 1, i + 1 + NEIGHBOURS)];
+    const usualMs =
+      Math.max(...sides.map((side) => typical(side, meanOfOthers) ?? 0)) || meanOfOthers(seconds[i] as Second);
+    if (ms > TIMES_USUAL * usualMs) hitches.push({ t, ms, usualMs });
+  }
+  return hitches.sort((a, b) => b.ms - a.ms);
+}
+
+function counterAt(timeline: Timeline, t: number, name: string): number | undefined {
+  const batch = timeline.latestAt("profile", t)?.value;
+  return batch?.counters.get(name)?.[batch.t.indexOf(t)] || undefined;
+}
+
+function cause(usual: Analysis, frame: Analysis, lostMs: number): { zone?: string; text: string } {
+  const explains = (ms: number, usualMs: number): boolean => ms - usualMs >= MIN_EXPLAINED * lostMs;
+  const grown = grownZone(usual, frame);
+  if (grown && explains(grown.ms, grown.usualMs)) {
+    return { zone: grown.name, text: `${grown.name} grew from ${inMs(grown.usualMs)} to ${inMs(grown.ms)}.` };
+  }
+  if (frame.gpuMs && usual.gpuMs && explains(frame.gpuMs.max, usual.gpuMs.median)) {
+    return { text: `GPU time grew from ${inMs(usual.gpuMs.median)} to ${inMs(frame.gpuMs.max)}.` };
+  }
+  if (frame.frames === 0) return { text: "Its zones are no longer stored." };
+  return { text: grown ? "No one zone accounts for it." : "The frame has no zones that could show why." };
+}
+
+export async function explainHitch({ t, ms, usualMs }: Hitch, evidence: Evidence): Promise<Finding> {
+  const [around, justAfter] = [{ from: t - CONTEXT_MS, to: t + ms + CONTEXT_MS / 4 }, t + 0.0005];
+  const timeline = await evidence.load(around);
+  const usual = analyseIn(timeline, { from: around.from, to: t }, { from: justAfter, to: around.to });
+  const { zone, text } = cause(usual, analyseIn(timeline, { from: t, to: justAfter }), ms - usualMs);
+  const freedBytes = counterAt(timeline, t, "gcEstimatedBytes");
+  const collection = freedBytes
+    ? ` The heap fell by ${inMb(freedBytes)}, so a garbage collection is likely (an estimate).`
+    : "";
+  return {
+    kind: "hitch",
+    t,
+    endT: t + ms,
+    title: `Hitch of ${inMs(ms)}`,
+    detail: `Frames around it take ${inMs(usualMs)}. ${text}${collection}`,
+    zone,
+    before: justBefore(evidence, timeline, { from: t, to: t + ms }),
+  };
+}

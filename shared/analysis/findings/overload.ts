@@ -1,0 +1,70 @@
+import { quantile } from "simple-statistics";
+import type { Analysis, Finding } from "../../api/profiles.ts";
+import { inMs, inPercent, inSeconds } from "../words.ts";
+import { type Evidence, sample } from "./evidence.ts";
+import { measured, runs, type Second, spanOfSeconds, typical } from "./seconds.ts";
+
+const MIN_BOUND_SECONDS = 3;
+const MOST_SPIRALS = 3;
+
+/** The longest stretch in which frames miss the target because the CPU alone, or the GPU alone, needs longer. */
+export async function findBound(part: "cpu" | "gpu", seconds: Second[], evidence: Evidence): Promise<Finding[]> {
+  const { targetMs } = evidence;
+  const [own, other] = part === "cpu" ? (["cpuMs", "gpuMs"] as const) : (["gpuMs", "cpuMs"] as const);
+  const isBound = (second: Second): boolean =>
+    second.meanMs > 1.1 * targetMs && (second[own] ?? 0) > Math.max(targetMs, second[other] ?? 0);
+  const stretches = runs(seconds, isBound).filter((run) => run.length >= MIN_BOUND_SECONDS);
+  const [longest] = stretches;
+  if (!longest) return [];
+
+  const span = spanOfSeconds(longest);
+  const { analysis, before } = await sample(evidence, span);
+  const heaviest = part === "cpu" ? analysis.zones.toSorted((a, b) => b.selfMs - a.selfMs)[0] : undefined;
+  const ms = (field: "meanMs" | "cpuMs" | "gpuMs"): string => inMs(typical(longest, (second) => second[field]) ?? 0);
+  const name = part.toUpperCase();
+  const sentences = [
+    `Frames take ${ms("meanMs")} against a target of ${inMs(targetMs)}, and the ${name} alone needs ${ms(own)}.`,
+    heaviest && `${heaviest.name} takes the most: ${inMs(heaviest.selfMs / analysis.frames)} a frame.`,
+    stretches.length > 1 &&
+      `This is the longest of ${stretches.length} such stretches, ${inSeconds(stretches.flat().length)} in all.`,
+  ];
+  const title = `${name}-bound for ${inSeconds(longest.length)}`;
+  const detail = sentences.filter(Boolean).join(" ");
+  return [{ kind: `${part}-bound`, t: span.from, endT: span.to, title, detail, zone: heaviest?.name, before }];
+}
+
+/** The zone that holds the fixed steps: it runs several times a frame, or is named for them. */
+const stepZone = ({ zones, frames }: Analysis) =>
+  zones.find(({ name, calls }) => calls >= 2 * frames || /fixed|physics/i.test(name));
+
+/**
+ * Stretches in which every frame runs extra fixed steps to catch up, and those steps are what makes it late.
+ * A game that is slow for another reason also runs more steps, but they take a small share of its frames.
+ */
+export async function findSpirals(seconds: Second[], evidence: Evidence): Promise<Finding[]> {
+  const stepCounts = measured(seconds, (second) => second.mostSteps);
+  if (stepCounts.length === 0) return [];
+  const usualSteps = Math.max(1, quantile(stepCounts, 0.25));
+  const drops = ({ leastDroppedMs = 0 }: Second): boolean => leastDroppedMs > 0;
+  const catchesUp = (second: Second): boolean =>
+    second.meanMs > 1.5 * evidence.targetMs && (second.leastSteps ?? 0) >= (drops(second) ? 2 : 2 * usualSteps);
+
+  const findings: Finding[] = [];
+  for (const run of runs(seconds, catchesUp).slice(0, MOST_SPIRALS)) {
+    const span = spanOfSeconds(run);
+    const { analysis, before } = await sample(evidence, span);
+    const zone = stepZone(analysis);
+    const share = (zone?.totalMs ?? 0) / (analysis.frames * (analysis.frameMs?.mean ?? 0));
+    if (analysis.zones.length > 0 ? share < 0.5 : !run.some(drops)) continue;
+    const sentences = [
+      `Each frame runs up to ${typical(run, (second) => second.mostSteps)} fixed steps to catch up,`,
+      `which makes it late again: frames take ${inMs(typical(run, (second) => second.meanMs) ?? 0)}.`,
+      zone && `${zone.name} takes ${inPercent(share)} of that.`,
+      run.some(drops) && "Simulated time is being dropped.",
+    ];
+    const title = `Fixed-step spiral for ${inSeconds(run.length)}`;
+    const detail = sentences.filter(Boolean).join(" ");
+    findings.push({ kind: "spiral", t: span.from, endT: span.to, title, detail, zone: zone?.name, before });
+  }
+  return findings;
+}
