@@ -121,7 +121,12 @@ export class ConfigKeeper<Config> {
 
   #report(fate: Omit<Reported, "values">): void {
     this.#fate = fate;
-    const json = toJson({ ...fate, values: this.values }, this.#channel);
+    let json = JSON.stringify(fate);
+    try {
+      json = toJson({ ...fate, values: this.values }, this.#channel);
+    } catch (error) {
+      this.#channel.lose("unreadable", `The config in force cannot be reported (${messageOf(error)}).`);
+    }
     this.#channel.send({ type: "json", kind: "reported", t: this.#channel.now(), json });
   }
 }

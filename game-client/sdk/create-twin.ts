@@ -2,6 +2,9 @@ import { type Commands, runCommand, toManifest } from "./commands.ts";
 import { ConfigKeeper } from "./config-keeper.ts";
 import { errorEvents } from "./error-events.ts";
 import { GameChannel } from "./game-channel.ts";
+import { afterCall, type Callable } from "./mirrors/after-call.ts";
+import { rapierSampler } from "./mirrors/rapier-mirror.ts";
+import { threeSampler } from "./mirrors/three-mirror.ts";
 import { messageOf, newSessionId, toName } from "./names.ts";
 import type { Connection, ConnectOptions } from "./options.ts";
 import type { GivenSettings, Notice } from "./orders.ts";
@@ -43,14 +46,28 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
   const sendJson = (kind: "manifest" | "board" | "scene" | "event", payload: object): void =>
     channel.send({ type: "json", kind, t: channel.now(), json: toJson(payload, channel) });
 
+  function mirror<Method extends string>(
+    name: string,
+    owner: Callable<Method>,
+    method: Method,
+    sampler: () => () => void,
+  ) {
+    let stopMirror = (): void => {};
+    channel.guard(name, () => {
+      stopMirror = afterCall(owner, method, channel.guard(name, sampler()));
+    })();
+    return stopMirror;
+  }
+
   function drain(): void {
     steps.flush();
     frames.drain(channel.now());
   }
 
   function stop(): void {
-    channel.post = undefined;
+    channel.recording = false;
     stopWatching();
+    frames.setHidden(channel.now(), true);
     drain();
   }
 
@@ -67,11 +84,12 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
       connection = notice.connection;
       if (connection.state === "closed") {
         stop();
+        channel.post = undefined;
         markClosed();
         for (const resolve of flushes.values()) resolve();
       }
       options.onConnection?.(connection);
-    } else if (!channel.post) return;
+    } else if (!channel.recording) return;
     else if (notice.type === "config") config.receive(notice.config);
     else if (notice.type === "unreadable-config") config.refuse(notice.error);
     else void runCommand(notice.command, commands, channel);
@@ -95,8 +113,10 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
     scene: channel.guard("scene()", (scene) => sendJson("scene", { ...scene })),
     physics: channel.guard("physics()", (step) => steps.record(step)),
     event: channel.guard("event()", (name, data, level) => sendJson("event", { name: toName(name), level, data })),
+    mirrorThree: (scene, how) => mirror("mirrorThree()", scene, "onAfterRender", () => threeSampler(scene, twin, how)),
+    mirrorRapier: (world, how) => mirror("mirrorRapier()", world, "step", () => rapierSampler(world, twin, how)),
     flush() {
-      if (!channel.post) return closed;
+      if (!channel.recording) return closed;
       steps.flush();
       frames.flush();
       return new Promise((resolve) => {

@@ -6,8 +6,10 @@ const MAX_REMEMBERED_PROBLEMS = 100;
 
 /** The game thread's clock, and its way to the uplink and to the game's maker. */
 export class GameChannel implements Channel {
-  /** Absent before the uplink has started and after it has been told to close. */
+  /** Absent while there is no uplink. */
   post?: (order: Order) => void;
+  /** False once the twin is closing. Only the results of running commands pass after that. */
+  recording = true;
   /** Session time, unrounded and unchecked. */
   readonly clock: () => number;
   readonly #onProblem: (message: string) => void;
@@ -28,6 +30,7 @@ export class GameChannel implements Channel {
   }
 
   send(order: Order): void {
+    if (!this.recording && order.type !== "result") return;
     if (this.#lost.size > 0) this.#sendLosses();
     this.post?.(order);
   }
@@ -49,7 +52,7 @@ export class GameChannel implements Channel {
   guard<Args extends unknown[]>(name: string, action: (...args: Args) => void): (...args: Args) => void {
     return (...args) => {
       try {
-        if (this.post) action(...args);
+        if (this.recording) action(...args);
       } catch (error) {
         this.lose("unreadable", `${name} could not read what it was given (${messageOf(error)}).`);
       }

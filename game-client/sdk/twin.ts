@@ -2,7 +2,8 @@ import type { Board, Cell } from "../../shared/protocol/kinds/board.ts";
 import type { GameEvent } from "../../shared/protocol/kinds/event.ts";
 import type { Body, Contact, Physics } from "../../shared/protocol/kinds/physics.ts";
 import type { Scene, Shape } from "../../shared/protocol/kinds/scene.ts";
-import type { ThreeRenderer } from "./mirrors/three-types.ts";
+import type { RapierMirrorOptions, RapierWorld } from "./mirrors/rapier-types.ts";
+import type { ThreeMirrorOptions, ThreeRenderer, ThreeScene } from "./mirrors/three-types.ts";
 import type { Connection } from "./options.ts";
 
 /** The SDK only reads what it is given, and has copied it when the call returns. */
@@ -67,6 +68,10 @@ export interface Twin<Config = Record<string, unknown>> {
   scene(scene: SceneInput): void;
   physics(step: PhysicsInput): void;
   event(name: string, data?: unknown, level?: EventLevel): void;
+  /** Sends `scene`, and `physics` as the scene is rendered. Returns the function that stops it. */
+  mirrorThree(scene: ThreeScene, options?: ThreeMirrorOptions): () => void;
+  /** Sends `scene`, and `physics` after each `world.step()`. Returns the function that stops it. */
+  mirrorRapier(world: RapierWorld, options?: RapierMirrorOptions): () => void;
   /** Resolves once the broker has acknowledged everything so far, or the twin is closed. */
   flush(): Promise<void>;
   /** Sends what is waiting, then says offline. After `timeoutMs` (5,000) with no progress it stores the rest. */

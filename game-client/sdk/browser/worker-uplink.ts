@@ -1,3 +1,4 @@
+import type { RecordedStep } from "../orders.ts";
 import type { Runtime } from "../runtime.ts";
 import { type FromWorker, sizeOf, type ToWorker } from "./worker-messages.ts";
 
@@ -14,6 +15,8 @@ export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated 
   let started = false;
   let untakenBytes = 0;
   let skipped = 0;
+  /** A roster is sent only when it changes, so that of a skipped batch goes with the next. */
+  let skippedRoster: RecordedStep["roster"];
 
   function receive(message: FromWorker): void {
     started = true;
@@ -43,11 +46,16 @@ export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated 
   post({ type: "start", t: 0, settings: JSON.parse(JSON.stringify(settings)), simulated });
 
   return (order) => {
-    // A roster is sent only when it changes, so its batch must arrive.
-    const isNeeded = order.type === "steps" ? order.steps.some((step) => step.roster) : order.type !== "frames";
-    if (untakenBytes > MAX_UNTAKEN_BYTES && !isNeeded) {
+    const isTelemetry = "numbers" in order || (order.type === "json" && ["board", "event"].includes(order.kind));
+    const steps = order.type === "steps" ? order.steps : [];
+    if (untakenBytes > MAX_UNTAKEN_BYTES && isTelemetry) {
       skipped++;
+      skippedRoster = steps.findLast((step) => step.roster)?.roster ?? skippedRoster;
       return;
+    }
+    if (steps[0]) {
+      steps[0].roster ??= skippedRoster;
+      skippedRoster = undefined;
     }
     if (skipped > 0) post({ type: "lost", t: order.t, cause: "overLimit", count: skipped });
     skipped = 0;

@@ -184,7 +184,8 @@ export class Uplink {
       this.#onProgress();
       this.#sender.paced = false;
       this.#sender.pump();
-      void this.#sent().then(resolve);
+      // In a later turn, to include the result of a command that closes the twin.
+      setTimeout(() => this.#sent().then(resolve));
     });
     this.#onProgress = () => {};
     clearTimeout(timer);
