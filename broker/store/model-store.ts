@@ -12,6 +12,7 @@ interface Row {
   message: StoredMessage;
   reading?: Reading;
   imported: boolean;
+  key?: SessionKey;
   path?: string;
 }
 
@@ -21,11 +22,12 @@ async function* batch(rows: Row[]): AsyncIterable<StoredMessage[]> {
   if (rows.length > 0) yield rows.map((row) => row.message);
 }
 
-/** The plainest store that keeps the interface's promises, in memory. */
+/** The plainest store that keeps the interface's promises, in memory. Tests hold the real one against it. */
 export function modelStore(): Store {
   let rows: Row[] = [];
   let lastId = 0;
   const labels = new Map<string, Partial<SessionLabels>>();
+  const deleted = new Set<string>();
   const tables = new Map<string, Map<string, unknown>>();
   const inOrder = (): Row[] => rows.toSorted((a, b) => a.message.time - b.message.time);
   const ofSession = (key: SessionKey): Row[] => rows.filter((row) => row.path === sessionPath(key));
@@ -35,8 +37,8 @@ export function modelStore(): Store {
   };
   function add(message: Message, reading: Reading | undefined, imported: boolean): number {
     const parts = parseTopic(message.topic);
-    const path = parts && message.session ? sessionPath({ ...parts, session: message.session }) : undefined;
-    rows.push({ message: { ...message, id: ++lastId }, reading, imported, path });
+    const key = parts && message.session ? { ...parts, session: message.session } : undefined;
+    rows.push({ message: { ...message, id: ++lastId }, reading, imported, key, path: key && sessionPath(key) });
     return lastId;
   }
   function timelineOf(key: SessionKey): Timeline {
@@ -46,7 +48,9 @@ export function modelStore(): Store {
   }
   function detail(key: SessionKey): SessionDetail | undefined {
     const own = ofSession(key);
-    if (!own.some((row) => row.reading)) return undefined;
+    if (own.length === 0) return undefined;
+    const imported = own.every((row) => row.imported);
+    const beginsLate = imported || deleted.has(sessionPath(key));
     const timeline = timelineOf(key);
     const gaps = upKinds.flatMap((kind) => {
       const counted = (timeline.range(kind) as Entry[]).filter((entry) => entry.seq !== undefined);
@@ -55,10 +59,15 @@ export function modelStore(): Store {
         .flatMap((entry, i) => {
           const fromSeq = (counted[i - 1]?.seq ?? -1) + 1;
           const count = (entry.seq ?? 0) - fromSeq;
-          return count > 0 ? [{ kind, fromT: counted[i - 1]?.endT ?? 0, toT: entry.t, fromSeq, count }] : [];
+          return count > 0 && !(beginsLate && i === 0)
+            ? [{ kind, fromT: counted[i - 1]?.endT ?? 0, toT: entry.t, fromSeq, count }]
+            : [];
         });
     });
-    const status = timeline.range("status").findLast((entry) => entry.value.online)?.value;
+    const status = timeline
+      .range("status")
+      .sort((a, b) => a.t - b.t || a.id - b.id)
+      .findLast((entry) => entry.value.online)?.value;
     return {
       ...{ game: key.game, device: key.device, session: key.session, name: "", note: "", pinned: false },
       ...labels.get(sessionPath(key)),
@@ -70,7 +79,11 @@ export function modelStore(): Store {
       bytes: own.reduce((sum, row) => sum + row.message.payload.length, 0),
       kinds: upKinds.filter((kind) => timeline.range(kind).length > 0),
       ...{ build: status?.build, platform: status?.platform, tags: status?.tags ?? [] },
-      ...{ imported: own.every((row) => row.imported), gaps, trimmed: [] },
+      ...{ imported, gaps, trimmed: [] },
+      pauses: timeline
+        .range("profile")
+        .flatMap((entry) => entry.value.pauses)
+        .sort((a, b) => a.t - b.t),
     };
   }
   const identity = (m: Message): string => JSON.stringify([m.time, m.topic, Buffer.from(m.payload).toString("base64")]);
@@ -78,6 +91,7 @@ export function modelStore(): Store {
     append: (message, reading) => add(message, reading, false),
     committed: () => new Promise((resolve) => setImmediate(resolve)),
     backlogBytes: 0,
+    compactingBytes: 0,
     get lastId() {
       return lastId;
     },
@@ -105,8 +119,8 @@ export function modelStore(): Store {
     after: (id) => batch(rows.filter((row) => !row.imported && row.message.id > id)),
     window(key, { from = -Infinity, to = Infinity, kinds = upKinds }) {
       const timeline = timelineOf(key);
-      timeline.keep(from, to);
-      const ids = new Set(kinds.flatMap((kind) => timeline.range(kind).map((entry) => entry.id)));
+      const needed = kinds.flatMap((kind) => [...timeline.chainAt(kind, from), ...timeline.range(kind, from)]);
+      const ids = new Set(needed.filter((entry) => entry.t <= to).map((entry) => entry.id));
       return batch(rows.filter((row) => ids.has(row.message.id)));
     },
     async topics(filter) {
@@ -122,7 +136,7 @@ export function modelStore(): Store {
       return batch([...new Map(arrived.map((row) => [row.message.topic, row])).values()]);
     },
     async sessions({ game, device, offset = 0, limit = Infinity }) {
-      const keys = new Map(rows.flatMap((row) => (row.reading ? [[row.path, row.reading.key]] : [])));
+      const keys = new Map(rows.flatMap((row) => (row.key ? [[row.path, row.key]] : [])));
       return [...keys.values()]
         .filter((key) => (game ?? key.game) === key.game && (device ?? key.device) === key.device)
         .flatMap((key) => detail(key) ?? [])
@@ -130,6 +144,7 @@ export function modelStore(): Store {
         .slice(offset, offset + limit);
     },
     session: async (key) => detail(key),
+    sessionsByKey: async (keys) => keys.map(detail),
     async summaries(key, range) {
       const seconds = new Map<number, FrameSummary>();
       for (const entry of timelineOf(key).range("profile")) {
@@ -140,11 +155,13 @@ export function modelStore(): Store {
       }
       return [...seconds.values()].filter((summary) => within(summary.t, range)).sort((a, b) => a.t - b.t);
     },
-    labelSession: async (key, given) =>
-      void labels.set(sessionPath(key), { ...labels.get(sessionPath(key)), ...given }),
+    async labelSession(key, given) {
+      if (detail(key)) labels.set(sessionPath(key), { ...labels.get(sessionPath(key)), ...given });
+    },
     async deleteSession(key) {
       rows = rows.filter((row) => row.path !== sessionPath(key));
       labels.delete(sessionPath(key));
+      deleted.add(sessionPath(key));
     },
     table<T>(name: string): Table<T> {
       const values = (tables.get(name) ?? new Map()) as Map<string, T>;
@@ -160,6 +177,10 @@ export function modelStore(): Store {
       };
     },
     usage: () => ({ bytes: 0, maxBytes: 1, messages: rows.length, state: "ok" }),
+    async *summaryPages(key, range) {
+      yield JSON.stringify(await this.summaries(key, range));
+    },
+    async *backup() {},
     close: async () => {},
   };
 }

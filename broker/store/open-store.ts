@@ -1,7 +1,13 @@
+import { deserialize, serialize } from "node:v8";
+import type { FrameSummary } from "../../shared/analysis/summary.ts";
 import type { Limits } from "../../shared/protocol/limits.ts";
+import type { StoredMessage } from "../../shared/protocol/message.ts";
+import { sessionPath } from "../../shared/protocol/topics.ts";
 import type { Problems } from "../problems.ts";
-import { modelStore } from "./model-store.ts";
-import type { Store } from "./store.ts";
+import { readBlock } from "./block.ts";
+import { importsThrough } from "./imports.ts";
+import type { Store, Table } from "./store.ts";
+import { WorkerLink } from "./worker-link.ts";
 
 export interface StoreOptions {
   dataDir: string;
@@ -11,7 +17,65 @@ export interface StoreOptions {
   commitDelayMs?: number;
 }
 
+async function* decoded(blocks: AsyncIterable<Uint8Array>): AsyncIterable<StoredMessage[]> {
+  for await (const block of blocks) yield readBlock(block).map((record) => record.toMessage());
+}
+
+async function joined<Part, Item>(parts: AsyncIterable<Part>, itemsOf: (part: Part) => Item[]): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const part of parts) for (const item of itemsOf(part)) items.push(item);
+  return items;
+}
+
+const tableThrough = <T>(link: WorkerLink, name: string): Table<T> => ({
+  async get(key) {
+    const value = await link.call("tableGet", name, key);
+    return value && deserialize(value);
+  },
+  list: async (query = {}) =>
+    (await link.call("tableList", name, query)).map(([key, value]) => [key, deserialize(value)]),
+  put: (key, value) => link.writeTable([name, key, serialize(value)]),
+  delete: (key) => link.writeTable([name, key]),
+});
+
 /** Rejects with one clear line if the folder is unwritable, in use, or from a later release. */
-export async function openStore(_options: StoreOptions): Promise<Store> {
-  return modelStore();
+export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }: StoreOptions): Promise<Store> {
+  const link = await WorkerLink.start({ dataDir, limits, commitDelayMs }, problems);
+  const summaryPages: Store["summaryPages"] = (key, range) => link.read("summaries", sessionPath(key), range);
+  return {
+    append(message, reading) {
+      link.block().add(message, link.lastId + 1, reading?.placed);
+      return ++link.lastId;
+    },
+    committed: () => link.committed(),
+    get backlogBytes() {
+      return link.uncommittedBytes + link.status.waitingBytes;
+    },
+    get compactingBytes() {
+      return link.status.compactingBytes;
+    },
+    get lastId() {
+      return link.lastId;
+    },
+    beginImport: importsThrough(link),
+
+    messages: (query) => decoded(link.read("messages", query)),
+    after: (id) => decoded(link.read("after", id)),
+    window: (key, query) => decoded(link.read("window", key, query)),
+    topics: (filter) => joined(link.read("topics", filter), (part) => part),
+    latest: (filter, time = Infinity) => decoded(link.read("latest", filter, time)),
+
+    sessions: (query) => joined(link.read("sessions", query), (part) => part),
+    session: (key) => link.call("session", sessionPath(key)),
+    sessionsByKey: (keys) => joined(link.read("sessionsByPath", keys.map(sessionPath)), (part) => part),
+    summaries: (key, range) => joined(summaryPages(key, range), (json): FrameSummary[] => JSON.parse(json)),
+    summaryPages,
+    labelSession: (key, labels) => link.call("labelSession", sessionPath(key), labels),
+    deleteSession: (key) => link.call("deleteSession", sessionPath(key)),
+
+    table: (name) => tableThrough(link, name),
+    usage: () => link.status.usage,
+    backup: () => link.read("backup"),
+    close: () => link.close(),
+  };
 }

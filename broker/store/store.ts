@@ -31,7 +31,7 @@ export interface TopicTotals {
   topic: string;
   messages: number;
   bytes: number;
-  /** Unix milliseconds. */
+  /** Unix milliseconds. Trimming and deleting do not move these two. */
   firstTime: number;
   lastTime: number;
 }
@@ -56,14 +56,16 @@ export interface Table<T> {
 export interface Store {
   /** Records a live message and returns its id. `reading` is given for a readable `up` message. */
   append(message: Message, reading?: Reading): number;
-  /** Resolves once every write so far is synced. On a full disk it waits for room. */
+  /** Resolves once every write so far is synced. On a full disk it waits for room. One commit has one promise. */
   committed(): Promise<void>;
   /** Bytes written but not yet committed or indexed. Sources slow down while this is high. */
   readonly backlogBytes: number;
+  /** Bytes being compacted right now. That is routine, so they are no part of the backlog. */
+  readonly compactingBytes: number;
   /** The id of the last message, live or imported; 0 in a new store. */
   readonly lastId: number;
 
-  /** Starts one import. Identical messages are counted over all of its batches. */
+  /** Starts one import, which waits for earlier ones to end. Identical messages are counted over all its batches. */
   beginImport(): {
     /** Stores those that the recording lacks, with their own times, and resolves to how many those were. */
     add(batch: { message: Message; reading?: Reading }[]): Promise<number>;
@@ -71,7 +73,10 @@ export interface Store {
     end(): Promise<void>;
   };
 
-  /** The raw recording in order of arrival time; equal times keep their order. */
+  /**
+   * The raw recording in order of arrival time; equal times keep their order. It ends with what was stored when it
+   * began. A long search gives an empty batch now and then, so that its reader can leave.
+   */
   messages(query: MessageQuery): AsyncIterable<StoredMessage[]>;
   /** The live messages with a greater id, in order of id: what a checkpoint has yet to see. */
   after(id: number): AsyncIterable<StoredMessage[]>;
@@ -83,17 +88,23 @@ export interface Store {
   /** Every topic in the recording that matches. */
   topics(filter?: string): Promise<TopicTotals[]>;
   /** The last message of each matching topic that arrived at or before a Unix time. */
-  latest(filter: string, time?: number): AsyncIterable<StoredMessage[]>;
+  latest(filter: string | undefined, time?: number): AsyncIterable<StoredMessage[]>;
 
   sessions(query: SessionQuery): Promise<Session[]>;
   session(key: SessionKey): Promise<SessionDetail | undefined>;
+  /** Many sessions for the price of one call, in the order of the keys. */
+  sessionsByKey(keys: readonly SessionKey[]): Promise<(Session | undefined)[]>;
   /** One for each second of the range that has frames, in order. They outlast the frames in retention. */
   summaries(key: SessionKey, range: Range): Promise<FrameSummary[]>;
+  /** The same as JSON arrays of up to 1,200 each, for a caller that passes them on unread. */
+  summaryPages(key: SessionKey, range: Range): AsyncIterable<string>;
   labelSession(key: SessionKey, labels: Partial<SessionLabels>): Promise<void>;
   deleteSession(key: SessionKey): Promise<void>;
 
   table<T>(name: string): Table<T>;
   usage(): StoreUsage;
+  /** A consistent copy of the database file, as the pieces that `writeBackup` puts together. */
+  backup(): AsyncIterable<Uint8Array>;
   /** Commits what is waiting, and frees the data folder. */
   close(): Promise<void>;
 }

@@ -36,12 +36,12 @@ export type Session = z.output<typeof sessionSchema>;
 const spanSchema = z.object({ kind: kindSchema, fromT: z.number(), toT: z.number() });
 
 const sessionDetailSchema = sessionSchema.extend({
-  /** Each run of missing `seq`, between the times of the messages on its two sides. */
+  /** Each run of missing `seq`, between the times of the messages on its two sides: the last 1,000 of a kind. */
   gaps: z.array(spanSchema.extend({ fromSeq: z.number(), count: z.number() })),
   /** What retention has removed. */
   trimmed: z.array(spanSchema),
-  /** When the game was hidden or suspended. */
-  pauses: z.array(pauseSchema).optional(),
+  /** When the game was hidden or suspended: the last 1,000 times. */
+  pauses: z.array(pauseSchema),
 });
 export type SessionDetail = z.output<typeof sessionDetailSchema>;
 

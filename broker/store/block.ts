@@ -1,0 +1,230 @@
+import type { Message, Qos, StoredMessage } from "../../shared/protocol/message.ts";
+import type { UpKind } from "../../shared/protocol/registry.ts";
+import type { Placed } from "../../shared/timeline/entry.ts";
+import { type Facts, factsOf } from "./facts.ts";
+
+// A block is the one form in which messages cross threads and lie on disk. Little-endian, it is its records, a
+// JSON array of their addresses, and that array's length as a u32. A record is its header, its payload, its facts.
+const SIZE = 0;
+const PAYLOAD_SIZE = 4;
+/** The index of the address, shifted past a byte of flags. */
+const ADDRESS_AND_FLAGS = 8;
+const ID = 12;
+const TIME = 20;
+const SHORT_HEADER_BYTES = 28;
+// Only a message with a session has these four. An absent number is NaN.
+const T = 28;
+const SEQ = 36;
+const FROM_T = 44;
+const TO_T = 52;
+const LONG_HEADER_BYTES = 60;
+
+const QOS = 3;
+const RETAIN = 4;
+const IN_SESSION = 8;
+const READABLE = 16;
+const STANDS_ALONE = 32;
+const REPEAT = 64;
+
+const SCRATCH_BYTES = 512 * 1024;
+
+/** What the messages of one stream have in common. */
+export interface Address {
+  topic: string;
+  session?: string;
+  imported?: true;
+}
+
+interface Block {
+  bytes: Buffer;
+  view: DataView;
+  addresses: Address[];
+}
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** One message, read in place. */
+export class BlockRecord {
+  readonly block: Block;
+  readonly at: number;
+
+  constructor(block: Block, at: number) {
+    this.block = block;
+    this.at = at;
+  }
+
+  get addressIndex(): number {
+    return this.block.view.getUint32(this.at + ADDRESS_AND_FLAGS, true) >>> 8;
+  }
+  get address(): Address {
+    return this.block.addresses[this.addressIndex] as Address;
+  }
+  get id(): number {
+    return this.block.view.getFloat64(this.at + ID, true);
+  }
+  get time(): number {
+    return this.block.view.getFloat64(this.at + TIME, true);
+  }
+  get payloadBytes(): number {
+    return this.block.view.getUint32(this.at + PAYLOAD_SIZE, true);
+  }
+  /** Of the header and the payload. */
+  get bytes(): number {
+    return (this.has(IN_SESSION) ? LONG_HEADER_BYTES : SHORT_HEADER_BYTES) + this.payloadBytes;
+  }
+  get payload(): Buffer {
+    const end = this.at + this.bytes;
+    return this.block.bytes.subarray(end - this.payloadBytes, end);
+  }
+
+  // The rest is for a message with a session.
+  get t(): number {
+    return this.block.view.getFloat64(this.at + T, true);
+  }
+  get seq(): number {
+    return this.block.view.getFloat64(this.at + SEQ, true);
+  }
+  /** The session times of its first and last value. */
+  get fromT(): number {
+    return this.block.view.getFloat64(this.at + FROM_T, true);
+  }
+  get toT(): number {
+    return this.block.view.getFloat64(this.at + TO_T, true);
+  }
+  /** Undefined if it is unreadable. */
+  get kind(): UpKind | undefined {
+    const { topic } = this.address;
+    return this.has(READABLE) ? (topic.slice(topic.lastIndexOf("/") + 1) as UpKind) : undefined;
+  }
+  get standsAlone(): boolean {
+    return this.has(STANDS_ALONE);
+  }
+  /** Readable, and the first with its `seq`. */
+  get counts(): boolean {
+    return this.has(READABLE) && !this.has(REPEAT);
+  }
+  /** Only the journal keeps these. */
+  get facts(): Facts {
+    const start = this.at + this.bytes;
+    const end = this.at + this.block.view.getUint32(this.at + SIZE, true);
+    return end > start ? JSON.parse(this.block.bytes.toString("utf8", start, end)) : {};
+  }
+
+  markRepeat(repeat: boolean): void {
+    this.block.view.setUint8(this.at + ADDRESS_AND_FLAGS, (this.flags & ~REPEAT) | (repeat ? REPEAT : 0));
+  }
+
+  toMessage(): StoredMessage {
+    const { id, time, payload, flags } = this;
+    const { topic, session } = this.address;
+    const message: StoredMessage = { id, time, topic, qos: (flags & QOS) as Qos, retain: this.has(RETAIN), payload };
+    if (session !== undefined) Object.assign(message, { session, t: this.t });
+    return message;
+  }
+
+  // Not #private: V8 would give each of these many small objects a field for the brand.
+  get flags(): number {
+    return this.block.view.getUint8(this.at + ADDRESS_AND_FLAGS);
+  }
+  private has(flag: number): boolean {
+    return (this.flags & flag) !== 0;
+  }
+}
+
+export function readBlock(data: Uint8Array): BlockRecord[] {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  const view = viewOf(bytes);
+  const end = bytes.length - 4 - view.getUint32(bytes.length - 4, true);
+  const block = { bytes, view, addresses: JSON.parse(bytes.toString("utf8", end, bytes.length - 4)) };
+  const records: BlockRecord[] = [];
+  for (let at = 0; at < end; at += view.getUint32(at + SIZE, true)) records.push(new BlockRecord(block, at));
+  return records;
+}
+
+/** Builds one block after another in the same memory. */
+export class BlockWriter {
+  /** Of the records so far. */
+  bytes = 0;
+  #scratch = Buffer.allocUnsafeSlow(0);
+  #view = viewOf(this.#scratch);
+  #addresses: Address[] = [];
+  readonly #indexByTopic = new Map<string, number>();
+
+  add(message: Message, id: number, placed?: Placed, imported?: true): void {
+    const { payload, session } = message;
+    const facts = placed && factsOf(placed);
+    const factsText = facts ? JSON.stringify(facts) : "";
+    const headerBytes = session === undefined ? SHORT_HEADER_BYTES : LONG_HEADER_BYTES;
+    const size = headerBytes + payload.length + (facts ? Buffer.byteLength(factsText) : 0);
+    const at = this.#reserve(size);
+    const view = this.#view;
+    let flags = message.qos | (message.retain ? RETAIN : 0);
+    if (session !== undefined) {
+      flags |= IN_SESSION | (placed ? READABLE : 0) | (placed?.standsAlone ? STANDS_ALONE : 0);
+      const t = message.t ?? 0;
+      view.setFloat64(at + T, t, true);
+      view.setFloat64(at + SEQ, placed?.seq ?? Number.NaN, true);
+      view.setFloat64(at + FROM_T, placed?.t ?? t, true);
+      view.setFloat64(at + TO_T, placed?.endT ?? t, true);
+    }
+    this.#label(at, size, this.#indexOf(message.topic, session, imported), flags);
+    view.setUint32(at + PAYLOAD_SIZE, payload.length, true);
+    view.setFloat64(at + ID, id, true);
+    view.setFloat64(at + TIME, message.time, true);
+    this.#scratch.set(payload, at + headerBytes);
+    if (facts) this.#scratch.write(factsText, at + headerBytes + payload.length);
+  }
+
+  /** Leaves the record's facts behind. */
+  copy(record: BlockRecord, { topic, session, imported } = record.address): void {
+    const { bytes: size, block } = record;
+    const at = this.#reserve(size);
+    this.#scratch.set(new Uint8Array(block.view.buffer, block.view.byteOffset + record.at, size), at);
+    this.#label(at, size, this.#indexOf(topic, session, imported), record.flags);
+  }
+
+  /** The block has memory of its own, so it can be transferred. */
+  finish(): Uint8Array<ArrayBuffer> {
+    const addresses = JSON.stringify(this.#addresses);
+    const size = Buffer.byteLength(addresses);
+    const at = this.#reserve(size + 4);
+    this.#scratch.write(addresses, at);
+    this.#view.setUint32(at + size, size, true);
+    const block = Buffer.allocUnsafeSlow(this.bytes);
+    this.#scratch.copy(block, 0, 0, this.bytes);
+    this.bytes = 0;
+    this.#addresses = [];
+    this.#indexByTopic.clear();
+    if (this.#scratch.length > 4 * SCRATCH_BYTES) this.#resize(SCRATCH_BYTES);
+    return block;
+  }
+
+  #label(at: number, size: number, addressIndex: number, flags: number): void {
+    this.#view.setUint32(at + SIZE, size, true);
+    this.#view.setUint32(at + ADDRESS_AND_FLAGS, (addressIndex << 8) | flags, true);
+  }
+
+  #indexOf(topic: string, session?: string, imported?: true): number {
+    const index = this.#indexByTopic.get(topic);
+    if (index !== undefined) {
+      const known = this.#addresses[index] as Address;
+      if (known.session === session && known.imported === imported) return index;
+    }
+    this.#indexByTopic.set(topic, this.#addresses.length);
+    return this.#addresses.push({ topic, session, imported }) - 1;
+  }
+
+  #reserve(size: number): number {
+    const at = this.bytes;
+    if (at + size > this.#scratch.length) this.#resize(Math.max(2 * (at + size), SCRATCH_BYTES));
+    this.bytes += size;
+    return at;
+  }
+
+  #resize(size: number): void {
+    const scratch = Buffer.allocUnsafeSlow(size);
+    this.#scratch.copy(scratch, 0, 0, this.bytes);
+    this.#scratch = scratch;
+    this.#view = viewOf(scratch);
+  }
+}

@@ -1,0 +1,85 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { backupPiece, PIECE_HEADER_BYTES } from "../backup-file.ts";
+import { type Database, isDiskFault, PAGE_BYTES } from "./database.ts";
+
+// The layout of the write-ahead log: https://sqlite.org/fileformat2.html#walformat
+const LOG_HEADER_BYTES = 32;
+const FRAME_BYTES = 24 + PAGE_BYTES;
+/** SQLite never uses the page at 1 GiB but to lock it, and Windows lets nobody read it then. */
+const LOCK_PAGE = 2 ** 30 / PAGE_BYTES;
+
+const PIECE_PAGES = 64;
+const MAX_ROUNDS = 12;
+
+/**
+ * Copies the database while it is written. Between two checkpoints the file stands still, and is a whole database.
+ * So each round copies the pages that checkpoints changed during the last one, until a round meets no checkpoint.
+ */
+export class Backups {
+  readonly #db: Database;
+  readonly #file: string;
+  /** Stays open until the thread ends: closing any descriptor of a file drops the process's locks on it. */
+  #descriptor?: number;
+  #running = false;
+
+  constructor(db: Database, file: string) {
+    this.#db = db;
+    this.#file = file;
+  }
+
+  async *pieces(): AsyncGenerator<Uint8Array, Uint8Array> {
+    if (this.#running) throw new Error("Another backup is running. Try again when it has ended.");
+    const db = this.#db;
+    db.checkpoint();
+    this.#descriptor ??= openSync(this.#file, "r");
+    const file = this.#descriptor;
+    const log = openSync(`${this.#file}-wal`, "r");
+    let changed = new Set<number>();
+    let mostLogBytes = db.logBytes;
+    this.#running = true;
+    db.checkpointBy(() => {
+      const logBytes = fstatSync(log).size;
+      if (logBytes < mostLogBytes) return;
+      const header = Buffer.alloc(4);
+      for (let at = LOG_HEADER_BYTES; readSync(log, header, 0, 4, at) === 4; at += FRAME_BYTES) {
+        changed.add(header.readUInt32BE() - 1);
+      }
+      try {
+        db.checkpoint();
+      } catch (error) {
+        // The commit before it has succeeded, and the next one reports the full disk.
+        if (!isDiskFault(error)) throw error;
+      }
+    });
+    try {
+      let pages = Uint32Array.from({ length: fstatSync(file).size / PAGE_BYTES }, (_, page) => page);
+      for (let round = 1; pages.length > 0; round++) {
+        if (round > MAX_ROUNDS) throw new Error("The store changes faster than it can be copied. Use a faster link.");
+        yield* copyPages(file, pages);
+        pages = Uint32Array.from(changed).sort();
+        changed = new Set();
+        // A longer log makes for a longer checkpoint, but for a better chance that the next round is the last.
+        mostLogBytes = db.logBytes * Math.min(64, 2 ** round);
+      }
+      return backupPiece(fstatSync(file).size, 0);
+    } finally {
+      db.checkpointBy(undefined);
+      closeSync(log);
+      this.#running = false;
+    }
+  }
+}
+
+/** `pages` are in rising order. Neighbours go in one piece. */
+function* copyPages(file: number, all: Uint32Array): Generator<Uint8Array> {
+  const pages = all.filter((page) => page !== LOCK_PAGE);
+  for (let at = 0; at < pages.length; ) {
+    const first = pages[at] ?? 0;
+    let count = 1;
+    while (count < PIECE_PAGES && pages[at + count] === first + count) count++;
+    const piece = backupPiece(first * PAGE_BYTES, count * PAGE_BYTES);
+    readSync(file, piece, PIECE_HEADER_BYTES, count * PAGE_BYTES, first * PAGE_BYTES);
+    yield piece;
+    at += count;
+  }
+}

@@ -1,0 +1,89 @@
+import { isGzip } from "../../../shared/protocol/payload.ts";
+import { isUpKind } from "../../../shared/protocol/registry.ts";
+import { type BlockRecord, BlockWriter } from "../block.ts";
+import { tiers, topicHash } from "./chunks.ts";
+import { compress } from "./compression.ts";
+import { type Database, keyBytes } from "./database.ts";
+import { emptyExtent, extend, type Stream } from "./generation.ts";
+import type { Steps } from "./pace.ts";
+
+/** Small enough that a seek or one topic's history reads little else, and large enough to compress well. */
+const CHUNK_BYTES = 96 * 1024;
+
+const orNull = (bound: number): number | null => (Number.isFinite(bound) ? bound : null);
+
+/** `baseT` is the time of the first that stands alone. */
+function sessionSpan(records: BlockRecord[]): (number | null)[] {
+  let [fromT, toT, baseT, fromSeq, toSeq] = [Infinity, -Infinity, Infinity, Infinity, -Infinity];
+  for (const record of records) {
+    fromT = Math.min(fromT, record.t, record.fromT);
+    toT = Math.max(toT, record.t, record.toT);
+    if (!record.counts) continue;
+    if (record.standsAlone) baseT = Math.min(baseT, record.fromT);
+    if (record.seq < fromSeq) fromSeq = record.seq;
+    if (record.seq > toSeq) toSeq = record.seq;
+  }
+  return [fromT, toT, baseT, fromSeq, toSeq].map(orNull);
+}
+
+/** Large gzipped payloads gain nothing from a second pass, and are quicker to read without one. */
+function isMostlyGzip(records: BlockRecord[], bytes: number): boolean {
+  let gzipBytes = 0;
+  for (const { payload } of records) if (isGzip(payload)) gzipBytes += payload.length;
+  return gzipBytes > 0.85 * bytes;
+}
+
+/** Writes streams, which are in order of topic, as the chunks of one segment. */
+export function* writeChunks(db: Database, segment: number, storedAt: number, streams: Stream[]): Steps {
+  const block = new BlockWriter();
+  let records: BlockRecord[] = [];
+  let hashes: number[] = [];
+
+  function cut({ address: { topic }, session }: Stream): void {
+    const extent = emptyExtent();
+    for (const record of records) extend(extent, record);
+    const level = topic.slice(topic.lastIndexOf("/") + 1);
+    const kind = session === undefined ? null : isUpKind(level) ? level : "";
+    const tier =
+      kind === null ? tiers.ordinary : kind === "physics" || kind === "profile" ? tiers.detail : tiers.outline;
+    const span = session === undefined ? [null, null, null, null, null] : sessionSpan(records);
+    const worthTrying = session === undefined || !isMostlyGzip(records, block.bytes);
+    const data = compress(block.finish(), worthTrying);
+    const id = db.run(
+      "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[segment, tier, storedAt, records.length, data.length],
+      ...[extent.fromTime, extent.toTime, extent.firstId, extent.lastId],
+      ...[session ?? null, kind, ...span],
+      ...[keyBytes(topic), new Uint8Array(Uint32Array.from(hashes).buffer)],
+    );
+    db.run("INSERT INTO chunkData VALUES (?, ?)", id, data);
+    if (session !== undefined) {
+      const ms = (span[1] ?? 0) - (span[0] ?? 0);
+      db.run(
+        "INSERT INTO reach VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET ms = ?3 WHERE ms < ?3",
+        session,
+        kind,
+        ms,
+      );
+    }
+    records = [];
+    hashes = [];
+  }
+
+  for (const [i, stream] of streams.entries()) {
+    const hash = topicHash(stream.address.topic);
+    for (const record of stream.records) {
+      if (hashes.at(-1) !== hash) hashes.push(hash);
+      records.push(record);
+      block.copy(record, stream.address);
+      if (block.bytes < CHUNK_BYTES) continue;
+      cut(stream);
+      yield;
+    }
+    const next = streams[i + 1];
+    const sharesChunk = next && next.session === undefined && stream.session === undefined;
+    if (sharesChunk || records.length === 0) continue;
+    cut(stream);
+    yield;
+  }
+}

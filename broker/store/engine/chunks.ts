@@ -1,0 +1,78 @@
+import { crc32 } from "node:zlib";
+import { type BlockRecord, readBlock } from "../block.ts";
+import { decompress } from "./compression.ts";
+import { afterPrefix, type Database, keyBytes } from "./database.ts";
+import type { Extent } from "./generation.ts";
+
+// A generation is compacted into two segments, one of live messages and one of imported ones. A segment's messages
+// are sorted by topic and cut into chunks. A chunk holds one kind of one session, or a run of ordinary topics.
+
+export const segmentOf = (generation: number, imported = false): number => 2 * generation + Number(imported);
+
+/** The order in which retention takes chunks. It never takes `inForce` ones by themselves. */
+export const tiers = { detail: 0, ordinary: 1, outline: 2, inForce: 3 };
+
+export const topicHash = (topic: string): number => crc32(topic);
+
+export interface TopicChunk extends Extent {
+  id: number;
+  session: string | null;
+  fromT: number;
+  toT: number;
+  lastTopic: ArrayBuffer;
+  /** A u32 for each of its topics. */
+  topicHashes: ArrayBuffer;
+}
+
+export interface SessionChunk {
+  id: number;
+  fromT: number;
+  toT: number;
+}
+
+/** Topics in order of name, both ends included. */
+export type TopicRange = [first: string, last: string];
+
+/** A range that holds every topic that a filter matches. */
+export function topicRange(filter = "#"): TopicRange {
+  const wildcardAt = filter.search(/[#+]/);
+  if (wildcardAt < 0) return [filter, filter];
+  // "a/#" also matches "a".
+  return [filter.slice(0, Math.max(0, wildcardAt - 1)), afterPrefix(filter.slice(0, wildcardAt))];
+}
+
+/** Empty if the chunk has been removed since it was listed. */
+export function loadChunk(db: Database, id: number): BlockRecord[] {
+  const row = db.get<{ data: ArrayBuffer }>("SELECT data FROM chunkData WHERE id = ?", id);
+  return row ? readBlock(decompress(row.data)) : [];
+}
+
+/** The chunks of a segment that may hold topics of a range: those that end in it, and those that end next after. */
+export function chunksOfTopics(db: Database, segment: number, [first, last]: TopicRange): TopicChunk[] {
+  return db.all(
+    `SELECT id, fromTime, toTime, firstId, lastId, session, fromT, toT, lastTopic, topicHashes FROM chunks
+     WHERE segment = ?1 AND lastTopic BETWEEN ?2
+       AND coalesce((SELECT min(lastTopic) FROM chunks WHERE segment = ?1 AND lastTopic > ?3), ?3)`,
+    segment,
+    keyBytes(first),
+    keyBytes(last),
+  );
+}
+
+export const holdsAny = (chunk: TopicChunk, hashes: { has(hash: number): boolean }): boolean =>
+  new Uint32Array(chunk.topicHashes).some((hash) => hashes.has(hash));
+
+export function countInTier(db: Database, tier: number, messages: number, bytes: number): void {
+  db.run(
+    `INSERT INTO tiers VALUES (?1, ?2, ?3)
+     ON CONFLICT DO UPDATE SET messages = messages + ?2, bytes = bytes + ?3`,
+    tier,
+    messages,
+    bytes,
+  );
+}
+
+export function dropChunk(db: Database, id: number): void {
+  db.run("DELETE FROM chunks WHERE id = ?", id);
+  db.run("DELETE FROM chunkData WHERE id = ?", id);
+}

@@ -1,0 +1,59 @@
+import type { Catalogue } from "./catalogue.ts";
+import { writeChunks } from "./chunk-writer.ts";
+import { countInTier, dropChunk, segmentOf } from "./chunks.ts";
+import type { Database } from "./database.ts";
+import type { Generation, Stream } from "./generation.ts";
+import type { Journal } from "./journal.ts";
+import type { Steps } from "./pace.ts";
+import { saveTopicTotals } from "./topic-totals.ts";
+
+/** The parts of the store that every job works on. */
+export interface Parts {
+  db: Database;
+  journal: Journal;
+  catalogue: Catalogue;
+}
+
+/** Whether a generation's chunks are all written. Its catalogue rows then may be too, in part. */
+export const isChunked = (db: Database, { number }: Generation): boolean =>
+  db.get("SELECT 1 FROM segments WHERE id >= ?", segmentOf(number)) !== undefined;
+
+/**
+ * Turns the oldest generation into chunks and catalogue rows. Readers go on using the generation until the last
+ * step retires it. After a crash or a full disk at any step, running it again from the start gives the same result.
+ */
+export function* compact({ db, journal, catalogue }: Parts, generation: Generation): Steps {
+  const first = segmentOf(generation.number);
+  const topics = [...generation.streamsByTopic.keys()].sort();
+  yield;
+  if (!isChunked(db, generation)) {
+    for (const { id } of db.all<{ id: number }>("SELECT id FROM chunks WHERE segment >= ?", first)) {
+      dropChunk(db, id);
+      yield;
+    }
+    const live: Stream[] = [];
+    const imported: Stream[] = [];
+    for (const topic of topics) {
+      for (const stream of generation.streamsByTopic.get(topic) ?? []) {
+        (stream.address.imported ? imported : live).push(stream);
+      }
+      yield;
+    }
+    yield* writeChunks(db, first, generation.storedAt, live);
+    yield* writeChunks(db, segmentOf(generation.number, true), generation.storedAt, imported);
+    db.run(
+      `INSERT INTO segments SELECT segment, min(fromTime), max(toTime), min(firstId), max(lastId)
+       FROM chunks WHERE segment >= ? GROUP BY segment`,
+      first,
+    );
+  }
+  yield* saveTopicTotals(db, generation, topics);
+  yield* catalogue.save(generation);
+  const added = db.all<{ tier: number; messages: number; bytes: number }>(
+    "SELECT tier, sum(messages) AS messages, sum(bytes) AS bytes FROM chunks WHERE segment >= ? GROUP BY +tier",
+    first,
+  );
+  for (const { tier, messages, bytes } of added) countInTier(db, tier, messages, bytes);
+  journal.retire(generation);
+  db.afterCommit(() => catalogue.release(generation));
+}

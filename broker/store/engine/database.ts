@@ -1,0 +1,115 @@
+import Libsql from "libsql";
+
+/** No boolean: binding one aborts the process. No text from the wire: libsql cuts it at a NUL, so use `keyBytes`. */
+type Value = number | string | Uint8Array | null;
+
+export const PAGE_BYTES = 8192;
+
+/** UTF-16BE, which holds any string and sorts in SQLite as the string does in JavaScript. */
+export const keyBytes = (text: string): Buffer => Buffer.from(text, "utf16le").swap16();
+export const keyText = (bytes: ArrayBuffer): string => Buffer.from(bytes).swap16().toString("utf16le");
+/** Sorts after every key that begins with `prefix`, but for ones that go on with two noncharacters. */
+export const afterPrefix = (prefix: string): string => `${prefix}\uffff\uffff`;
+
+export const errorCode = (error: unknown): string => String((error as { code?: string }).code);
+
+/** A quota or a file size limit shows as an I/O error. Like a full disk, it may pass. */
+export const isDiskFault = (error: unknown): boolean => /^SQLITE_(FULL|IOERR)/.test(errorCode(error));
+
+/** All that the store asks of SQLite, and the only file that knows libsql. Blobs are read as `ArrayBuffer`. */
+export class Database {
+  readonly #connection: Libsql.Database;
+  readonly #statements = new Map<string, Libsql.Statement>();
+  #syncs?: boolean;
+  #afterCommit: (() => void)[] = [];
+  #checkpointer?: () => void;
+  /** The size of the write-ahead log at which it is moved into the file. */
+  readonly logBytes: number;
+
+  /** Takes the file for itself until its thread ends. */
+  constructor(file: string, logBytes: number) {
+    this.logBytes = logBytes;
+    this.#connection = new Libsql(file);
+    this.pragma("locking_mode = EXCLUSIVE");
+    // These two count only before the first write.
+    if (this.pragma("page_count") === 0)
+      this.exec(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL`);
+    this.pragma("journal_mode = WAL");
+    this.pragma("cache_size = -8192");
+    this.pragma(`journal_size_limit = ${Math.ceil(2 * logBytes)}`);
+    this.checkpointBy(undefined);
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  /** Returns the first value of the answer. A pragma acts when it is prepared, so it is prepared each time. */
+  pragma(text: string): number {
+    const [row] = this.#connection.prepare(`PRAGMA ${text}`).all([]) as Record<string, number>[];
+    return Object.values(row ?? {})[0] ?? 0;
+  }
+
+  /** Returns the id of the row that it inserted. */
+  run(sql: string, ...values: Value[]): number {
+    return Number(this.#prepared(sql).run(values).lastInsertRowid);
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#prepared(sql).all(values) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  /** One that is not `synced` is still atomic and in order, and becomes durable with the next that is. */
+  transaction<T>(work: () => T, synced = false): T {
+    if (synced !== this.#syncs) this.exec(`PRAGMA synchronous = ${synced ? "FULL" : "NORMAL"}`);
+    this.#syncs = synced;
+    this.#afterCommit = [];
+    let result: T;
+    try {
+      this.exec("BEGIN IMMEDIATE");
+      result = work();
+      this.exec("COMMIT");
+    } catch (error) {
+      // On a full disk SQLite may have rolled back by itself.
+      if (this.#connection.inTransaction) this.exec("ROLLBACK");
+      throw error;
+    }
+    for (const action of this.#afterCommit) action();
+    this.#checkpointer?.();
+    return result;
+  }
+
+  /** For changes in memory that must not happen if this transaction fails. */
+  afterCommit(action: () => void): void {
+    this.#afterCommit.push(action);
+  }
+
+  /** Moves the write-ahead log into the file, and empties it. */
+  checkpoint(): void {
+    this.pragma("wal_checkpoint(TRUNCATE)");
+  }
+
+  /** Lets the disk have what a vacuum has freed. */
+  shrink(): void {
+    if (!this.#checkpointer) this.checkpoint();
+  }
+
+  /** Leaves all checkpoints to a function that runs after each transaction, or with none to SQLite again. */
+  checkpointBy(checkpointer: (() => void) | undefined): void {
+    this.#checkpointer = checkpointer;
+    this.pragma(`wal_autocheckpoint = ${checkpointer ? 0 : Math.ceil(this.logBytes / PAGE_BYTES)}`);
+  }
+
+  #prepared(sql: string): Libsql.Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#connection.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+}

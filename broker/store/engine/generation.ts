@@ -1,0 +1,93 @@
+import { isId, parseTopic, sessionPath } from "../../../shared/protocol/topics.ts";
+import type { Address, BlockRecord } from "../block.ts";
+
+/** The arrival times and ids that some messages span. */
+export interface Extent {
+  fromTime: number;
+  toTime: number;
+  firstId: number;
+  lastId: number;
+}
+
+export const emptyExtent = (): Extent => ({ fromTime: Infinity, toTime: -Infinity, firstId: Infinity, lastId: 0 });
+
+export function extend(extent: Extent, { time, id }: BlockRecord): void {
+  if (time < extent.fromTime) extent.fromTime = time;
+  if (time > extent.toTime) extent.toTime = time;
+  if (id < extent.firstId) extent.firstId = id;
+  if (id > extent.lastId) extent.lastId = id;
+}
+
+/** A generation's messages of one address, in order of id. */
+export interface Stream {
+  address: Address;
+  /** `game/device/session`, if they belong to one. */
+  session?: string;
+  records: BlockRecord[];
+  payloadBytes: number;
+  extent: Extent;
+}
+
+/** What a block and a record cost in memory beside their bytes, roughly. */
+const BLOCK_OVERHEAD_BYTES = 512;
+const RECORD_OVERHEAD_BYTES = 64;
+
+function sessionOf({ topic, session }: Address): string | undefined {
+  if (session === undefined || !isId(session)) return undefined;
+  const parts = parseTopic(topic);
+  return parts?.way === "up" ? sessionPath({ ...parts, session }) : undefined;
+}
+
+/** A stretch of the journal, held in memory and sorted into streams until it is compacted. */
+export class Generation {
+  readonly number: number;
+  readonly streamsByTopic = new Map<string, Stream[]>();
+  /** Each session's records, in order of id. */
+  readonly sessions = new Map<string, BlockRecord[]>();
+  streams = 0;
+  messages = 0;
+  bytes = 0;
+  lastId = 0;
+  /** When its first and last blocks were committed, in Unix milliseconds. */
+  openedAt = Infinity;
+  storedAt = 0;
+
+  constructor(number: number) {
+    this.number = number;
+  }
+
+  /** Takes the records of one block, and calls `onSession` for each that belongs to a session. */
+  add(records: BlockRecord[], storedAt: number, onSession: (session: string, record: BlockRecord) => void): void {
+    const block = records[0]?.block;
+    if (!block) return;
+    const streams = block.addresses.map((address) => this.#streamOf(address));
+    // Blocks share their streams' addresses, so a topic's name is in memory once.
+    block.addresses = streams.map((stream) => stream.address);
+    for (const record of records) {
+      const stream = streams[record.addressIndex] as Stream;
+      stream.records.push(record);
+      stream.payloadBytes += record.payloadBytes;
+      extend(stream.extent, record);
+      if (stream.session === undefined) continue;
+      if (!this.sessions.get(stream.session)?.push(record)) this.sessions.set(stream.session, [record]);
+      onSession(stream.session, record);
+    }
+    this.messages += records.length;
+    this.bytes += block.bytes.length + BLOCK_OVERHEAD_BYTES + records.length * RECORD_OVERHEAD_BYTES;
+    this.lastId = records.at(-1)?.id ?? 0;
+    this.openedAt = Math.min(this.openedAt, storedAt);
+    this.storedAt = storedAt;
+  }
+
+  #streamOf(address: Address): Stream {
+    const streams = this.streamsByTopic.get(address.topic);
+    const known = streams?.findLast(
+      (stream) => stream.address.session === address.session && stream.address.imported === address.imported,
+    );
+    if (known) return known;
+    const stream = { address, session: sessionOf(address), records: [], payloadBytes: 0, extent: emptyExtent() };
+    if (!streams?.push(stream)) this.streamsByTopic.set(address.topic, [stream]);
+    this.streams++;
+    return stream;
+  }
+}

@@ -1,0 +1,134 @@
+import { type BlockRecord, BlockWriter, readBlock } from "../block.ts";
+import type { Extent } from "./generation.ts";
+import { Pace } from "./pace.ts";
+
+/** Above this in open chunks, as where an import was not in order of time, chunks are held in part and read again. */
+const OPEN_BYTES = 64 * 1024 * 1024;
+const RUN_RECORDS = 500;
+
+/** Records go by their time and then their id, each multiplied by its sign. */
+export interface Order {
+  timeSign: -1 | 0 | 1;
+  idSign: -1 | 1;
+}
+
+/** Something that holds records within an extent. It is not opened before they could be next. */
+export interface Source {
+  extent: Extent;
+  open(): { sources?: Source[]; records?: BlockRecord[] };
+  /** Whether opening it takes memory. */
+  inflates?: boolean;
+}
+
+interface Head {
+  time: number;
+  id: number;
+  source: Source;
+  /** Once it is open: its records still to come, the next one last. */
+  records?: BlockRecord[];
+  bytes: number;
+  /** Set if it must be opened again after `records`, or for the second time now. */
+  isPartial?: boolean;
+}
+
+const precedes = (a: Head, b: Head): boolean => a.time < b.time || (a.time === b.time && a.id < b.id);
+
+/** A binary heap whose first head can be moved back after a change. */
+class Heads {
+  readonly all: Head[] = [];
+
+  push(head: Head): void {
+    let at = this.all.length;
+    for (let parent = this.all[(at - 1) >> 1]; parent && precedes(head, parent); parent = this.all[(at - 1) >> 1]) {
+      this.all[at] = parent;
+      at = (at - 1) >> 1;
+    }
+    this.all[at] = head;
+  }
+
+  dropFirst(): void {
+    const last = this.all.pop();
+    if (last && this.all.length > 0) this.sink(last);
+  }
+
+  /** Puts a head in the place of the first. */
+  sink(head: Head): void {
+    const { all } = this;
+    let at = 0;
+    for (let child = 1; child < all.length; child = 2 * at + 1) {
+      if (child + 1 < all.length && precedes(all[child + 1] as Head, all[child] as Head)) child++;
+      if (!precedes(all[child] as Head, head)) break;
+      all[at] = all[child] as Head;
+      at = child;
+    }
+    all[at] = head;
+  }
+}
+
+/** The records of all sources in order, in runs. A run ends before a source is opened, which can then be skipped. */
+export async function* merge(sources: Source[], { timeSign, idSign }: Order, mostBytes = OPEN_BYTES) {
+  const heads = new Heads();
+  const pace = new Pace();
+  const writer = new BlockWriter();
+  let openBytes = 0;
+
+  function add(source: Source): void {
+    const { fromTime, toTime, firstId, lastId } = source.extent;
+    const time = timeSign * (timeSign < 0 ? toTime : fromTime);
+    heads.push({ time, id: idSign * (idSign < 0 ? lastId : firstId), source, bytes: 0 });
+  }
+
+  /** Moves the first head on to its next record. */
+  function advance(head: Head, records: BlockRecord[]): void {
+    const next = records.at(-1);
+    if (next) {
+      head.time = timeSign * next.time;
+      head.id = idSign * next.id;
+      heads.sink(head);
+      return;
+    }
+    openBytes -= head.bytes;
+    head.records = undefined;
+    if (!head.isPartial) heads.dropFirst();
+  }
+
+  function open(head: Head): void {
+    const opened = head.source.open();
+    let records = opened.records ?? [];
+    if (head.isPartial)
+      records = records.filter((one) => (timeSign * one.time - head.time || idSign * one.id - head.id) > 0);
+    records.sort((a, b) => timeSign * (b.time - a.time) || idSign * (b.id - a.id));
+    head.bytes = head.source.inflates ? (records[0]?.block.bytes.length ?? 0) : 0;
+    head.isPartial = false;
+    if (head.bytes > 0 && openBytes > mostBytes) {
+      for (let record = records.pop(); record; record = records.pop()) {
+        writer.copy(record);
+        if (writer.bytes > mostBytes / heads.all.length) break;
+      }
+      head.isPartial = records.length > 0;
+      head.bytes = writer.bytes;
+      records = readBlock(writer.finish()).reverse();
+    }
+    openBytes += head.bytes;
+    head.records = records;
+    advance(head, records);
+    for (const source of opened.sources ?? []) add(source);
+  }
+
+  for (const source of sources) add(source);
+  let run: BlockRecord[] = [];
+  for (let head = heads.all[0]; head; head = heads.all[0]) {
+    if (run.length >= RUN_RECORDS || !head.records) {
+      yield run;
+      run = [];
+      await pace.rest();
+    }
+    if (head.records) {
+      run.push(head.records.pop() as BlockRecord);
+      advance(head, head.records);
+    } else {
+      open(head);
+    }
+  }
+  if (run.length > 0) yield run;
+}

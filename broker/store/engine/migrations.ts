@@ -1,0 +1,50 @@
+import type { Database } from "./database.ts";
+
+/** Step N takes a store from format N to format N + 1. A released step never changes. */
+export const migrations: readonly string[] = [
+  `
+  CREATE TABLE journal (id INTEGER PRIMARY KEY, generation INTEGER, storedAt REAL, block BLOB);
+  -- The last generation that is wholly compacted, and its last message.
+  CREATE TABLE progress (generation INTEGER, lastId INTEGER);
+  INSERT INTO progress VALUES (0, 0);
+
+  CREATE TABLE segments (id INTEGER PRIMARY KEY, fromTime REAL, toTime REAL, firstId INTEGER, lastId INTEGER);
+  CREATE TABLE chunks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, segment INTEGER, tier INTEGER, storedAt REAL, messages INTEGER, bytes INTEGER,
+    fromTime REAL, toTime REAL, firstId INTEGER, lastId INTEGER,
+    session TEXT, kind TEXT, fromT REAL, toT REAL, baseT REAL, fromSeq REAL, toSeq REAL,
+    lastTopic BLOB, topicHashes BLOB
+  );
+  CREATE INDEX chunksByTopic ON chunks (segment, lastTopic);
+  CREATE INDEX chunksBySession ON chunks (session, kind, fromT, toT) WHERE session IS NOT NULL;
+  CREATE INDEX chunksByTier ON chunks (tier);
+  CREATE TABLE chunkData (id INTEGER PRIMARY KEY, data BLOB);
+  -- The most session time that one chunk spans, which bounds the search for those that reach a moment.
+  CREATE TABLE reach (session TEXT, kind TEXT, ms REAL, PRIMARY KEY (session, kind)) WITHOUT ROWID;
+  CREATE TABLE tiers (tier INTEGER PRIMARY KEY, messages INTEGER, bytes INTEGER);
+
+  -- A row's generation is the last that it includes, so compaction can be repeated after a crash.
+  CREATE TABLE topics (
+    topic BLOB PRIMARY KEY, generation INTEGER, messages INTEGER, bytes INTEGER, firstTime REAL, lastTime REAL
+  ) WITHOUT ROWID;
+  CREATE TABLE sessions (session TEXT PRIMARY KEY, generation INTEGER, state TEXT);
+  CREATE TABLE summaries (session TEXT, minute INTEGER, storedAt REAL, data BLOB, PRIMARY KEY (session, minute));
+  CREATE INDEX summariesByAge ON summaries (storedAt);
+  CREATE TABLE labels (session TEXT PRIMARY KEY, labels TEXT);
+  -- The sessions that are being removed, and those that were.
+  CREATE TABLE removals (session TEXT PRIMARY KEY, done INTEGER) WITHOUT ROWID;
+
+  CREATE TABLE entries (name TEXT, key BLOB, value BLOB, PRIMARY KEY (name, key));
+  `,
+];
+
+export class LaterFormatError extends Error {}
+
+/** Each step is one transaction, so a failure or a crash leaves the store whole in the format before it. */
+export function migrate(db: Database, steps = migrations): void {
+  const format = db.pragma("user_version");
+  if (format > steps.length) throw new LaterFormatError(`its format is ${format}, and this one reads ${steps.length}`);
+  for (const [from, step] of steps.entries()) {
+    if (from >= format) db.transaction(() => db.exec(`${step}; PRAGMA user_version = ${from + 1}`), true);
+  }
+}

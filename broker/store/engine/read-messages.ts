@@ -1,0 +1,142 @@
+import { topicMatcher } from "../../../shared/protocol/filters.ts";
+import { type SessionKey, sessionPath, upTopic } from "../../../shared/protocol/topics.ts";
+import { type BlockRecord, BlockWriter } from "../block.ts";
+import type { MessageQuery } from "../store.ts";
+import { holdsAny, type TopicChunk, topicHash, topicRange } from "./chunks.ts";
+import type { Parts } from "./compaction.ts";
+import { keyBytes, keyText } from "./database.ts";
+import { merge, type Order } from "./merge.ts";
+import { type Selection, sourcesOf } from "./sources.ts";
+import { readTopicTotals } from "./topic-totals.ts";
+
+/** The main thread decodes a block in one go, so it is kept small. */
+const BLOCK_BYTES = 192 * 1024;
+
+/** A read hands over what it has at least this often, even if that is nothing, so that its reader can leave. */
+const ANSWER_MS = 250;
+
+type Arrivals = NonNullable<Selection["compacted"]>;
+const NEVER: Arrivals = { fromTime: Infinity, toTime: -Infinity };
+
+const OLDEST_FIRST: Order = { timeSign: 1, idSign: 1 };
+const NEWEST_FIRST: Order = { timeSign: -1, idSign: -1 };
+const BY_ID: Order = { timeSign: 0, idSign: 1 };
+
+/** The last block is the return value, which saves a short read one trip between the threads. */
+export type Blocks = AsyncGenerator<Uint8Array, Uint8Array | undefined>;
+
+export async function* inBlocks(runs: AsyncIterable<BlockRecord[]>, limit = Infinity): Blocks {
+  const writer = new BlockWriter();
+  let left = limit;
+  let lastAnswer = performance.now();
+  for await (const run of runs) {
+    for (const record of run.slice(0, left)) {
+      writer.copy(record);
+      if (writer.bytes >= BLOCK_BYTES) yield writer.finish();
+    }
+    left -= run.length;
+    if (left <= 0) break;
+    if (performance.now() - lastAnswer < ANSWER_MS) continue;
+    yield writer.finish();
+    lastAnswer = performance.now();
+  }
+  return writer.bytes > 0 ? writer.finish() : undefined;
+}
+
+const select = (parts: Parts, selection: Selection, order: Order) => merge(sourcesOf(parts, selection, order), order);
+
+function byFilter(filter?: string): Pick<Selection, "topics" | "wantsChunk" | "wantsAddress"> {
+  const topics = topicRange(filter);
+  if (filter === undefined) return { topics, wantsAddress: () => true };
+  const matches = topicMatcher(filter);
+  const hashes = new Set([topicHash(filter)]);
+  const wantsChunk = (chunk: TopicChunk): boolean =>
+    topics[0] === topics[1]
+      ? holdsAny(chunk, hashes)
+      : chunk.topicHashes.byteLength > 4 || matches(keyText(chunk.lastTopic));
+  return { topics, wantsChunk, wantsAddress: ({ topic }) => matches(topic) };
+}
+
+function bySession({ db }: Parts, key: SessionKey, query: MessageQuery): Selection {
+  const { from = -Infinity, to = Infinity } = query;
+  const session = sessionPath(key);
+  const prefix = upTopic(key, "");
+  const { wantsChunk, wantsAddress } = byFilter(query.filter);
+  return {
+    topics: topicRange(`${prefix}+`),
+    within: {},
+    compacted:
+      db.get<Arrivals>(
+        `SELECT min(fromTime) AS fromTime, max(toTime) AS toTime FROM reach CROSS JOIN chunks USING (session, kind)
+       WHERE session = ?1 AND fromT BETWEEN ?2 - ms - 1 AND ?3 AND toT >= ?2 GROUP BY session`,
+        ...[session, from, to],
+      ) ?? NEVER,
+    wantsChunk: (chunk) =>
+      chunk.session === session && chunk.toT >= from && chunk.fromT < to && wantsChunk?.(chunk) !== false,
+    wantsAddress: (address) =>
+      address.session === key.session && address.topic.startsWith(prefix) && wantsAddress(address),
+    wantsRecord: ({ t }) => t >= from && t < to,
+  };
+}
+
+function byArrival({ db }: Parts, { filter, from, to = Infinity }: MessageQuery): Selection {
+  const selection = byFilter(filter);
+  const [first, last] = selection.topics;
+  const sql = "SELECT firstTime AS fromTime, lastTime AS toTime FROM topics WHERE topic = ?";
+  const compacted = first === last ? (db.get<Arrivals>(sql, keyBytes(first)) ?? NEVER) : undefined;
+  return { ...selection, within: { fromTime: from, toTime: to }, compacted, wantsRecord: ({ time }) => time < to };
+}
+
+export function readMessages(parts: Parts, query: MessageQuery): Blocks {
+  const { session, liveOnly } = query;
+  const selection = session ? bySession(parts, session, query) : byArrival(parts, query);
+  const order = query.newestFirst ? NEWEST_FIRST : OLDEST_FIRST;
+  return inBlocks(select(parts, { ...selection, liveOnly }, order), query.limit);
+}
+
+export const readAfter = (parts: Parts, id: number): Blocks =>
+  inBlocks(select(parts, { ...byFilter(), within: { firstId: id + 1 }, liveOnly: true }, BY_ID));
+
+/** Reads back in time, and opens only the chunks that hold a topic which is still without its message. */
+export async function* latestRecords(
+  parts: Parts,
+  filter: string | undefined,
+  time: number,
+): AsyncGenerator<BlockRecord[]> {
+  /** Each topic, with a time that its message cannot be after. */
+  const wanted = new Map<string, number>();
+  const hashes = new Map<number, number>();
+  const { lastId } = parts.journal;
+  for await (const page of readTopicTotals(parts.db, [...parts.journal.generations], filter)) {
+    for (const { topic, firstTime, lastTime } of page) {
+      if (firstTime > time) continue;
+      const hash = topicHash(topic);
+      wanted.set(topic, Math.min(time, lastTime));
+      hashes.set(hash, (hashes.get(hash) ?? 0) + 1);
+    }
+  }
+  const oldestFirst = [...wanted].sort((a, b) => a[1] - b[1]);
+  const selection: Selection = {
+    topics: topicRange(filter),
+    within: { toTime: time },
+    wantsSegment({ fromTime }) {
+      while (oldestFirst.length > 0 && !wanted.has(oldestFirst.at(-1)?.[0] ?? "")) oldestFirst.pop();
+      return fromTime <= (oldestFirst.at(-1)?.[1] ?? -Infinity);
+    },
+    wantsChunk: (chunk) => holdsAny(chunk, hashes),
+    wantsAddress: ({ topic }) => wanted.has(topic),
+    wantsRecord: ({ id }) => id <= lastId,
+  };
+  if (wanted.size === 0) return;
+  for await (const run of select(parts, selection, NEWEST_FIRST)) {
+    const found = run.filter(({ address }) => wanted.delete(address.topic));
+    for (const { address } of found) {
+      const hash = topicHash(address.topic);
+      const left = (hashes.get(hash) ?? 0) - 1;
+      if (left > 0) hashes.set(hash, left);
+      else hashes.delete(hash);
+    }
+    yield found;
+    if (wanted.size === 0) return;
+  }
+}

@@ -1,0 +1,68 @@
+import { type UpKind, upKinds } from "../../../shared/protocol/registry.ts";
+import { type SessionKey, sessionPath, upTopic } from "../../../shared/protocol/topics.ts";
+import type { BlockRecord } from "../block.ts";
+import type { WindowQuery } from "../store.ts";
+import { loadChunk, type SessionChunk, segmentOf } from "./chunks.ts";
+import type { Parts } from "./compaction.ts";
+import { Pace } from "./pace.ts";
+
+const seqRank = ({ seq }: BlockRecord): number => (Number.isNaN(seq) ? Infinity : seq);
+
+/** The order of a timeline's track. */
+const compare = (a: BlockRecord, b: BlockRecord): number => a.fromT - b.fromT || seqRank(a) - seqRank(b) || a.id - b.id;
+
+async function* recordsOfKind({ db, journal }: Parts, key: SessionKey, kind: UpKind, from: number, to: number) {
+  const session = sessionPath(key);
+  const endSegment = segmentOf(journal.generations[0]?.number ?? 0);
+  const recent = journal.generations
+    .flatMap((generation) => generation.streamsByTopic.get(upTopic(key, kind)) ?? [])
+    .filter((stream) => stream.session === session)
+    .map((stream) => stream.records);
+
+  /** The last record at or before `from` that stands alone. */
+  let base: BlockRecord | undefined;
+  const seekBase = (records: BlockRecord[]): void => {
+    for (const record of records) {
+      if (record.fromT > from || !record.counts || !record.standsAlone) continue;
+      if (!base || compare(record, base) > 0) base = record;
+    }
+  };
+  const baseT = (): number => base?.fromT ?? -Infinity;
+  const needed = (record: BlockRecord): boolean =>
+    record.counts && record.fromT <= to && (!base || record.toT >= from || compare(record, base) >= 0);
+
+  for (const records of recent) seekBase(records);
+  const reachMs = db.get<{ ms: number }>("SELECT ms FROM reach WHERE session = ? AND kind = ?", session, kind)?.ms;
+  const loaded = new Map<number, BlockRecord[]>();
+  const chunksBetween = (first: number, last: number, rest: string, ...values: number[]): SessionChunk[] =>
+    reachMs === undefined
+      ? []
+      : db.all(
+          `SELECT id, fromT, toT FROM chunks WHERE session = ?1 AND kind = ?2 AND fromT BETWEEN ?3 - ?5 - 1 AND ?4
+           AND toT >= ?3 AND +segment < ?6 ${rest}`,
+          ...[session, kind, first, last, reachMs, endSegment, ...values],
+        );
+  // The chunk that begins last nearly always holds the base. Late messages make chunks overlap, so check the others.
+  for (const limit of [1, -1]) {
+    for (const chunk of chunksBetween(baseT(), from, "AND baseT <= ?4 ORDER BY fromT DESC LIMIT ?7", limit)) {
+      if (chunk.toT < baseT() || loaded.has(chunk.id)) continue;
+      const records = loadChunk(db, chunk.id);
+      seekBase(records);
+      if (loaded.size < 4) loaded.set(chunk.id, records);
+    }
+    if (loaded.size === 0) break;
+  }
+
+  const pace = new Pace();
+  const last = recent.flatMap((records) => records.filter(needed));
+  for (const { id } of chunksBetween(baseT(), to, "ORDER BY fromT")) {
+    yield (loaded.get(id) ?? loadChunk(db, id)).filter(needed);
+    await pace.rest();
+  }
+  yield last;
+}
+
+export async function* windowRecords(parts: Parts, key: SessionKey, query: WindowQuery): AsyncGenerator<BlockRecord[]> {
+  const { from = -Infinity, to = Infinity, kinds = upKinds } = query;
+  for (const kind of new Set(kinds)) yield* recordsOfKind(parts, key, kind, from, to);
+}

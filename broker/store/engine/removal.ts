@@ -1,0 +1,55 @@
+import { countInTier, dropChunk, loadChunk } from "./chunks.ts";
+import type { Parts } from "./compaction.ts";
+import type { Database } from "./database.ts";
+import type { Steps } from "./pace.ts";
+import { subtractTopicTotals } from "./topic-totals.ts";
+
+const VACUUM_PAGES = 16;
+
+export interface ChunkEntry {
+  id: number;
+  segment: number;
+  tier: number;
+  storedAt: number;
+  messages: number;
+  bytes: number;
+  session: string | null;
+  kind: string | null;
+  baseT: number | null;
+}
+
+export const SELECT_ENTRY = "SELECT id, segment, tier, storedAt, messages, bytes, session, kind, baseT FROM chunks";
+
+/** Takes a chunk's messages out of the recording and of every total. */
+export function removeChunk({ db, catalogue }: Parts, chunk: ChunkEntry): void {
+  const records = loadChunk(db, chunk.id);
+  dropChunk(db, chunk.id);
+  db.run("DELETE FROM segments WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM chunks WHERE segment = ?1)", chunk.segment);
+  countInTier(db, chunk.tier, -chunk.messages, -chunk.bytes);
+  subtractTopicTotals(db, records);
+  if (chunk.session !== null) catalogue.trim(chunk.session, records);
+}
+
+/** Removes all that is compacted of a session. A restart goes on with those in `removals` that are not done. */
+export function* removeSession(parts: Parts, session: string): Steps {
+  const { db, catalogue } = parts;
+  for (;;) {
+    const chunk = db.get<ChunkEntry>(`${SELECT_ENTRY} WHERE session = ? LIMIT 1`, session);
+    const minute = db.get<{ id: number }>("SELECT rowid AS id FROM summaries WHERE session = ? LIMIT 1", session);
+    if (!chunk && !minute) break;
+    if (chunk) removeChunk(parts, chunk);
+    if (minute) db.run("DELETE FROM summaries WHERE rowid = ?", minute.id);
+    yield;
+  }
+  catalogue.remove(session);
+  db.run("REPLACE INTO removals VALUES (?, 1)", session);
+}
+
+/** Gives the free pages back to the disk. The file shrinks at the next checkpoint. */
+export function* vacuum(db: Database): Steps {
+  // Pages that are freed meanwhile are left, or it would never end while the journal turns over.
+  for (let pages = db.pragma("freelist_count"); pages > 0; pages -= VACUUM_PAGES) {
+    db.pragma(`incremental_vacuum(${VACUUM_PAGES})`);
+    yield;
+  }
+}

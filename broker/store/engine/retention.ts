@@ -1,0 +1,183 @@
+import type { StoreUsage } from "../../../shared/api/console.ts";
+import type { EngineSetup } from "../worker-protocol.ts";
+import { countInTier, tiers } from "./chunks.ts";
+import type { Parts } from "./compaction.ts";
+import { PAGE_BYTES } from "./database.ts";
+import type { Steps } from "./pace.ts";
+import { type ChunkEntry, removeChunk, removeSession, SELECT_ENTRY } from "./removal.ts";
+
+const DAY_MS = 86_400_000;
+// Shares of the size cap. The rest is room for the journal and the write-ahead log.
+const WARN_AT = 0.7;
+const TRIM_AT = 0.9;
+const TRIM_TO = 0.85;
+/**
+ * After weeks, boards and events alone could fill the store and leave no physics even of the last minute. So a tier
+ * is spared while it holds under this share of the cap, and is younger than this share of a later tier's age.
+ */
+const SPARED_SHARE = 0.1;
+
+/** The kinds whose last value stays in force, so that what comes after it cannot be shown without it. */
+const STATE_KINDS = new Set(["status", "manifest", "board", "scene", "reported"]);
+
+/** The oldest thing in a queue. */
+interface Candidate {
+  storedAt: number;
+  session: string | null;
+  /** Leaves it where it is, and goes on to the next. */
+  pass(): void;
+  remove(): void;
+  /** What its tier could give up. */
+  tierBytes(): number;
+}
+
+/** Trims the store by size and by age, which counts from when a message was stored. */
+export class Retention {
+  readonly maxAgeMs: number;
+  readonly #parts: Parts;
+  readonly #maxBytes: number;
+  readonly #report: (message: string) => void;
+  /** How far each tier has been passed over, which is so for pinned sessions alone. */
+  readonly #passed = new Map<number, { id: number; bytes: number }>();
+  #passedMinute = { storedAt: 0, id: 0 };
+  #hasTrimmed = false;
+  #isStuck = false;
+
+  constructor(parts: Parts, limits: EngineSetup["limits"], report: (message: string) => void) {
+    this.#parts = parts;
+    this.#maxBytes = limits.maxStoreBytes;
+    this.maxAgeMs = limits.maxAgeDays * DAY_MS || Infinity;
+    this.#report = report;
+  }
+
+  get state(): StoreUsage["state"] {
+    if (this.#share() >= WARN_AT) return this.#hasTrimmed ? "trimming" : "nearCap";
+    this.#hasTrimmed = false;
+    return "ok";
+  }
+
+  get isDue(): boolean {
+    const candidates = this.maxAgeMs < Infinity || this.#share() >= TRIM_AT ? this.#candidates() : [];
+    if (candidates.some((one) => this.#isExpired(one))) return true;
+    return this.#share() >= TRIM_AT && (candidates.length > 0 || !this.#isStuck);
+  }
+
+  /** Call it when a session is unpinned, or when trimming has failed. */
+  lookAgain(): void {
+    this.#passed.clear();
+    this.#passedMinute = { storedAt: 0, id: 0 };
+  }
+
+  *trim(): Steps {
+    const bySize = this.#share() >= TRIM_AT;
+    this.#hasTrimmed ||= bySize;
+    for (;;) {
+      const candidates = this.#candidates();
+      const needsRoom = bySize && this.#share() > TRIM_TO;
+      const next = candidates.find((one) => this.#isExpired(one)) ?? (needsRoom ? this.#choose(candidates) : undefined);
+      if (!next) break;
+      if (next.session !== null && this.#parts.catalogue.labels(next.session).pinned) {
+        next.pass();
+      } else {
+        next.remove();
+        if (next.session !== null) this.#removeIfEmpty(next.session);
+      }
+      yield;
+    }
+    const wasStuck = this.#isStuck;
+    this.#isStuck = this.#share() >= TRIM_AT;
+    if (this.#isStuck && !wasStuck) {
+      this.#report(
+        "Pinned sessions and the console's own data fill the store, so all else is trimmed as it comes. " +
+          "Unpin sessions, or raise --max-store-bytes.",
+      );
+    }
+  }
+
+  #share(): number {
+    const { db } = this.#parts;
+    return ((db.pragma("page_count") - db.pragma("freelist_count")) * PAGE_BYTES) / this.#maxBytes;
+  }
+
+  #isExpired({ storedAt }: Candidate): boolean {
+    return Date.now() - storedAt > this.maxAgeMs;
+  }
+
+  #choose(candidates: Candidate[]): Candidate | undefined {
+    const now = Date.now();
+    return candidates.find((one, i) => {
+      const isYoung = candidates
+        .slice(i + 1)
+        .some((later) => now - one.storedAt < SPARED_SHARE * (now - later.storedAt));
+      return !isYoung || one.tierBytes() >= SPARED_SHARE * this.#maxBytes;
+    });
+  }
+
+  /** The oldest of each tier, in the order in which tiers go. Summaries go with boards and events. */
+  #candidates(): Candidate[] {
+    const [outline, minute] = [this.#oldestChunk(tiers.outline), this.#oldestMinute()];
+    const last = (minute?.storedAt ?? Infinity) < (outline?.storedAt ?? Infinity) ? minute : outline;
+    return [this.#oldestChunk(tiers.detail), this.#oldestChunk(tiers.ordinary), last].filter(
+      (one) => one !== undefined,
+    );
+  }
+
+  #oldestChunk(tier: number): Candidate | undefined {
+    const { db } = this.#parts;
+    const passed = this.#passed.get(tier) ?? { id: 0, bytes: 0 };
+    const chunk = db.get<ChunkEntry>(`${SELECT_ENTRY} WHERE tier = ? AND id > ? ORDER BY id LIMIT 1`, tier, passed.id);
+    return (
+      chunk && {
+        ...chunk,
+        pass: () => this.#passed.set(tier, { id: chunk.id, bytes: passed.bytes + chunk.bytes }),
+        remove: () => this.#removeUnlessInForce(chunk),
+        tierBytes: () =>
+          (db.get<{ bytes: number }>("SELECT bytes FROM tiers WHERE tier = ?", tier)?.bytes ?? 0) - passed.bytes,
+      }
+    );
+  }
+
+  #oldestMinute(): Candidate | undefined {
+    const { db } = this.#parts;
+    const minute = db.get<{ id: number; storedAt: number; session: string }>(
+      `SELECT rowid AS id, storedAt, session FROM summaries WHERE (storedAt, rowid) > (?, ?)
+       ORDER BY storedAt, rowid LIMIT 1`,
+      ...[this.#passedMinute.storedAt, this.#passedMinute.id],
+    );
+    return (
+      minute && {
+        ...minute,
+        pass: () => Object.assign(this.#passedMinute, minute),
+        remove: () => db.run("DELETE FROM summaries WHERE rowid = ?", minute.id),
+        tierBytes: () => Infinity,
+      }
+    );
+  }
+
+  /** Of the chunks of a state kind whose turn has come, the one with the latest values stays. */
+  #removeUnlessInForce(chunk: ChunkEntry): void {
+    const { db } = this.#parts;
+    const held =
+      chunk.baseT !== null && STATE_KINDS.has(chunk.kind ?? "")
+        ? db.all<ChunkEntry>(
+            `${SELECT_ENTRY} WHERE session = ? AND kind = ? AND fromT <= ? AND +tier = ${tiers.inForce}`,
+            ...[chunk.session, chunk.kind, chunk.baseT],
+          )
+        : undefined;
+    for (const old of held ?? [chunk]) removeChunk(this.#parts, old);
+    if (!held) return;
+    db.run("UPDATE chunks SET tier = ? WHERE id = ?", tiers.inForce, chunk.id);
+    countInTier(db, chunk.tier, -chunk.messages, -chunk.bytes);
+    countInTier(db, tiers.inForce, chunk.messages, chunk.bytes);
+  }
+
+  #removeIfEmpty(session: string): void {
+    const { db, catalogue } = this.#parts;
+    const remains =
+      catalogue.isInJournal(session) ||
+      db.get(`SELECT 1 FROM chunks WHERE session = ? AND +tier < ${tiers.inForce} LIMIT 1`, session) ||
+      db.get("SELECT 1 FROM summaries WHERE session = ? LIMIT 1", session);
+    // Only the few chunks in force are left, so it is done in one step.
+    if (!remains) Array.from(removeSession(this.#parts, session));
+  }
+}

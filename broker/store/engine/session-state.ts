@@ -1,0 +1,108 @@
+import type { Session, SessionDetail, SessionLabels } from "../../../shared/api/sessions.ts";
+import type { Pause } from "../../../shared/protocol/kinds/profile.ts";
+import { type UpKind, upKinds } from "../../../shared/protocol/registry.ts";
+import type { BlockRecord } from "../block.ts";
+import type { Facts } from "../facts.ts";
+import { type FrameHistogram, p95Of } from "../frame-histogram.ts";
+import { addSeq, emptySequence, type Sequence } from "./sequence.ts";
+
+/** What the catalogue knows of a session. Plain data, so that it can be stored as JSON. */
+export interface SessionState {
+  startedAt: number;
+  durationMs: number;
+  messages: number;
+  bytes: number;
+  errors: number;
+  imported: boolean;
+  /** It was deleted or wholly trimmed, and then went on. */
+  resumed: boolean;
+  /** From its last online status. */
+  device?: Facts["device"] & { t: number };
+  frames: FrameHistogram;
+  pauses: Pause[];
+  kinds: Partial<Record<UpKind, Sequence>>;
+  trimmed: Partial<Record<UpKind, { fromT: number; toT: number }>>;
+}
+
+/** Older ones remain in the summaries. */
+const MAX_PAUSES = 1000;
+
+export const noLabels: SessionLabels = { name: "", note: "", pinned: false };
+
+export const emptyState = (resumed: boolean): SessionState => ({
+  startedAt: Number.MAX_VALUE,
+  durationMs: 0,
+  messages: 0,
+  bytes: 0,
+  errors: 0,
+  imported: true,
+  resumed,
+  frames: {},
+  pauses: [],
+  kinds: {},
+  trimmed: {},
+});
+
+/** Takes a record whose repeats are marked, and returns its facts if it counts. */
+export function applyRecord(state: SessionState, record: BlockRecord): Facts | undefined {
+  state.startedAt = Math.min(state.startedAt, record.time - record.t);
+  state.messages++;
+  state.bytes += record.payloadBytes;
+  state.imported &&= record.address.imported === true;
+  const { kind, seq, fromT, toT } = record;
+  if (!kind || !record.counts) return undefined;
+  state.durationMs = Math.max(state.durationMs, toT);
+  state.kinds[kind] ??= emptySequence();
+  if (!Number.isNaN(seq)) addSeq(state.kinds[kind], seq, fromT, toT);
+  const { facts } = record;
+  if (facts.isError) state.errors++;
+  if (facts.device && fromT >= (state.device?.t ?? 0)) state.device = { ...facts.device, t: fromT };
+  for (const bin of facts.bins ?? []) state.frames[bin] = (state.frames[bin] ?? 0) + 1;
+  for (const { pauses } of facts.summaries ?? []) {
+    if (pauses) state.pauses = [...state.pauses, ...pauses].slice(-MAX_PAUSES);
+  }
+  return facts;
+}
+
+export function applyTrim(state: SessionState, removed: BlockRecord[]): void {
+  for (const { kind, counts, fromT, toT, payloadBytes } of removed) {
+    state.messages--;
+    state.bytes -= payloadBytes;
+    if (!kind || !counts) continue;
+    const known = state.trimmed[kind] ?? { fromT, toT };
+    state.trimmed[kind] = { fromT: Math.min(known.fromT, fromT), toT: Math.max(known.toT, toT) };
+  }
+}
+
+/** A clip, or what is left of a deleted session, begins in the middle. What came before it was not lost. */
+function unrecordedStart(state: SessionState, kind: UpKind): number {
+  const first = state.kinds[kind]?.gaps[0];
+  return (state.imported || state.resumed) && first?.fromSeq === 0 ? first.count : 0;
+}
+
+export function listingOf(path: string, state: SessionState, labels: SessionLabels): Session {
+  const [game = "", device = "", session = ""] = path.split("/");
+  const { startedAt, durationMs, errors, messages, bytes, imported } = state;
+  const { name, note, pinned } = labels;
+  const { build, platform, tags = [] } = state.device ?? {};
+  const kinds = upKinds.filter((kind) => state.kinds[kind]);
+  const missing = kinds.reduce(
+    (sum, kind) => sum + (state.kinds[kind]?.missing ?? 0) - unrecordedStart(state, kind),
+    0,
+  );
+  const p95Ms = p95Of(state.frames);
+  // biome-ignore format: one field a line would hide that this is only a list
+  return {
+    game, device, session, name, note, pinned, startedAt, durationMs, missing, errors, messages, bytes, kinds,
+    build, platform, tags, p95Ms, imported,
+  };
+}
+
+export const detailOf = (path: string, state: SessionState, labels: SessionLabels): SessionDetail => ({
+  ...listingOf(path, state, labels),
+  gaps: upKinds.flatMap((kind) =>
+    (state.kinds[kind]?.gaps ?? []).slice(unrecordedStart(state, kind) > 0 ? 1 : 0).map((gap) => ({ kind, ...gap })),
+  ),
+  pauses: state.pauses.toSorted((a, b) => a.t - b.t),
+  trimmed: upKinds.flatMap((kind) => (state.trimmed[kind] ? [{ kind, ...state.trimmed[kind] }] : [])),
+});

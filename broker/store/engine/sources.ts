@@ -1,0 +1,93 @@
+import type { Address, BlockRecord } from "../block.ts";
+import { chunksOfTopics, loadChunk, segmentOf, type TopicChunk, type TopicRange } from "./chunks.ts";
+import type { Parts } from "./compaction.ts";
+import type { Extent, Generation, Stream } from "./generation.ts";
+import type { Order, Source } from "./merge.ts";
+
+const PAGE_SEGMENTS = 256;
+const PAGE_STREAMS = 1000;
+const EVERYTHING: Extent = { fromTime: -Number.MAX_VALUE, toTime: Number.MAX_VALUE, firstId: 0, lastId: Infinity };
+
+/** Which records a read wants. The tests are made as late as they can be, so their answers may change meanwhile. */
+export interface Selection {
+  topics: TopicRange;
+  /** Both ends are included. */
+  within: Partial<Extent>;
+  /** Arrival times outside of which the segments are known to hold nothing wanted. */
+  compacted?: Pick<Extent, "fromTime" | "toTime">;
+  liveOnly?: boolean;
+  wantsSegment?(segment: Extent): boolean;
+  wantsChunk?(chunk: TopicChunk): boolean;
+  wantsAddress(address: Address): boolean;
+  wantsRecord?(record: BlockRecord): boolean;
+}
+
+/** The recording as it is now: the journal's generations, and the segments before them. */
+export function sourcesOf({ db, journal }: Parts, selection: Selection, { timeSign, idSign }: Order): Source[] {
+  const { topics, compacted = EVERYTHING, liveOnly, wantsSegment, wantsChunk, wantsAddress, wantsRecord } = selection;
+  const { fromTime = -Infinity, toTime = Infinity, firstId = 0 } = selection.within;
+  const { lastId } = journal;
+  const endSegment = segmentOf(journal.generations[0]?.number ?? 0);
+  const overlaps = (extent: Extent): boolean =>
+    extent.toTime >= fromTime && extent.fromTime <= toTime && extent.lastId >= firstId;
+  const wanted = (record: BlockRecord): boolean => {
+    const { time, id } = record;
+    return time >= fromTime && time <= toTime && id >= firstId && id <= lastId && (wantsRecord?.(record) ?? true);
+  };
+
+  const ofChunk = (chunk: TopicChunk): Source => ({
+    extent: chunk,
+    inflates: true,
+    open() {
+      const records = wantsChunk?.(chunk) === false ? [] : loadChunk(db, chunk.id);
+      const byAddress = records[0]?.block.addresses.map(wantsAddress) ?? [];
+      return { records: records.filter((record) => byAddress[record.addressIndex] && wanted(record)) };
+    },
+  });
+
+  const ofSegment = (segment: Extent & { id: number }): Source => ({
+    extent: segment,
+    open: () =>
+      wantsSegment?.(segment) === false
+        ? {}
+        : { sources: chunksOfTopics(db, segment.id, topics).filter(overlaps).map(ofChunk) },
+  });
+
+  function segmentsAfter(time: number, id: number): Source[] {
+    const page = db.all<Extent & { id: number; timeRank: number; idRank: number }>(
+      `SELECT *, min(?1 * fromTime, ?1 * toTime) AS timeRank, min(?2 * firstId, ?2 * lastId) AS idRank FROM segments
+       WHERE id < ?3 AND id % 2 <= ?4 AND toTime >= ?5 AND fromTime <= ?6 AND lastId >= ?7
+       AND (timeRank, idRank) > (?8, ?9) ORDER BY timeRank, idRank LIMIT ${PAGE_SEGMENTS}`,
+      ...[timeSign, idSign, endSegment, liveOnly ? 0 : 1],
+      ...[Math.max(fromTime, compacted.fromTime), Math.min(toTime, compacted.toTime), firstId, time, id],
+    );
+    const last = page[PAGE_SEGMENTS - 1];
+    const rest = last && { extent: last, open: () => ({ sources: segmentsAfter(last.timeRank, last.idRank) }) };
+    return [...page.map(ofSegment), ...(rest ? [rest] : [])];
+  }
+
+  const ofStreams = (streams: Stream[]): Source[] =>
+    streams
+      .filter(({ address, extent }) => !(liveOnly && address.imported) && overlaps(extent) && wantsAddress(address))
+      .map(({ extent, records }) => ({ extent, open: () => ({ records: records.filter(wanted) }) }));
+
+  /** A generation may have very many streams, so they are listed a page at a time. */
+  function ofGeneration({ streamsByTopic }: Generation): Source[] {
+    if (topics[0] === topics[1]) return ofStreams(streamsByTopic.get(topics[0]) ?? []);
+    const all = streamsByTopic.values();
+    const nextPage: Source = {
+      extent: EVERYTHING,
+      open() {
+        const page: Stream[] = [];
+        for (let next = all.next(); !next.done; next = all.next()) {
+          for (const stream of next.value) page.push(stream);
+          if (page.length >= PAGE_STREAMS) return { sources: [...ofStreams(page), nextPage] };
+        }
+        return { sources: ofStreams(page) };
+      },
+    };
+    return [nextPage];
+  }
+
+  return [...segmentsAfter(-Infinity, -Infinity), ...journal.generations.flatMap(ofGeneration)];
+}

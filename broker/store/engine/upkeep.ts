@@ -1,0 +1,107 @@
+import { setTimeout } from "node:timers/promises";
+import { compact, type Parts } from "./compaction.ts";
+import { isDiskFault, PAGE_BYTES } from "./database.ts";
+import { type Steps, writeInSlices, writeSlice } from "./pace.ts";
+import { vacuum } from "./removal.ts";
+import type { Retention } from "./retention.ts";
+
+export const RETRY_MS = 250;
+/** A quiet journal is compacted at least this often, so that retention sees it. */
+const GENERATION_MS = 300_000;
+/** The journal reuses this much free space, so it is not worth returning. */
+const SPARE_BYTES = 96 * 1024 * 1024;
+
+interface Chore {
+  start(): Steps;
+  steps?: Steps;
+  done(): void;
+}
+
+/** Runs compaction, and between generations the chores that remove data. One job at a time, each in short slices. */
+export class Upkeep {
+  /** Is told when the store's size or backlog has changed. */
+  onChange: () => void = () => {};
+  readonly #parts: Parts;
+  readonly #retention: Retention;
+  readonly #chores: Chore[] = [];
+  #waiting: { generation: number; done(): void }[] = [];
+  #running = false;
+
+  constructor(parts: Parts, retention: Retention) {
+    this.#parts = parts;
+    this.#retention = retention;
+  }
+
+  /** Call it about once a second. */
+  tick(): void {
+    const { journal, db } = this.#parts;
+    const ageMs = Date.now() - journal.open.openedAt;
+    if (ageMs > Math.min(GENERATION_MS, this.#retention.maxAgeMs / 10)) journal.seal();
+    if (!this.#running && db.pragma("freelist_count") * PAGE_BYTES > SPARE_BYTES) void this.chore(function* () {});
+    void this.wake();
+  }
+
+  /** Resolves once the generations that are sealed now have been compacted. */
+  compacted(): Promise<void> {
+    const generation = this.#parts.journal.sealed.at(-1)?.number;
+    if (generation === undefined) return Promise.resolve();
+    void this.wake();
+    return new Promise((done) => this.#waiting.push({ generation, done }));
+  }
+
+  /** Runs a job that frees pages, and then returns them to the disk. After a full disk it is started again. */
+  chore(job: () => Steps): Promise<void> {
+    const { db } = this.#parts;
+    function* start(): Steps {
+      yield* job();
+      yield* vacuum(db);
+    }
+    const finished = new Promise<void>((done) => this.#chores.push({ start, done }));
+    void this.wake();
+    return finished;
+  }
+
+  async wake(): Promise<void> {
+    if (this.#running) return;
+    this.#running = true;
+    for (let busy = true; busy; ) {
+      try {
+        busy = (await this.#round()) || this.#chores.length > 0 || this.#parts.journal.sealed.length > 0;
+      } catch (error) {
+        if (!isDiskFault(error)) throw error;
+        for (const chore of this.#chores) chore.steps = undefined;
+        this.#retention.lookAgain();
+        await setTimeout(RETRY_MS);
+      }
+    }
+    this.#running = false;
+  }
+
+  /** Resolves to whether there was anything to do. */
+  async #round(): Promise<boolean> {
+    const { db, journal } = this.#parts;
+    const began = performance.now();
+    const [generation] = journal.sealed;
+    if (generation) {
+      await writeInSlices(db, compact(this.#parts, generation));
+      await writeInSlices(db, journal.sweep());
+      this.onChange();
+      for (const waiter of this.#waiting) if (waiter.generation <= generation.number) waiter.done();
+      this.#waiting = this.#waiting.filter((waiter) => waiter.generation > generation.number);
+    }
+    if (this.#chores.length === 0 && this.#retention.isDue) void this.chore(() => this.#retention.trim());
+    const [chore] = this.#chores;
+    if (!chore) return generation !== undefined;
+    // Under a steady flood, chores get twice the time that compaction takes, so trimming keeps up with it.
+    const until = performance.now() + 2 * (performance.now() - began);
+    chore.steps ??= chore.start();
+    while (!(await writeSlice(db, chore.steps))) {
+      if (journal.sealed.length > 0 && performance.now() > until) return true;
+    }
+    db.shrink();
+    this.#chores.shift();
+    this.onChange();
+    chore.done();
+    return true;
+  }
+}

@@ -1,0 +1,27 @@
+import { type FrameSummary, summarise } from "../../shared/analysis/summary.ts";
+import type { Status } from "../../shared/protocol/kinds/status.ts";
+import type { Placed } from "../../shared/timeline/entry.ts";
+import { binOf } from "./frame-histogram.ts";
+
+/** What the catalogue needs of a payload. It is journalled with the message, so the store never parses one. */
+export interface Facts {
+  device?: Pick<Status, "build" | "platform" | "tags">;
+  isError?: true;
+  /** The histogram bin of each frame. */
+  bins?: number[];
+  summaries?: FrameSummary[];
+}
+
+export function factsOf(placed: Placed): Facts | undefined {
+  if (placed.kind === "profile") {
+    const bins: number[] = [];
+    for (const ms of placed.value.ms) bins.push(binOf(ms));
+    return { bins, summaries: summarise(placed.value) };
+  }
+  if (placed.kind === "event" && placed.value.level === "error") return { isError: true };
+  if (placed.kind === "status" && placed.value.online) {
+    const { build, platform, tags } = placed.value;
+    return { device: { build, platform, tags } };
+  }
+  return undefined;
+}

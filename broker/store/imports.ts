@@ -1,0 +1,53 @@
+import { BlockWriter } from "./block.ts";
+import type { Store } from "./store.ts";
+import type { WorkerLink } from "./worker-link.ts";
+
+type Import = ReturnType<Store["beginImport"]>;
+
+/** A large batch goes in parts of about this size, so that live messages get their commits in between. */
+const PART_BYTES = 256 * 1024;
+
+/** Imports take turns, so that a file is stored once even if it is imported twice at the same time. */
+export function importsThrough(link: WorkerLink): () => Import {
+  const candidates = new BlockWriter();
+  let lastEnded: Promise<unknown> = Promise.resolve();
+
+  const add: Import["add"] = async (batch) => {
+    let added = 0;
+    for (let end = 0; end < batch.length; ) {
+      const start = end;
+      for (let item = batch[end]; item && candidates.bytes < PART_BYTES; item = batch[++end]) {
+        candidates.add(item.message, 0);
+      }
+      const known = await link.call("matchImport", candidates.finish());
+      for (const [i, { message, reading }] of batch.slice(start, end).entries()) {
+        if (known[i]) continue;
+        link.block().add(message, ++link.lastId, reading?.placed, true);
+        added++;
+      }
+      if (link.status.usage.state === "diskFull") await link.committed();
+    }
+    return added;
+  };
+
+  return () => {
+    let release = (): void => {};
+    const begun = lastEnded.then(() => link.call("beginImport"));
+    lastEnded = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    let lastStep: Promise<unknown> = begun.catch(() => {});
+    let ended: Promise<void> | undefined;
+    return {
+      add(batch) {
+        const step = lastStep.then(() => begun).then(() => add(batch));
+        lastStep = step.catch(() => {});
+        return step;
+      },
+      end() {
+        ended ??= lastStep.then(() => link.call("endImport")).finally(release);
+        return ended.then(() => link.committed());
+      },
+    };
+  };
+}

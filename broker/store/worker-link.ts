@@ -1,0 +1,153 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { Problems } from "../problems.ts";
+import { workerFile } from "../worker-file.ts";
+import { BlockWriter } from "./block.ts";
+import type { Calls, Reads } from "./engine/engine.ts";
+import type { EngineSetup, EngineStatus, Reply, Request, TableWrite } from "./worker-protocol.ts";
+
+type Answer = Extract<Reply, { type: "answer" }>;
+type PartOf<Name extends keyof Reads> = ReturnType<Reads[Name]> extends AsyncGenerator<infer Part> ? Part : never;
+
+interface Commit {
+  bytes: number;
+  resolve(): void;
+}
+
+/** The main thread's end of the store: it gathers each turn's writes in one batch, and passes on calls. */
+export class WorkerLink {
+  status: EngineStatus;
+  lastId: number;
+  readonly #worker: Worker;
+  readonly #problems: Problems;
+  readonly #block = new BlockWriter();
+  #tableWrites: TableWrite[] = [];
+  #open?: Commit;
+  readonly #sent: Commit[] = [];
+  #sentBytes = 0;
+  #lastCommit = Promise.resolve();
+  readonly #askers = new Map<number, (answer: Answer) => void>();
+  #lastCallId = 0;
+  #closed = false;
+
+  private constructor(worker: Worker, problems: Problems, opened: Extract<Reply, { type: "opened" }>) {
+    this.#worker = worker;
+    this.#problems = problems;
+    this.status = opened.status;
+    this.lastId = opened.lastId;
+    // There is no listener for "error": a console that can no longer record must end, not acknowledge.
+    worker.on("message", (reply: Reply) => this.#take(reply));
+  }
+
+  static async start(setup: EngineSetup, problems: Problems): Promise<WorkerLink> {
+    const worker = new Worker(workerFile("store"), { workerData: setup });
+    const [reply] = (await once(worker, "message")) as [Extract<Reply, { type: "opened" | "refused" }>];
+    if (reply.type === "opened") return new WorkerLink(worker, problems, reply);
+    await worker.terminate();
+    throw new Error(reply.reason);
+  }
+
+  get uncommittedBytes(): number {
+    return this.#block.bytes + (this.#open?.bytes ?? 0) + this.#sentBytes;
+  }
+
+  /** The block of this turn's batch, to add a message to. */
+  block(): BlockWriter {
+    if (!this.#open) this.#begin();
+    return this.#block;
+  }
+
+  writeTable(write: TableWrite): void {
+    (this.#open ?? this.#begin()).bytes += write[1].length + (write[2]?.length ?? 0);
+    this.#tableWrites.push(write);
+  }
+
+  /** The same promise for all writes of one batch. */
+  committed(): Promise<void> {
+    return this.#lastCommit;
+  }
+
+  async call<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
+    const { value } = await this.#ask({ type: "call", id: ++this.#lastCallId, name, args });
+    return value as Awaited<ReturnType<Calls[Name]>>;
+  }
+
+  /** The worker prepares one part ahead, and no more. */
+  async *read<Name extends keyof Reads>(name: Name, ...args: Parameters<Reads[Name]>): AsyncGenerator<PartOf<Name>> {
+    const id = ++this.#lastCallId;
+    let answer = await this.#ask({ type: "call", id, name, args });
+    try {
+      while (!answer.done) {
+        const next = this.#ask({ type: "next", id });
+        // If the reader leaves now, nobody waits for it.
+        next.catch(() => {});
+        yield answer.value as PartOf<Name>;
+        answer = await next;
+      }
+      if (answer.value) yield answer.value as PartOf<Name>;
+    } finally {
+      if (!answer.done) queueMicrotask(() => this.#worker.postMessage({ type: "stop", id } satisfies Request));
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    await this.call("close");
+    this.#closed = true;
+    // libsql frees its files and locks only when its thread ends.
+    await this.#worker.terminate();
+    for (const [id, answer] of this.#askers) answer({ type: "answer", id, error: "The store is closed." });
+  }
+
+  #begin(): Commit {
+    let resolve = (): void => {};
+    this.#lastCommit = new Promise((done) => {
+      resolve = done;
+    });
+    this.#open = { bytes: 0, resolve };
+    setImmediate(() => this.#flush());
+    return this.#open;
+  }
+
+  #flush(): void {
+    const commit = this.#open;
+    if (!commit) return;
+    const block = this.#block.bytes > 0 ? this.#block.finish() : undefined;
+    commit.bytes += block?.length ?? 0;
+    this.#sentBytes += commit.bytes;
+    this.#sent.push(commit);
+    const batch: Request = { type: "batch", block, tableWrites: this.#tableWrites };
+    this.#worker.postMessage(batch, block ? [block.buffer] : []);
+    this.#open = undefined;
+    this.#tableWrites = [];
+  }
+
+  async #ask(request: Extract<Request, { id: number }>): Promise<Answer> {
+    // The caller's synchronous run ends first, so that its writes stay in one batch.
+    await undefined;
+    if (this.#closed) throw new Error("The store is closed.");
+    if (request.type === "call") this.#flush();
+    this.#worker.postMessage(request);
+    const answer = await new Promise<Answer>((resolve) => this.#askers.set(request.id, resolve));
+    if (answer.error !== undefined) throw new Error(answer.error);
+    return answer;
+  }
+
+  #take(reply: Reply): void {
+    if (reply.type === "status") {
+      this.status = reply.status;
+      for (const commit of this.#sent.splice(0, reply.batches)) {
+        this.#sentBytes -= commit.bytes;
+        commit.resolve();
+      }
+    } else if (reply.type === "answer") {
+      this.#askers.get(reply.id)?.(reply);
+      this.#askers.delete(reply.id);
+    } else if (reply.type === "problem") {
+      this.#problems.report(reply.source, reply.message);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import type { StoreUsage } from "../../shared/api/console.ts";
+import type { Limits } from "../../shared/protocol/limits.ts";
+
+// What passes between the main thread and the store's worker.
+
+export interface EngineSetup {
+  dataDir: string;
+  limits: Pick<Limits, "maxStoreBytes" | "maxAgeDays">;
+  commitDelayMs: number;
+}
+
+/** Without a value, it deletes. */
+export type TableWrite = [table: string, key: string, value?: Uint8Array];
+
+/** The writes of one turn of the main thread. */
+export interface Batch {
+  block?: Uint8Array;
+  tableWrites: TableWrite[];
+}
+
+export interface EngineStatus {
+  usage: StoreUsage;
+  /** Of the journal's generation that is being compacted, and of those that wait behind it. */
+  compactingBytes: number;
+  waitingBytes: number;
+}
+
+export type Request =
+  | ({ type: "batch" } & Batch)
+  | { type: "call"; id: number; name: string; args: unknown[] }
+  | { type: "next" | "stop"; id: number };
+
+export type Reply =
+  | { type: "opened"; lastId: number; status: EngineStatus }
+  | { type: "refused"; reason: string }
+  /** `batches` more are committed. */
+  | { type: "status"; batches: number; status: EngineStatus }
+  | { type: "problem"; source: string; message: string }
+  | { type: "answer"; id: number; value?: unknown; done?: boolean; error?: string };
+
+export const DATABASE_FILE = "playtwin.db";
