@@ -1,3 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { extname } from "node:path";
 import type { Command } from "commander";
+import type { Selection } from "../shared/api/recordings.ts";
+import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { count, showProgress } from "./progress.ts";
+import { withSelection } from "./recording-file.ts";
+import { saveAnswer } from "./save-answer.ts";
 
-export function addExport(_program: Command): void {}
+async function exportFile(file: string, { server, token, ...selection }: ConsoleOptions & Selection): Promise<void> {
+  const { exportFormats, exportRecording, getExportProgress } = await import("../shared/api/recordings.ts");
+  const format = exportFormats.find((known) => `.${known}` === extname(file).toLowerCase());
+  if (!format) throw new Error(`The file's name must end in .mcap, .jsonl or .csv, which chooses its format.`);
+  const api = consoleApi({ server, token });
+  const id = randomUUID();
+  const progress = () => api(getExportProgress, { params: { id } });
+  const response = await api(exportRecording, { query: { ...selection, format, id } });
+  const stopProgress = showProgress(async () => {
+    const { fraction, messages } = await progress();
+    return { fraction, text: `${count(messages)} messages` };
+  });
+  await saveAnswer(response, file).finally(stopProgress);
+  console.log(`Exported ${count((await progress()).messages)} messages to ${file}.`);
+}
+
+export function addExport(program: Command): void {
+  const command = program
+    .command("export")
+    .description("write topics, a session or a clip to a file")
+    .argument("<file>", "ending in .mcap, .jsonl or .csv");
+  withExamples(
+    withConsole(withSelection(command)),
+    "export all.mcap",
+    "export hall.csv --topic 'sensors/#' --from 2027-01-02T15:00Z",
+    "export hitch.mcap --session 2048/desk/k3x9 --from 60000 --to 70000",
+  ).action(exportFile);
+}

@@ -1,3 +1,107 @@
+import { readFileSync } from "node:fs";
 import type { Command } from "commander";
+import type { Replay } from "../broker/recordings/replay/replay.ts";
+import type { Login } from "../broker/recordings/replay/target.ts";
+import type { ReadHints } from "../shared/api/recordings.ts";
+import type { Message } from "../shared/protocol/message.ts";
+import { withExamples } from "./console-client.ts";
+import { count, showProgress } from "./progress.ts";
+import { type OpenFile, openFile, printFindings, withHints } from "./recording-file.ts";
 
-export function addReplay(_program: Command): void {}
+/** MQTT's own limit. The broker may have a lower one. */
+const MAX_PAYLOAD_BYTES = 2 ** 28;
+const LONG_WAIT_MS = 5000;
+
+interface Flags extends ReadHints, Login {
+  to: string;
+  topic?: string;
+  maxGap?: number;
+}
+
+/** Space pauses and resumes, and q or a signal stops. Returns what gives the terminal back. */
+function listenForControls(replay: Replay): () => void {
+  const stop = (): void => replay.control("stopped");
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  const { stdin } = process;
+  if (!stdin.isTTY) return () => {};
+  console.error("Space pauses and resumes; q stops.");
+  stdin.setRawMode(true).on("data", (key) => {
+    if (String(key) === " ") replay.control(replay.progress.state === "paused" ? "playing" : "paused");
+    else if (["q", "\x03"].includes(String(key))) stop();
+  });
+  return () => void stdin.setRawMode(false).pause();
+}
+
+function describe({ progress, waitMs }: Replay): string {
+  const sent = `${count(progress.sent)} sent${progress.pass > 1 ? `, pass ${progress.pass}` : ""}`;
+  if (progress.state === "paused") return `${sent}, paused`;
+  return waitMs > LONG_WAIT_MS ? `${sent}, next in ${count(Math.round(waitMs / 1000))} s (see --max-gap)` : sent;
+}
+
+async function replayFile(path: string, flags: Flags): Promise<void> {
+  const [{ replayOptionsSchema }, { filterSchema, topicMatcher }, { readRecording }, { FileReading }] =
+    await Promise.all([
+      import("../shared/api/replays.ts"),
+      import("../shared/protocol/filters.ts"),
+      import("../broker/recordings/formats/read-recording.ts"),
+      import("../broker/recordings/formats/reading.ts"),
+    ]);
+  const { Replay } = await import("../broker/recordings/replay/replay.ts");
+  const { connectTarget } = await import("../broker/recordings/replay/target.ts");
+  const maxGapMs = flags.maxGap === undefined ? undefined : flags.maxGap * 1000;
+  const parsed = replayOptionsSchema.extend({ topic: filterSchema.optional() }).safeParse({ ...flags, maxGapMs });
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new Error(`--${String(issue?.path[0]).replace("maxGapMs", "max-gap")}: ${issue?.message}.`);
+  }
+  const matches = flags.topic ? topicMatcher(flags.topic) : () => true;
+  // Only the times between messages matter here, so a file without a zone needs none.
+  const hints = { payloads: flags.payloads, timeZone: flags.timeZone ?? "UTC" };
+  let file: OpenFile = openFile(path);
+  let reading = new FileReading(hints, MAX_PAYLOAD_BYTES);
+  async function* source(): AsyncIterable<Message[]> {
+    if (file.chunks.bytesRead > 0) [file, reading] = [openFile(path), new FileReading(hints, MAX_PAYLOAD_BYTES)];
+    for await (const batch of readRecording(file.chunks, reading)) yield batch.filter(({ topic }) => matches(topic));
+  }
+
+  // MQTT allows no password without a user name.
+  const { password, username = password && "playtwin", ca } = flags;
+  const target = await connectTarget(flags.to, { username, password, ca: ca && readFileSync(ca, "utf8") });
+  const replay = new Replay(source, target, parsed.data);
+  const stopListening = listenForControls(replay);
+  const stopProgress = showProgress(async () => ({ fraction: file.fraction(), text: describe(replay) }));
+  await replay.ended;
+  stopProgress();
+  stopListening();
+
+  const { state, sent, withheld, maxLateMs, error } = replay.progress;
+  if (error) throw new Error(`${error} ${count(sent)} messages were sent.`);
+  const late = sent > 0 ? `, none more than ${count(Math.ceil(maxLateMs))} ms late` : "";
+  console.log(`${state === "done" ? "Replayed" : "Stopped after"} ${count(sent)} messages to ${target.name}${late}.`);
+  if (withheld > 0) console.log(`- ${count(withheld)} were withheld: down topics (see --send-down) and $SYS.`);
+  await printFindings(reading.findings);
+}
+
+export function addReplay(program: Command): void {
+  const command = program
+    .command("replay")
+    .description("publish a file's messages on a broker with their original timing")
+    .argument("<file>", "any file that import reads")
+    .requiredOption("--to <url>", "the broker: mqtt://, mqtts://, ws:// or wss://")
+    .option("--speed <factor>", "2 is twice as fast", Number, 1)
+    .option("--loop", "begin again at the end, until stopped")
+    .option("--topic <filter>", "only the topics that match this MQTT filter")
+    .option("--prefix <levels>", "put these levels before every topic")
+    .option("--max-gap <seconds>", "shorten longer silences to this", Number)
+    .option("--send-down", "also send down topics: config and commands, which live devices obey")
+    .option("--keep-retain", "keep retain flags, which overwrite the broker's retained messages")
+    .option("--keep-devices", "keep device ids, in place of fresh replay ids")
+    .option("--username <name>", "for the broker")
+    .option("--password <password>", "for the broker; for a console that asks for one, an operator's token")
+    .option("--ca <file>", "a PEM certificate to trust");
+  withExamples(
+    withHints(command),
+    "replay hitch.mcap --to mqtt://127.0.0.1:1883",
+    "replay hall.jsonl --to mqtt://127.0.0.1:1883 --speed 4 --prefix test --loop",
+  ).action(replayFile);
+}

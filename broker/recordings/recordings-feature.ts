@@ -1,16 +1,27 @@
-import { listMessages } from "../../shared/api/messages.ts";
 import type { Core, Feature } from "../feature.ts";
-import { route, streamed } from "../http/route.ts";
-import { writeLines } from "./formats/write-lines.ts";
+import { exportRoutes } from "./export-routes.ts";
+import { importRoute } from "./import-route.ts";
+import { startReplays } from "./replay/replay-routes.ts";
+import { publishRoutes } from "./topics/publish-routes.ts";
+import { topicRoutes } from "./topics/topic-routes.ts";
+import { Trees } from "./topics/trees.ts";
 
-export async function startRecordings({ store }: Core): Promise<Feature> {
+/** The raw recording: reading it, files of it, replaying it, and the Topics page. */
+export function startRecordings(core: Core): Feature {
+  const trees = new Trees(core);
+  const replays = startReplays(core);
+  const onImported = (): void => {
+    trees.forget();
+    core.changed("sessions");
+  };
   return {
     routes: [
-      route(listMessages, ({ query: { topic, order, ...rest } }) =>
-        streamed(writeLines(store.messages({ ...rest, filter: topic, newestFirst: order === "desc" })), {
-          "content-type": listMessages.response,
-        }),
-      ),
+      ...exportRoutes(core),
+      importRoute(core, onImported),
+      ...replays.routes,
+      ...topicRoutes(core, trees),
+      ...publishRoutes(core),
     ],
+    close: replays.close,
   };
 }

@@ -1,0 +1,87 @@
+import { ApiError } from "../../shared/api/endpoint.ts";
+import { type ImportReport, importRecording, type ReadHints, type Selection } from "../../shared/api/recordings.ts";
+import { topicMatcher } from "../../shared/protocol/filters.ts";
+import type { Message } from "../../shared/protocol/message.ts";
+import { parseTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
+import type { Core } from "../feature.ts";
+import { type Route, route } from "../http/route.ts";
+import { payloadOptions } from "../ingest/payload-options.ts";
+import { Stamper } from "../ingest/stamper.ts";
+import type { Reading } from "../store/store.ts";
+import { readRecording } from "./formats/read-recording.ts";
+import { FileError, FileReading } from "./formats/reading.ts";
+import { inTurns } from "./turns.ts";
+
+const MAX_LISTED_SESSIONS = 100;
+
+function selector({ topic, session, from = -Infinity, to = Infinity }: Selection): (message: Message) => boolean {
+  const matches = topic ? topicMatcher(topic) : () => true;
+  return (message) => {
+    const time = (session ? message.t : message.time) ?? Number.NaN;
+    if (!(time >= from && time < to && matches(message.topic))) return false;
+    if (!session || session === message.session) return true;
+    const parts = parseTopic(message.topic);
+    return !!parts && session === sessionPath({ ...parts, session: message.session ?? "" });
+  };
+}
+
+function stamp(stamper: Stamper, message: Message): { message: Message; reading?: Reading } {
+  // Only an `up` message has a session, and then a time in it, whatever a file says.
+  if (message.session !== undefined && parseTopic(message.topic)?.way !== "up") message.session = undefined;
+  const { reading } = stamper.stamp(message);
+  message.t = message.session === undefined ? undefined : (message.t ?? 0);
+  return { message, reading };
+}
+
+async function importFile(
+  { store, limits }: Core,
+  chunks: AsyncIterable<Uint8Array>,
+  query: Selection & ReadHints,
+): Promise<ImportReport> {
+  const file = new FileReading(query, limits.maxPacketBytes);
+  const stamper = new Stamper(payloadOptions(limits));
+  const selects = selector(query);
+  const sessions = new Map<string, SessionKey>();
+  const target = store.beginImport();
+  let messages = 0;
+  let added = 0;
+  /** The store works on one batch while the next is read. */
+  let adding = Promise.resolve(0);
+  try {
+    for await (const batch of inTurns(readRecording(chunks, file))) {
+      const items = batch.map((message) => stamp(stamper, message)).filter(({ message }) => selects(message));
+      for (const { reading } of items) {
+        if (reading && sessions.size < MAX_LISTED_SESSIONS) sessions.set(sessionPath(reading.key), reading.key);
+      }
+      messages += items.length;
+      added += await adding;
+      adding = target.add(items);
+      // Its failure is met at the next await, and must not count as unhandled before that.
+      adding.catch(() => {});
+    }
+    added += await adding;
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    const outcome = messages > 0 ? `The ${messages} messages before that were imported.` : "Nothing was imported.";
+    throw new ApiError(422, `${error.message} ${outcome}`);
+  } finally {
+    await target.end();
+  }
+  return { format: file.format, messages, added, sessions: [...sessions.values()], findings: file.findings };
+}
+
+/** `onImported` is called after each import, also one that failed part of the way. */
+export const importRoute = (core: Core, onImported: () => void): Route =>
+  route(importRecording, async ({ query, request }) => {
+    const body = (request.body ?? new Blob().stream()).getReader();
+    const chunks = async function* (): AsyncIterable<Uint8Array> {
+      for (let next = await body.read(); !next.done; next = await body.read()) yield next.value;
+    };
+    try {
+      return await importFile(core, chunks(), query);
+    } finally {
+      onImported();
+      // A browser reads no answer until it has sent the whole file.
+      for await (const _ of chunks());
+    }
+  });

@@ -1,0 +1,34 @@
+import { randomBytes } from "node:crypto";
+import type { ReplayOptions } from "../../../shared/api/replays.ts";
+import type { Publish } from "../../../shared/protocol/message.ts";
+import { CONSOLE_PREFIX, isPlaytwinTopic, parseTopic, upTopic } from "../../../shared/protocol/topics.ts";
+
+/** Leaves room in an id's 64 characters for the mark of a replay. */
+const KEPT_DEVICE_CHARS = 44;
+
+/**
+ * Builds what turns recorded messages into those to publish, or into nothing. Each pass of a loop needs its own:
+ * a console counts a device's `seq` once, so the same id would show nothing the second time.
+ */
+export function rewriter(options: ReplayOptions): (message: Publish) => Publish | undefined {
+  const { sendDown, keepRetain, keepDevices } = options;
+  const prefix = options.prefix?.replace(/\/?$/, "/") ?? "";
+  const replayIds = new Map<string, string>();
+
+  function replayId(device: string): string {
+    const id =
+      replayIds.get(device) ?? `${device.slice(0, KEPT_DEVICE_CHARS)}-replay-${randomBytes(4).toString("hex")}`;
+    replayIds.set(device, id);
+    return id;
+  }
+
+  return ({ topic, qos, retain, payload }) => {
+    if (!sendDown && isPlaytwinTopic(topic) && topic.split("/")[2] === "down") return undefined;
+    const parts = keepDevices ? undefined : parseTopic(topic);
+    const name =
+      prefix + (parts?.way === "up" ? upTopic({ ...parts, device: replayId(parts.device) }, parts.kind) : topic);
+    // A broker hangs up on a client that publishes under its own topics.
+    if (name.startsWith("$SYS/") || name.startsWith(CONSOLE_PREFIX)) return undefined;
+    return { topic: name, qos, retain: keepRetain && retain, payload };
+  };
+}

@@ -1,0 +1,131 @@
+import { ApiError } from "../../shared/api/endpoint.ts";
+import type { Selection } from "../../shared/api/recordings.ts";
+import { topicMatcher } from "../../shared/protocol/filters.ts";
+import type { StoredMessage } from "../../shared/protocol/message.ts";
+import { type UpKind, upKinds } from "../../shared/protocol/registry.ts";
+import { downTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
+import { findSession } from "../fleet/twin-reader.ts";
+import type { MessageQuery, Store } from "../store/store.ts";
+
+type Batches = AsyncIterable<StoredMessage[]>;
+
+/** A part of the recording as it was when it was selected. What arrives later is no part of it. */
+export interface Selected {
+  name: string;
+  /** In order of arrival time. Each call reads it anew. */
+  batches(): Batches;
+  /** Unix milliseconds. Before the start, a clip has only what was in force then. */
+  startTime: number;
+  endTime: number;
+}
+
+/** Things that happen, and so are never in force. */
+const PASSING: readonly UpKind[] = ["event", "result"];
+/** Less than any two times differ by, and enough to tell an exclusive end from the time before it. */
+export const JUST_MS = 0.0003;
+
+const byArrival = (a: StoredMessage, b: StoredMessage): number => a.time - b.time || a.id - b.id;
+
+async function collect(batches: Batches): Promise<StoredMessage[]> {
+  const messages: StoredMessage[] = [];
+  for await (const batch of batches) for (const message of batch) messages.push(message);
+  return messages;
+}
+
+const first = async (store: Store, query: MessageQuery): Promise<StoredMessage | undefined> =>
+  (await collect(store.messages({ ...query, limit: 1 })))[0];
+
+/** Both must be in order of arrival. */
+async function* merge(main: Batches, side: Batches | StoredMessage[][]): Batches {
+  const others = (async function* () {
+    for await (const batch of side) yield* batch;
+  })();
+  try {
+    let other = (await others.next()).value;
+    for await (const batch of main) {
+      const merged: StoredMessage[] = [];
+      for (const message of batch) {
+        for (; other && byArrival(other, message) < 0; other = (await others.next()).value) merged.push(other);
+        merged.push(message);
+      }
+      yield merged;
+    }
+    for (; other; other = (await others.next()).value) yield [other];
+  } finally {
+    await others.return();
+  }
+}
+
+async function* only(batches: Batches, keep: (message: StoredMessage) => boolean): Batches {
+  for await (const batch of batches) yield batch.filter(keep);
+}
+
+async function sessionKeyOf(store: Store, name: string): Promise<SessionKey> {
+  const [game = "", device, session] = name.split("/");
+  if (device && session) return { game, device, session };
+  const found = await store.sessions({ search: name, sort: "startedAt", order: "desc", offset: 0 });
+  const [key, other] = found.filter((candidate) => candidate.session === name);
+  if (!key) throw new ApiError(404, `There is no session ${name}. "playtwin sessions" lists them.`);
+  if (!other) return { game: key.game, device: key.device, session: name };
+  throw new ApiError(409, `Several devices have a session ${name}. Name one in full, such as ${sessionPath(key)}.`);
+}
+
+/** The messages outside a clip that it needs in order to show what the whole session shows. */
+async function surroundings(store: Store, key: SessionKey, { from = 0, to }: Selection): Promise<StoredMessage[]> {
+  const kinds = upKinds.filter((kind) => !PASSING.includes(kind));
+  const inForce = from > 0 ? await collect(store.window(key, { from, to: from, kinds })) : [];
+  // A batch of frames may be stamped later than its frames.
+  const lastT = (to ?? 0) - JUST_MS;
+  const lastFrames = to ? await collect(store.window(key, { from: lastT, to: lastT, kinds: ["profile"] })) : [];
+  return [...inForce.filter(({ t = 0 }) => t < from), ...lastFrames.filter(({ t = 0 }) => t > lastT)];
+}
+
+async function selectSession(store: Store, name: string, selection: Selection): Promise<Selected> {
+  const { topic, from, to } = selection;
+  const session = await sessionKeyOf(store, name);
+  const { startedAt, durationMs, imported } = await findSession(store, session);
+  const startTime = startedAt + Math.max(0, from ?? 0);
+  const endTime = startedAt + Math.min(durationMs, to ?? Infinity);
+  const down = { filter: downTopic(session, "+"), liveOnly: !imported };
+  const config = await first(store, {
+    ...down,
+    filter: downTopic(session, "config"),
+    to: startTime,
+    newestFirst: true,
+  });
+  const around = [...(await surroundings(store, session, selection)), ...(config ? [config] : [])].sort(byArrival);
+  const matches = topic ? topicMatcher(topic) : () => true;
+  const { lastId } = store;
+  return {
+    name: sessionPath(session),
+    startTime,
+    endTime,
+    batches() {
+      const sent = merge(store.messages({ ...down, from: startTime, to: Math.floor(endTime) + 1 }), [around]);
+      const all = merge(store.messages({ session, from, to }), sent);
+      return only(all, (message) => message.id <= lastId && matches(message.topic));
+    },
+  };
+}
+
+/** Topics, or a session or clip together with the config and commands that its device was sent meanwhile. */
+export async function select(store: Store, selection: Selection): Promise<Selected> {
+  const { topic, session, from, to } = selection;
+  if ((from ?? -Infinity) >= (to ?? Infinity)) throw new ApiError(400, `"from" must be less than "to".`);
+  if (session) return selectSession(store, session, selection);
+  const query = { filter: topic, from, to };
+  const { lastId } = store;
+  const [oldest, newest] = await Promise.all([first(store, query), first(store, { ...query, newestFirst: true })]);
+  const endTime = newest?.time ?? 0;
+  return {
+    name: topic ?? "all topics",
+    startTime: oldest?.time ?? 0,
+    endTime,
+    batches: () =>
+      only(store.messages({ ...query, to: Math.min(to ?? Infinity, endTime + 1) }), ({ id }) => id <= lastId),
+  };
+}
+
+/** How far a time is into the selection, from 0 to 1. */
+export const fractionAt = ({ startTime, endTime }: Selected, time = startTime): number =>
+  Math.min(1, Math.max(0, (time - startTime) / Math.max(1, endTime - startTime)));

@@ -1,0 +1,33 @@
+import { downloadPayload, inspectMessage, readHistory, readSeries, readTopicTree } from "../../../shared/api/topics.ts";
+import type { Core } from "../../feature.ts";
+import { type Route, route } from "../../http/route.ts";
+import { payloadOptions } from "../../ingest/payload-options.ts";
+import { findWithPrevious, historyPage, inspected } from "./history.ts";
+import { seriesOf } from "./series.ts";
+import { rowsOf } from "./tree-rows.ts";
+import type { Trees } from "./trees.ts";
+
+/** What the Topics page reads. It asks only for what is on its screen, so traffic costs the browser nothing. */
+export function topicRoutes({ store, limits }: Core, trees: Trees): Route[] {
+  const options = payloadOptions(limits);
+  return [
+    route(readTopicTree, async ({ body }) => {
+      const live = await trees.live();
+      const tree = body.at === undefined ? live : await trees.at(body.at);
+      const { root, partial } = tree;
+      const now = Date.now();
+      const totals = { topics: root.topics, messages: root.messages, perSecond: tree.perSecond(root, now), partial };
+      return { ...rowsOf(tree, body, now), ...totals, offset: body.offset, firstTime: live.firstTime, now };
+    }),
+    route(readHistory, ({ body }) => historyPage(store, body, options)),
+    route(readSeries, ({ body }) => seriesOf(store, body, options)),
+    route(inspectMessage, async ({ body }) => {
+      const [message, previous] = await findWithPrevious(store, body);
+      return { message: inspected(message, options), previous: previous && inspected(previous, options) };
+    }),
+    route(downloadPayload, async ({ body }) => {
+      const [{ payload }] = await findWithPrevious(store, body);
+      return new Response(new Uint8Array(payload), { headers: { "content-type": downloadPayload.response } });
+    }),
+  ];
+}

@@ -1,0 +1,45 @@
+import { createReadStream, openSync, type ReadStream, statSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Finding } from "../shared/api/recordings.ts";
+import { printable } from "./table.ts";
+
+/** Milliseconds, or a date with its zone. */
+function parseTime(text: string): number {
+  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:?\d\d)$/.test(text) ? Date.parse(text) : Number(text || Number.NaN);
+  if (!Number.isFinite(time)) throw new InvalidArgumentError("Give milliseconds, or a time such as 2027-01-02T15:00Z.");
+  return time;
+}
+
+/** Adds the flags that choose a part of a recording. */
+export const withSelection = (command: Command): Command =>
+  command
+    .option("--topic <filter>", "only the topics that match this MQTT filter")
+    .option("--session <session>", "only this session: its id, or GAME/DEVICE/SESSION")
+    .option("--from <time>", "from here on: Unix ms or an ISO time, or with --session its ms", parseTime)
+    .option("--to <time>", "up to here, not included", parseTime);
+
+/** Adds the flags that settle an ambiguous file. */
+export const withHints = (command: Command): Command =>
+  command
+    .option("--time-zone <zone>", "the zone of times that have none, as MQTTX's: Europe/Berlin, UTC, ...")
+    .addOption(new Option("--payloads <encoding>", "how mqtt_recorder wrote payloads").choices(["text", "base64"]));
+
+export interface OpenFile {
+  chunks: ReadStream;
+  /** How much of it has been read, from 0 to 1. */
+  fraction(): number;
+}
+
+export function openFile(path: string): OpenFile {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) throw new Error(`There is no file ${path}. Check the path.`);
+  const chunks = createReadStream(path, { fd: openSync(path, "r") });
+  return { chunks, fraction: () => Math.min(1, chunks.bytesRead / Math.max(1, stats.size)) };
+}
+
+/** Prints what reading a file found. Records that could not be read make the command fail. */
+export async function printFindings(findings: Finding[]): Promise<void> {
+  const { describeFinding } = await import("../shared/api/recordings.ts");
+  for (const finding of findings) console.log(`- ${printable(describeFinding(finding))}.`);
+  if (findings.some(({ kind }) => kind === "skipped")) process.exitCode = 1;
+}

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { topicNameSchema } from "../protocol/topic-name.ts";
+import { endpoint } from "./endpoint.ts";
+import { selectionSchema } from "./recordings.ts";
+
+export const replayOptionsSchema = z.object({
+  speed: z.number().positive().default(1),
+  loop: z.boolean().default(false),
+  /** Levels to put before every topic. */
+  prefix: topicNameSchema.optional(),
+  /** Longer silences of the recording are shortened to this. */
+  maxGapMs: z.number().min(0).optional(),
+  /** Each of these three switches off a default that keeps a replay from changing live devices. */
+  sendDown: z.boolean().default(false),
+  keepRetain: z.boolean().default(false),
+  keepDevices: z.boolean().default(false),
+});
+export type ReplayOptions = z.output<typeof replayOptionsSchema>;
+
+const progressSchema = z.object({
+  state: z.enum(["playing", "paused", "done", "stopped", "failed"]),
+  sent: z.number(),
+  /** `down` topics, and those that only a broker may publish. */
+  withheld: z.number(),
+  /** Counted from 1. */
+  pass: z.number(),
+  /** The recorded time of the last message that was due, in Unix milliseconds. */
+  time: z.number().optional(),
+  /** The most that a message was sent after its time. */
+  maxLateMs: z.number(),
+  error: z.string().optional(),
+});
+export type ReplayProgress = z.output<typeof progressSchema>;
+
+const replaySchema = progressSchema.extend({
+  id: z.string(),
+  /** What is replayed, and where to, without credentials. */
+  source: z.string(),
+  target: z.string(),
+  /** Of the current pass, 0 to 1. */
+  fraction: z.number(),
+});
+export type ReplayView = z.output<typeof replaySchema>;
+
+export const listReplays = endpoint({
+  method: "GET",
+  path: "/api/replays",
+  summary: "The running replays and the last that ended, newest first",
+  response: z.array(replaySchema),
+});
+
+export const startReplay = endpoint({
+  method: "POST",
+  path: "/api/replays",
+  summary: "Publishes a part of the recording with its original timing, on the console's broker or that of `url`",
+  body: replayOptionsSchema.extend({ selection: selectionSchema, url: z.string().optional() }),
+  response: replaySchema,
+});
+
+export const controlReplay = endpoint({
+  method: "PATCH",
+  path: "/api/replays/:id",
+  summary: "Pauses, resumes or stops a replay",
+  body: z.object({ state: z.enum(["playing", "paused", "stopped"]) }),
+  response: replaySchema,
+});

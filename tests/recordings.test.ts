@@ -1,0 +1,250 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import mqtt from "mqtt";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { lacks } from "../scripts/programs.ts";
+import { getTwin, listDevices } from "../shared/api/devices.ts";
+import { listMessages } from "../shared/api/messages.ts";
+import { exportRecording, getExportProgress, importRecording } from "../shared/api/recordings.ts";
+import { controlReplay, listReplays, startReplay } from "../shared/api/replays.ts";
+import { getSession, getState } from "../shared/api/sessions.ts";
+import { readRetained } from "../shared/api/topics.ts";
+import { toBodyFrame } from "../shared/protocol/physics/body-frame.ts";
+import { PhysicsPacker } from "../shared/protocol/physics/physics-packer.ts";
+import { freePort, runCli, scratchDir, startConsole } from "./support/console.ts";
+import { startMosquitto } from "./support/mosquitto.ts";
+
+const dir = scratchDir();
+const capture = (name) => fileURLToPath(new URL(`../broker/recordings/formats/fixtures/${name}`, import.meta.url));
+const lines = async (from, query) => (await from.api(listMessages, { query })).text();
+const parsed = (text) => text.split("\n").filter(Boolean).map(JSON.parse);
+const upload = (to, content, query) => to.api(importRecording, { body: new Blob([content]), query });
+const key = { game: "g", device: "d", session: "s" };
+const START = 1_700_000_000_000;
+
+let playtwin;
+let colleague;
+let client;
+
+beforeAll(async () => {
+  [playtwin, colleague] = await Promise.all([startConsole(), startConsole()]);
+  client = await mqtt.connectAsync(playtwin.mqttUrl, { reconnectPeriod: 0 });
+});
+
+afterAll(async () => {
+  await client.endAsync(true);
+  await Promise.all([playtwin.close(), colleague.close()]);
+});
+
+/** Ten seconds of a game, in packed physics and with a config that changes at five seconds. */
+function sessionFile() {
+  const seqs = new Map();
+  const line = (t, topic, json) => ({
+    time: START + t,
+    topic,
+    qos: 1,
+    retain: true,
+    payloadBase64: gzipSync(JSON.stringify(json)).toString("base64"),
+  });
+  const up = (t, kind, json) => {
+    seqs.set(kind, (seqs.get(kind) ?? -1) + 1);
+    return line(t, `playtwin/v1/up/g/d/${kind}`, { session: "s", seq: seqs.get(kind), t, ...json });
+  };
+  const config = (t, rev) => line(t, "playtwin/v1/down/g/d/config", { rev, values: { rev } });
+  const all = [config(-60_000, "one"), up(0, "status", { online: true, conn: "c" }), up(1, "scene", { shapes: [] })];
+  all.push(
+    up(2, "board", { cols: 1, cells: [2] }),
+    up(3, "reported", { rev: "one", status: "applied", values: {} }),
+    up(4, "event", { name: "early" }),
+  );
+  const packer = new PhysicsPacker();
+  for (let step = 1; step < 100; step++) {
+    const t = step * 100 + 1 / 3;
+    const [payload] = packer.pack([toBodyFrame({ step, bodies: [{ id: 1, position: { x: step, y: 0 } }] }, t)]);
+    all.push(up(t, "physics", payload));
+    if (step === 50) all.push(config(t + 1, "two"));
+  }
+  return all.map((message) => `${JSON.stringify(message)}\n`).join("");
+}
+
+describe("files", () => {
+  test("what was published is listed, and comes back through each format, byte for byte and only once", async () => {
+    const payloads = [Buffer.from([0, 255, 13, 10]), "\ufeff{}", "", "same", "same", '{"n":9007199254740993}'];
+    await Promise.all(
+      payloads.map((payload, i) => client.publishAsync("raw//한 🎮", payload, { qos: 1, retain: i === 2 })),
+    );
+    await client.publishAsync("playtwin/v1/up/raw/d/board", '{"cols":1,"cells":[2]}', { qos: 2 });
+    const recorded = await lines(playtwin);
+    expect(
+      parsed(recorded)
+        .map((line) => line.payload ?? Buffer.from(line.payloadBase64, "base64"))
+        .slice(0, 6),
+    ).toEqual(payloads);
+    expect(parsed(recorded)[6]).toMatchObject({ qos: 2, session: expect.any(String), t: 0 });
+
+    for (const [i, format] of ["mcap", "jsonl", "csv"].entries()) {
+      const file = join(dir, `all.${format}`);
+      expect((await playtwin.cli("export", file)).stdout).toContain("Exported 7 messages");
+      expect(await colleague.cli("import", file)).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining(`Imported ${i ? 0 : 7} of 7`),
+      });
+      expect(await lines(colleague)).toBe(recorded);
+    }
+    expect(readFileSync(join(dir, "all.jsonl"), "utf8")).toBe(recorded);
+    expect(await upload(playtwin, recorded)).toMatchObject({ messages: 7, added: 0 });
+  });
+
+  test("a clip shows a colleague the same twin, from its first moment", async () => {
+    expect(await upload(playtwin, sessionFile())).toMatchObject({ added: 106, sessions: [key], findings: [] });
+    const file = join(dir, "clip.mcap");
+    expect((await playtwin.cli("export", file, "--session", "s", "--from", "4550", "--to", "6000")).code).toBe(0);
+    await colleague.cli("import", file);
+    for (const t of [4550, 5550, 5999]) {
+      const call = { params: key, query: { t } };
+      const twin = await playtwin.api(getState, call);
+      expect(twin).toMatchObject({
+        board: { cells: [2] },
+        scene: {},
+        physics: { step: Math.floor(t / 100) },
+        desired: { rev: t < 5000 ? "one" : "two" },
+      });
+      expect(await colleague.api(getState, call)).toEqual(twin);
+    }
+    const clip = parsed(await lines(colleague, { topic: "playtwin/v1/+/g/d/+" }));
+    expect(clip.length).toBeLessThan(30);
+    expect(parsed(await lines(playtwin, { topic: "playtwin/v1/+/g/d/+" }))).toEqual(expect.arrayContaining(clip));
+    expect(await colleague.api(getSession, { params: key })).toMatchObject({ missing: 0, imported: true });
+  });
+
+  test("an import publishes nothing, and changes no live device, config or retained value", async () => {
+    const heard = [];
+    const topic = "playtwin/v1/up/live/d/board";
+    await client.publishAsync(topic, '{"session":"now","cols":1,"cells":[8]}', { qos: 1 });
+    const params = { game: "live", device: "d" };
+    const before = [
+      await playtwin.api(getTwin, { params }),
+      (await playtwin.api(listDevices)).map(({ device, session }) => [device, session]),
+    ];
+    await client.on("message", (name) => heard.push(name)).subscribeAsync("playtwin/v1/+/live/#");
+    const line = (name, payload) =>
+      `${JSON.stringify({ time: Date.now(), topic: name, qos: 1, retain: true, payload })}\n`;
+    const config = "playtwin/v1/down/live/d/config";
+    const file = line(topic, '{"session":"old","cols":1,"cells":[2]}') + line(config, '{"rev":"old","values":{}}');
+    expect(await upload(playtwin, file)).toMatchObject({ added: 2 });
+    expect([
+      await playtwin.api(getTwin, { params }),
+      (await playtwin.api(listDevices)).map(({ device, session }) => [device, session]),
+    ]).toEqual(before);
+    expect(await playtwin.api(readRetained, { body: { topic: config } })).toEqual({ retained: false });
+    await client.publishAsync("playtwin/v1/down/live/d/end", "", { qos: 1 });
+    await expect.poll(() => heard).toEqual(["playtwin/v1/down/live/d/end"]);
+  });
+
+  test("a tool's losses exit 0, an unreadable line exits 1, and an ambiguous file names its flag", async () => {
+    const damaged = join(dir, "damaged.jsonl");
+    writeFileSync(damaged, 'oops\n{"time":5,"topic":"damaged","payload":""}\n');
+    const [lossy, skipped, ambiguous] = await Promise.all(
+      [capture("mosquitto-j.jsonl"), damaged, capture("mqttx-desktop.json")].map((file) =>
+        colleague.cli("import", file),
+      ),
+    );
+    expect(lossy).toMatchObject({ code: 0, stdout: expect.stringMatching(/12 of 12.*cut a binary payload.*line 8/s) });
+    expect(skipped).toMatchObject({ code: 1, stdout: expect.stringMatching(/1 of 1.*Skipped.*line 1/s) });
+    expect(ambiguous).toMatchObject({ code: 1, stderr: expect.stringMatching(/--time-zone.*Nothing was imported/) });
+    const flags = ["--time-zone", "Europe/Berlin", "--topic", "game/+/status", "--from", "2027-01-02T14:51:15Z"];
+    expect((await colleague.cli("import", capture("mqttx-desktop.json"), ...flags)).stdout).toContain("2 of 2");
+    for (const name of readdirSync(colleague.dataDir))
+      expect(readFileSync(join(colleague.dataDir, name)).includes("DUMMY")).toBe(false);
+  });
+
+  test("an export tells its progress, and one that is refused leaves no file", async () => {
+    await (
+      await playtwin.api(exportRecording, { query: { format: "csv", session: "g/d/s", topic: "+/+/up/#", id: "x" } })
+    ).text();
+    expect(await playtwin.api(getExportProgress, { params: { id: "x" } })).toEqual({
+      state: "done",
+      messages: 104,
+      fraction: 1,
+    });
+    const [unknown, extension] = await Promise.all([
+      playtwin.cli("export", join(dir, "none.csv"), "--session", "nope"),
+      playtwin.cli("export", join(dir, "none.txt")),
+    ]);
+    expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining("no session nope") });
+    expect(extension).toMatchObject({ code: 1, stderr: expect.stringContaining(".mcap, .jsonl or .csv") });
+    expect(existsSync(join(dir, "none.csv"))).toBe(false);
+  });
+});
+
+describe("replay", () => {
+  test.skipIf(lacks("mosquitto"))("the CLI gives a stock Mosquitto every byte, in order and at its QoS", async () => {
+    const broker = await startMosquitto((config) => config.replace(/^max_(inflight|queued)_messages.*$/gm, ""));
+    const listener = await mqtt.connectAsync(broker.url, { reconnectPeriod: 0 });
+    try {
+      const heard = [];
+      listener.on(
+        "packetreceive",
+        ({ cmd, topic, qos, payload }) => cmd === "publish" && heard.push([topic, qos, payload.toString("hex")]),
+      );
+      await listener.subscribeAsync("#", { qos: 2 });
+      const sent = JSON.parse(readFileSync(capture("expected.json")));
+      const result = await runCli([
+        "replay",
+        capture("mosquitto-hex.tsv"),
+        "--to",
+        broker.url,
+        "--speed",
+        "1000",
+        "--prefix",
+        "x/",
+      ]);
+      expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("Replayed 12 messages") });
+      await expect.poll(() => heard).toEqual(sent.map(({ topic, qos, payloadHex }) => [`x/${topic}`, qos, payloadHex]));
+
+      heard.length = 0;
+      const burst = Array.from(
+        { length: 200 },
+        (_, i) => `${JSON.stringify({ time: 1, topic: "burst", qos: 2, payload: `${i}` })}\n`,
+      );
+      await upload(playtwin, burst.join(""));
+      await playtwin.api(startReplay, { body: { selection: { topic: "burst" }, url: broker.wsUrl } });
+      await expect.poll(() => heard.length).toBe(200);
+    } finally {
+      await listener.endAsync(true);
+      await broker.close();
+    }
+  });
+
+  test("a clip shows on the console as a device of its own, and leaves config and retained values alone", async () => {
+    const { id } = await playtwin.api(startReplay, {
+      body: { selection: { session: "g/d/s", from: 9500 }, speed: 10 },
+    });
+    const find = async () => (await playtwin.api(listReplays)).find((replay) => replay.id === id);
+    await expect.poll(find).toMatchObject({ state: "done", withheld: 1, fraction: 1 });
+    const [copy, ...others] = await playtwin.api(listDevices, { query: { game: "g" } });
+    expect([copy.device, others]).toEqual([expect.stringMatching(/^d-replay-/), []]);
+    expect(await playtwin.api(getTwin, { params: copy })).toMatchObject({ physics: { step: 99 }, desired: null });
+    expect(await playtwin.api(readRetained, { body: { topic: `playtwin/v1/up/g/${copy.device}/board` } })).toEqual({
+      retained: false,
+    });
+  });
+
+  test("it pauses and stops, and never replays what it has itself published", async () => {
+    await client.publishAsync("echo", "1", { qos: 1 });
+    const { id } = await playtwin.api(startReplay, { body: { selection: { topic: "echo" }, loop: true } });
+    await expect.poll(async () => (await playtwin.api(listReplays))[0].pass).toBeGreaterThanOrEqual(3);
+    const set = (state) => playtwin.api(controlReplay, { params: { id }, body: { state } });
+    expect((await set("paused")).state).toBe("paused");
+    const { state, sent, pass } = await set("stopped");
+    expect([state, sent <= pass]).toEqual(["stopped", true]);
+  });
+
+  test("a broker that is not there is named without its password", async () => {
+    const url = `mqtt://qa:secret@127.0.0.1:${await freePort()}`;
+    const { code, stderr } = await runCli(["replay", capture("mosquitto-hex.tsv"), "--to", url]);
+    expect([code, /Cannot connect to mqtt:\/\/127/.test(stderr), stderr.includes("secret")]).toEqual([1, true, false]);
+  });
+});
