@@ -19,6 +19,7 @@ import { bundledGames, version } from "./package-files.ts";
 import { startProfiles } from "./profiles/profiles-feature.ts";
 import { startRecordings } from "./recordings/recordings-feature.ts";
 import { startStoreFeature } from "./store/store-feature.ts";
+import { startVerdicts } from "./verdicts/verdicts-feature.ts";
 
 const features: ((core: Core) => Feature | Promise<Feature>)[] = [
   startControl,
@@ -26,6 +27,7 @@ const features: ((core: Core) => Feature | Promise<Feature>)[] = [
   startSessions,
   startProfiles,
   startRecordings,
+  startVerdicts,
   startStoreFeature,
   startMetrics,
 ];
@@ -99,6 +101,8 @@ async function start(options: ConsoleOptions, onStop: OnStop): Promise<Omit<Runn
   bound.mqttPort = await listen(mqtt, options.host, options.mqttPort, "--mqtt-port");
   bound.port = await listen(http, options.host, options.port, "--port");
   access.cookieName = `playtwin-${bound.port}`;
+  // Last, so that the features hear the backlog of its session.
+  core.upstream?.connect();
 
   const openLocalDoor: RunningConsole["openLocalDoor"] = async (name) => {
     const door = createServer((socket) => core.broker.accept(socket));

@@ -54,7 +54,7 @@ test("every HTTP route admits exactly the roles that it should", async () => {
       const { status } = await rawRequest(url, bearer(token), method.toUpperCase());
       verdicts.push(status === 401 || status === 403 ? status : "in");
     }
-    const reads = method === "get" && !/^\/api\/(tokens|backup)/.test(path);
+    const reads = method === "get" ? !/^\/api\/(tokens|backup)/.test(path) : path.endsWith("/preview");
     const expected = open.includes(`${method} ${path}`)
       ? ["in", "in", "in", "in"]
       : [401, 403, reads ? "in" : 403, "in"];

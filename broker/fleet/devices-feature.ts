@@ -1,5 +1,6 @@
 import { type Device, forgetDevice, getTwin, listDevices } from "../../shared/api/devices.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
+import type { Session } from "../../shared/api/sessions.ts";
 import { type DeviceKey, devicePath, upTopic } from "../../shared/protocol/topics.ts";
 import type { Core, Feature } from "../feature.ts";
 import { route } from "../http/route.ts";
@@ -27,11 +28,11 @@ export function startDevices(core: Core): Feature {
     return state;
   }
 
-  async function describe(state: DeviceState): Promise<Device> {
+  function describe(state: DeviceState, current: Session | undefined): Device {
     const { game, device, status, clock } = state;
     const { session, lastSeen } = clock;
     const presence = devices.presence(state);
-    const { missing = 0, errors = 0 } = (await store.session({ game, device, session })) ?? {};
+    const { missing = 0, errors = 0 } = current ?? {};
     const { build, platform, tags = [] } = status ?? {};
     const fps = frameRates.of(state, session);
     return {
@@ -51,9 +52,11 @@ export function startDevices(core: Core): Feature {
   }
 
   const routes = [
-    route(listDevices, ({ query }) => {
+    route(listDevices, async ({ query }) => {
       const sorted = devices.list(query.game).sort((a, b) => byName.compare(devicePath(a), devicePath(b)));
-      return Promise.all(sorted.map(describe));
+      const keys = sorted.map(({ game, device, clock }) => ({ game, device, session: clock.session }));
+      const sessions = await store.sessionsByKey(keys);
+      return sorted.map((state, i) => describe(state, sessions[i]));
     }),
     route(getTwin, async ({ params }) => {
       const state = find(params);

@@ -1,4 +1,6 @@
 import { z } from "zod";
+// Not through `z.core`, which would bring every locale into a bundle.
+import { toDotPath } from "zod/v4/core";
 import { protocolLimits } from "./limits.ts";
 
 /** An optional field. Serialisers that cannot leave a field out write `null` or `""`, so those mean absent. */
@@ -35,5 +37,5 @@ export const rotationSchema = optional(
 export function describeIssue(error: z.ZodError): string {
   const [issue] = error.issues;
   if (!issue?.path.length) return issue?.message ?? error.message;
-  return `${z.core.toDotPath(issue.path)}: ${issue.message}`;
+  return `${toDotPath(issue.path)}: ${issue.message}`;
 }
