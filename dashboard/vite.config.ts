@@ -12,9 +12,7 @@ export default defineConfig({
     // Three.js is one module of about 600 kB.
     chunkSizeWarningLimit: 800,
     reportCompressedSize: false,
-    rolldownOptions: {
-      // Mantine marks its modules "use client", which means nothing without server components.
-      onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log),
-    },
+    // Mantine marks its modules "use client", which means nothing without server components.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });

@@ -18,17 +18,18 @@ export interface Mark {
   level: (typeof levels)[number];
   name: string;
   detail: string;
+  rev?: string;
 }
 
-function describe(entry: Entry): (Pick<Mark, "type" | "level" | "name"> & { data: unknown }) | undefined {
+function describe(entry: Entry): (Pick<Mark, "type" | "level" | "name" | "rev"> & { data: unknown }) | undefined {
   if (entry.kind === "event") {
     const { name, level = "info", data } = entry.value;
     return { type: "event", level, name, data };
   }
   if (entry.kind === "reported") {
-    const { status = "applied", values, error } = entry.value;
+    const { status = "applied", rev, values, error } = entry.value;
     const level = status === "rejected" ? "error" : "info";
-    return { type: "config", level, name: `Config ${status}`, data: error ?? values };
+    return { type: "config", level, rev, name: `Config ${status}`, data: error ?? values };
   }
   if (entry.kind !== "result") return undefined;
   const { ok, name = "Command", value, error } = entry.value;
@@ -50,11 +51,22 @@ function preview(data: unknown): string {
 export const weightOf = (mark: Mark): number =>
   levels.indexOf(mark.level) + (mark.type === "event" ? 0 : levels.length);
 
+/** A device reports its config again on each connection, which is no change. */
+function withoutRestatements(marks: Mark[]): Mark[] {
+  let last: Mark | undefined;
+  return marks.filter((mark) => {
+    if (mark.type !== "config") return true;
+    const restates = last && last.rev === mark.rev && last.name === mark.name && last.detail === mark.detail;
+    last = mark;
+    return !restates;
+  });
+}
+
 /** A whole session's marks. Past a bound, the crowded times keep only their weightiest. */
 export class Marks {
   /** Whether any were left out. Those near the cursor come back with each window that is loaded. */
   isSample = false;
-  readonly #byKey = new Map<string, Mark>();
+  #byKey = new Map<string, Mark>();
   readonly #maxMarks: number;
   #sorted?: Mark[];
 
@@ -64,11 +76,11 @@ export class Marks {
 
   /** In order of time. It is a new array after each change. */
   get all(): readonly Mark[] {
-    this.#sorted ??= [...this.#byKey.values()].sort((a, b) => a.t - b.t || a.id - b.id);
+    this.#sorted ??= withoutRestatements([...this.#byKey.values()].sort((a, b) => a.t - b.t || a.id - b.id));
     return this.#sorted;
   }
 
-  /** Ignores repeats and other kinds. Nothing within `near` is left out while there is another way to make room. */
+  /** Ignores repeats and other kinds. Nothing near the cursor is left out while there is another way to make room. */
   add(entry: Entry, isNear: (t: number) => boolean): void {
     const described = describe(entry);
     if (!described) return;
@@ -89,8 +101,9 @@ export class Marks {
       roomMs: i % 2 === 0 ? Number.MAX_VALUE : mark.t - (all[i - 1]?.t ?? 0),
     }));
     ranked.sort((a, b) => a.near - b.near || weightOf(a.mark) - weightOf(b.mark) || a.roomMs - b.roomMs);
-    for (const { mark } of ranked.slice(0, this.#maxMarks / 4)) this.#byKey.delete(mark.key);
+    const kept = ranked.slice(-this.#maxMarks * 0.75);
+    this.#byKey = new Map(kept.map(({ mark }) => [mark.key, mark]));
     this.#sorted = undefined;
-    this.isSample = true;
+    this.isSample ||= kept.length < ranked.length;
   }
 }

@@ -1,6 +1,6 @@
 import type { Api } from "../../shared/api/client.ts";
 import { getSession } from "../../shared/api/sessions.ts";
-import { upKinds } from "../../shared/protocol/registry.ts";
+import { type UpKind, upKinds } from "../../shared/protocol/registry.ts";
 import { feedTopic, type SessionKey } from "../../shared/protocol/topics.ts";
 import type { Entry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
@@ -86,6 +86,15 @@ export class SessionLoader {
     void this.#run();
   }
 
+  /** A timeline that can answer for a kind in a span: this one if it holds that, or else one that is fetched. */
+  async read(kind: UpKind, span: Span): Promise<Timeline> {
+    const { held } = this.#laneOf(kind);
+    if (holds(held, span.from) && holds(held, span.to)) return this.timeline;
+    const fetched = new Timeline();
+    for (const entry of await fetchEntries(this.#options.api, this.#options.key, { ...span, kinds: [kind] })) fetched.add(entry);
+    return fetched;
+  }
+
   close(): void {
     this.#closed = true;
     this.#unsubscribe();
@@ -94,6 +103,10 @@ export class SessionLoader {
 
   get #t(): number {
     return this.#cursorT ?? this.endT;
+  }
+
+  #laneOf(kind: UpKind): Lane {
+    return kind === "physics" ? this.#physics : this.#rest;
   }
 
   #moveLanes(): void {
@@ -108,8 +121,7 @@ export class SessionLoader {
     for (const entry of entries) {
       this.endT = Math.max(this.endT, entry.endT);
       this.marks.add(entry, isNear);
-      const lane = entry.kind === "physics" ? this.#physics : this.#rest;
-      if (entry.t <= lane.wanted.to) this.timeline.add(entry);
+      if (entry.t <= this.#laneOf(entry.kind).wanted.to) this.timeline.add(entry);
     }
     this.#moveLanes();
     this.#options.onChange?.();

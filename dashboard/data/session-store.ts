@@ -1,12 +1,14 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Api } from "../../shared/api/client.ts";
 import type { SessionDetail } from "../../shared/api/sessions.ts";
+import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Timeline } from "../../shared/timeline/timeline.ts";
 import type { Link } from "./link.ts";
 import type { Marks } from "./marks.ts";
 import { SessionLoader } from "./session-loader.ts";
 import { clamp, holds, lengthOf, type Span } from "./span.ts";
+import { type Direction, neighbourTime, type TwinKind } from "./stepping.ts";
 import { extentOf, fitView, revealTime } from "./view.ts";
 
 const LIVE_VIEW_MS = 60_000;
@@ -37,12 +39,17 @@ export interface SessionState {
   view: Span;
   selection?: Span;
   seek(t: number): void;
+  /** Pauses on the board, physics step or mark before or after the one at the cursor, if there is one. */
+  step(by: TwinKind | "mark", direction: Direction): Promise<void>;
   goLive(): void;
   play(): void;
   pause(): void;
   setSpeed(speed: number): void;
   setLoop(loop: boolean): void;
+  /** When live, only the length counts: the view stays at the end. */
   setView(view: Span): void;
+  /** Lets the view begin at another time. That leaves live, unless it still shows the end. */
+  pan(fromT: number): void;
   select(selection: Span | undefined): void;
   /** Moves a playing cursor on by some real time. */
   advance(elapsedMs: number): void;
@@ -50,6 +57,10 @@ export interface SessionState {
 }
 
 export type SessionStore = StoreApi<SessionState>;
+
+/** The catalogue knows the kinds of the whole session, and the timeline one that has only just come. */
+export const hasKind = ({ detail, timeline }: SessionState, kind: UpKind): boolean =>
+  detail.kinds.includes(kind) || timeline.latestAt(kind, Infinity) !== undefined;
 
 interface StoreOptions {
   api: Api;
@@ -80,6 +91,7 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       set({ ...change, endT, cursorT, view, loaded, ready: loader.ready, error: loader.error });
     }
 
+    let stepping = Promise.resolve();
     const loopSpan = (): Span => get().selection ?? { from: 0, to: get().endT };
     const endT = detail.durationMs;
     const cursorT = clamp(startT ?? endT, 0, endT);
@@ -104,6 +116,18 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
         const cursorT = clamp(t, 0, get().endT);
         update({ cursorT, live: false, view: revealTime(get().view, cursorT, 0.5) });
       },
+      step(by, direction) {
+        // One after another, so that quick presses all count.
+        stepping = stepping
+          .then(async () => {
+            get().pause();
+            const fromT = get().cursorT;
+            const t = await neighbourTime(loader, by, fromT, direction);
+            if (t !== undefined && get().cursorT === fromT) get().seek(t);
+          })
+          .catch((error) => set({ error }));
+        return stepping;
+      },
       goLive: () => update({ live: true, playing: false, loop: false }),
       play() {
         const { cursorT, endT, loop } = get();
@@ -116,6 +140,11 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       setView(view) {
         liveViewMs = lengthOf(view);
         update({ view });
+      },
+      pan(from) {
+        const { view, live, endT } = get();
+        const moved = fitView({ from, to: from + lengthOf(view) }, endT);
+        update({ view: moved, live: live && moved.to >= endT });
       },
       select: (selection) => update({ selection }),
       advance(elapsedMs) {

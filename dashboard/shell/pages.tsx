@@ -8,7 +8,6 @@ import { FaultBoundary } from "../ui/fault-boundary.tsx";
 import { Page } from "../ui/page.tsx";
 
 const FleetPage = lazy(async () => ({ default: (await import("../pages/fleet/fleet-page.tsx")).FleetPage }));
-const DevicePage = lazy(async () => ({ default: (await import("../pages/session/session-page.tsx")).DevicePage }));
 const SessionPage = lazy(async () => ({ default: (await import("../pages/session/session-page.tsx")).SessionPage }));
 const ConfigPage = lazy(async () => ({ default: (await import("../pages/config/config-page.tsx")).ConfigPage }));
 const SessionsPage = lazy(async () => ({
@@ -38,7 +37,7 @@ export function Pages(): ReactNode {
       <Suspense fallback={<Loading />}>
         <Switch>
           <Route path="/" component={FleetPage} />
-          <Route path="/devices/:game/:device" component={DevicePage} />
+          <Route path="/devices/:game/:device" component={SessionPage} />
           <Route path="/sessions/:game/:device/:session" component={SessionPage} />
           <Route path="/sessions" component={SessionsPage} />
           <Route path="/config/*?" component={ConfigPage} />

@@ -1,4 +1,76 @@
+import { Button } from "@mantine/core";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link, useParams } from "wouter";
+import { type Device, listDevices } from "../../../shared/api/devices.ts";
+import { ApiError } from "../../../shared/api/endpoint.ts";
+import { getSession } from "../../../shared/api/sessions.ts";
+import { devicePath, type SessionKey, sessionPath } from "../../../shared/protocol/topics.ts";
+import { useApi } from "../../data/api.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { Page } from "../../ui/page.tsx";
+import { SessionLayout } from "./session-layout.tsx";
+import { SessionProvider } from "./session-provider.tsx";
 
-export const SessionPage = (): ReactNode => null;
-export const DevicePage = (): ReactNode => null;
+/** Presence, gaps and totals change with time alone, and the console announces none of that. */
+const POLL_MS = 2000;
+
+function Missing({ name, title, children }: { name: string; title: string; children: ReactNode }): ReactNode {
+  const search = (
+    <Button component={Link} href="/sessions" variant="default">
+      Search the sessions
+    </Button>
+  );
+  return (
+    <Page title={name} fill>
+      <Empty icon={SearchX} title={title} action={search}>
+        {children}
+      </Empty>
+    </Page>
+  );
+}
+
+/** `current` is the device, if this is its current session. */
+function Session({ sessionKey, current }: { sessionKey: SessionKey; current?: Device }): ReactNode {
+  const detail = useApi(getSession, { params: sessionKey }, { refetchInterval: current ? POLL_MS : false });
+  if (detail.error instanceof ApiError && detail.error.status === 404) {
+    return (
+      <Missing name={sessionKey.device} title="This session is not in the recording">
+        {detail.error.message}
+      </Missing>
+    );
+  }
+  return (
+    <Answer query={detail}>
+      {(data) => (
+        <SessionProvider detail={data} current={current}>
+          <SessionLayout current={current} />
+        </SessionProvider>
+      )}
+    </Answer>
+  );
+}
+
+/** Serves a device's address, which follows it from session to session, and a session's. */
+export function SessionPage(): ReactNode {
+  const { game = "", device = "", session: named } = useParams<Partial<SessionKey>>();
+  const devices = useApi(listDevices, { query: { game } }, { refetchInterval: POLL_MS });
+  return (
+    <Answer query={devices}>
+      {(all) => {
+        const known = all.find((one) => one.device === device);
+        const session = named ?? known?.session;
+        if (session === undefined) {
+          return (
+            <Missing name={device} title={`Waiting for ${devicePath({ game, device })}`}>
+              The console does not know this device. Its twin appears here with its first message.
+            </Missing>
+          );
+        }
+        const key = { game, device, session };
+        return <Session key={sessionPath(key)} sessionKey={key} current={known?.session === session ? known : undefined} />;
+      }}
+    </Answer>
+  );
+}

@@ -1,0 +1,62 @@
+import type { Timeline } from "../../shared/timeline/timeline.ts";
+import { clamp } from "./span.ts";
+
+/** How long one late batch keeps the buffer long. */
+const MEMORY_MS = 5000;
+const MARGIN_MS = 25;
+/** A stall is not waited out: the buffer is never longer than this, and a clock this far off jumps. */
+const MAX_BUFFER_MS = 500;
+/** Steps further apart than this are a pause, which no buffer can smooth. */
+export const MAX_STEP_MS = 125;
+/** The clock corrects itself by running at most this much fast or slow. */
+const MAX_SLEW = 0.1;
+const CORRECTION_MS = 500;
+
+/** Both are local time less session time. */
+interface Arrival {
+  nowMs: number;
+  /** The least offset at which playback would not have run dry before this arrival. */
+  neededMs: number;
+  /** The offset at which its last step would be shown at once. */
+  leastMs: number;
+}
+
+/** An adaptive jitter buffer: the session time at which to draw live physics so that its motion is even. */
+export class Playout {
+  #arrivals: Arrival[] = [];
+  #newestT = -Infinity;
+  #offsetMs = 0;
+  #clock?: { nowMs: number; t: number };
+
+  /** Call it as soon as the timeline may have new physics. Backlog changes nothing. */
+  observe(timeline: Timeline, nowMs: number): void {
+    const newest = timeline.latestAt("physics", Infinity);
+    if (!newest || newest.endT <= this.#newestT) return;
+    const firstNew = timeline.range("physics", newest.t - MAX_BUFFER_MS).find((entry) => entry.t > this.#newestT);
+    const firstT = this.#arrivals.length > 0 ? (firstNew ?? newest).t : newest.t;
+    const ranDryAtT = Math.max(this.#newestT, firstT - MAX_STEP_MS);
+    this.#newestT = newest.endT;
+    this.#arrivals = this.#arrivals.filter((arrival) => nowMs - arrival.nowMs < MEMORY_MS);
+    this.#arrivals.push({ nowMs, neededMs: nowMs - ranDryAtT, leastMs: nowMs - newest.endT });
+    const neededMs = Math.max(...this.#arrivals.map((arrival) => arrival.neededMs));
+    const leastMs = Math.min(...this.#arrivals.map((arrival) => arrival.leastMs));
+    this.#offsetMs = Math.min(neededMs + MARGIN_MS, leastMs + MAX_BUFFER_MS);
+  }
+
+  /** It never passes the newest step, and never goes back. */
+  timeAt(nowMs: number): number {
+    const wantedT = nowMs - this.#offsetMs;
+    const { t: lastT, nowMs: lastMs } = this.#clock ?? { t: -Infinity, nowMs };
+    const elapsedMs = Math.max(0, nowMs - lastMs);
+    const errorMs = wantedT - (lastT + elapsedMs);
+    const rate = 1 + clamp(errorMs / CORRECTION_MS, -MAX_SLEW, MAX_SLEW);
+    const t = Math.min(errorMs > MAX_BUFFER_MS / 2 ? wantedT : lastT + elapsedMs * rate, this.#newestT);
+    this.#clock = { nowMs, t };
+    return t;
+  }
+
+  /** Whether the clock has steps left to show. */
+  get isPlaying(): boolean {
+    return (this.#clock?.t ?? -Infinity) < this.#newestT;
+  }
+}

@@ -1,0 +1,45 @@
+import type { Timeline } from "../../shared/timeline/timeline.ts";
+import { firstIndex } from "../../shared/timeline/track.ts";
+import type { SessionLoader } from "./session-loader.ts";
+
+/** The kinds that a twin is drawn from. */
+export type TwinKind = "board" | "physics";
+export type Direction = 1 | -1;
+
+/** Less than the microsecond by which two times differ. */
+export const INSTANT_MS = 0.0005;
+const FIRST_SEARCH_MS = 250;
+
+const timeAt = (timeline: Timeline, kind: TwinKind, t: number): number | undefined =>
+  (kind === "board" ? timeline.latestAt(kind, t) : timeline.stepAt(t))?.t;
+
+async function timeBefore(loader: SessionLoader, kind: TwinKind, t: number): Promise<number | undefined> {
+  const shownT = timeAt(await loader.read(kind, { from: t, to: t }), kind, t);
+  if (!shownT) return undefined;
+  const before = shownT - INSTANT_MS;
+  return timeAt(await loader.read(kind, { from: before, to: before }), kind, before);
+}
+
+async function timeAfter(loader: SessionLoader, kind: TwinKind, t: number): Promise<number | undefined> {
+  for (let from = t + INSTANT_MS; from <= loader.endT; ) {
+    // The search widens with the silence that it has crossed.
+    const to = from + Math.max(FIRST_SEARCH_MS, (from - t) / 4);
+    const timeline = await loader.read(kind, { from, to });
+    const [next] = kind === "board" ? timeline.range(kind, from, to) : timeline.steps(from, to);
+    if (next) return next.t;
+    from = to;
+  }
+  return undefined;
+}
+
+/** The time of the board, physics step or mark beside the one at `t`, however far away it is. */
+export async function neighbourTime(
+  loader: SessionLoader,
+  by: TwinKind | "mark",
+  t: number,
+  direction: Direction,
+): Promise<number | undefined> {
+  if (by !== "mark") return direction > 0 ? timeAfter(loader, by, t) : timeBefore(loader, by, t);
+  const { all } = loader.marks;
+  return all[direction > 0 ? firstIndex(all, (mark) => mark.t > t) : firstIndex(all, (mark) => mark.t >= t) - 1]?.t;
+}

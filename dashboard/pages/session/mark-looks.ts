@@ -1,0 +1,16 @@
+import { Bug, CircleX, Info, type LucideIcon, SlidersHorizontal, SquareTerminal, TriangleAlert } from "lucide-react";
+import type { Mark } from "../../data/marks.ts";
+import type { Tone } from "../../ui/status.tsx";
+
+const byLevel = {
+  debug: { icon: Bug, tone: "dimmed" },
+  info: { icon: Info, tone: "dimmed" },
+  warn: { icon: TriangleAlert, tone: "warn" },
+  error: { icon: CircleX, tone: "bad" },
+} as const;
+
+export function markLook({ type, level }: Mark): { icon: LucideIcon; tone: Tone } {
+  if (type === "event") return byLevel[level];
+  const tone = level === "error" ? "bad" : type === "config" ? "accent" : "good";
+  return { icon: type === "config" ? SlidersHorizontal : SquareTerminal, tone };
+}

@@ -1,0 +1,72 @@
+import { Group, Stack, Text, Title } from "@mantine/core";
+import { memo, type ReactNode, useDeferredValue } from "react";
+import { useSession, useSessionEvery, useSessionStore } from "../../data/session-context.ts";
+import { hasKind } from "../../data/session-store.ts";
+import { formatBytes, formatCount, formatDateTime, formatDuration, formatMs, formatNumber, plural } from "../../ui/format.ts";
+import { Facts } from "./facts.tsx";
+import { framePoints } from "./frame-points.ts";
+import { CHART_PERIOD_MS, LazyChart, MAX_CHART_POINTS } from "./lazy-chart.tsx";
+
+const CHART_MS = 15_000;
+
+/** `version` only makes it render. */
+const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): ReactNode => {
+  const { timeline, seek } = useSessionStore().getState();
+  const from = Math.max(0, cursorT - CHART_MS);
+  const span = { from, to: from + CHART_MS };
+  const { points, frames, totalMs } = framePoints(timeline, span, MAX_CHART_POINTS);
+  const worstMs = Math.max(...points.map((point) => point.ms));
+  return (
+    <Stack gap={4}>
+      <Group justify="space-between" gap={4}>
+        <Title order={2} fz="sm">
+          Frame time
+        </Title>
+        <Text size="xs" c="dimmed">
+          {frames > 0 ? `${formatNumber((frames * 1000) / totalMs)} fps · worst ${formatMs(worstMs)}` : "No frames here"}
+        </Text>
+      </Group>
+      <LazyChart label="Frame times" points={points} series={["ms"]} span={span} unit="ms" height={140} fromZero onPick={seek} />
+    </Stack>
+  );
+});
+
+function FrameTimes(): ReactNode {
+  // Deferred, so that a message or a key press interrupts the chart's slow render.
+  const cursorT = useDeferredValue(useSessionEvery(CHART_PERIOD_MS, (state) => state.cursorT));
+  const version = useDeferredValue(useSessionEvery(CHART_PERIOD_MS, (state) => state.version));
+  return <FrameChart cursorT={cursorT} version={version} />;
+}
+
+function SessionFacts(): ReactNode {
+  const detail = useSession((state) => state.detail);
+  const facts = {
+    Session: detail.session,
+    Started: formatDateTime(detail.startedAt),
+    Length: formatDuration(detail.durationMs),
+    Build: detail.build,
+    Platform: detail.platform,
+    Tags: detail.tags.join(", "),
+    Recorded: `${plural(detail.messages, "message")}, ${formatBytes(detail.bytes)}`,
+    Missing: detail.missing > 0 ? `${plural(detail.missing, "message")} in ${plural(detail.gaps.length, "gap")}` : "Nothing",
+    Errors: detail.errors > 0 ? formatCount(detail.errors) : "None",
+    Note: detail.note,
+  };
+  return <Facts facts={facts} />;
+}
+
+export function OverviewPanel(): ReactNode {
+  const hasFrames = useSession((state) => hasKind(state, "profile"));
+  return (
+    <Stack gap="md">
+      {hasFrames ? (
+        <FrameTimes />
+      ) : (
+        <Text size="xs" c="dimmed">
+          This session has no frame times. To chart them, call twin.profiler.beginFrame() and endFrame() in the game's loop.
+        </Text>
+      )}
+      <SessionFacts />
+    </Stack>
+  );
+}

@@ -1,0 +1,99 @@
+import { Anchor, Text } from "@mantine/core";
+import { useMediaQuery } from "@mantine/hooks";
+import { History } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Group, Panel, Separator, usePanelRef } from "react-resizable-panels";
+import { Link } from "wouter";
+import type { Device } from "../../../shared/api/devices.ts";
+import { useSession } from "../../data/session-context.ts";
+import { hasKind } from "../../data/session-store.ts";
+import type { TwinKind } from "../../data/stepping.ts";
+import { deviceAddress } from "../../ui/addresses.ts";
+import { Page } from "../../ui/page.tsx";
+import { PresenceStatus } from "../../ui/presence.tsx";
+import { Status } from "../../ui/status.tsx";
+import { SessionActions } from "../sessions/session-actions.tsx";
+import classes from "./session.module.css";
+import { SidePanel, usePanelName } from "./side-panel.tsx";
+import { TimelinePanel } from "./timeline/timeline-panel.tsx";
+import { TwinPanel } from "./twin/twin-panel.tsx";
+
+const SIDE_PX = 380;
+const WIDE_SIDE = "64%";
+
+function Summary({ current }: { current?: Device }): ReactNode {
+  const key = useSession((state) => state.key);
+  const name = useSession((state) => state.detail.name);
+  const imported = useSession((state) => state.detail.imported);
+  return (
+    <>
+      <Text size="xs" c="dimmed" truncate maw={320}>
+        {key.game} · {name || key.session}
+      </Text>
+      {current ? (
+        <PresenceStatus presence={current.presence} />
+      ) : (
+        <Status icon={History} tone="dimmed">
+          {imported ? "Imported" : "Earlier session"}
+        </Status>
+      )}
+      {!current && !imported && (
+        <Anchor component={Link} href={deviceAddress(key)} size="xs">
+          Follow the device
+        </Anchor>
+      )}
+    </>
+  );
+}
+
+/** The kinds that this session has a twin for. */
+function useTwinKinds(): TwinKind[] {
+  const physics = useSession((state) => hasKind(state, "physics") || hasKind(state, "scene"));
+  const board = useSession((state) => hasKind(state, "board"));
+  return (["physics", "board"] as const).filter((kind) => (kind === "board" ? board : physics));
+}
+
+export function SessionLayout({ current }: { current?: Device }): ReactNode {
+  const device = useSession((state) => state.key.device);
+  const isPhone = useMediaQuery("(max-width: 760px)", false, { getInitialValueInEffect: false });
+  const kinds = useTwinKinds();
+  const [chosen, choose] = useState<TwinKind>();
+  const kind = chosen ?? kinds[0];
+  const side = usePanelRef();
+  const [panel] = usePanelName();
+  const [defaultSize] = useState(panel === "profiler" ? WIDE_SIDE : SIDE_PX);
+  const [wide, setWide] = useState(false);
+
+  const twin = <TwinPanel kind={kind} kinds={kinds} onKind={choose} />;
+  const timeline = <TimelinePanel stepKind={kind} isCurrent={current !== undefined} />;
+  return (
+    <Page title={device} summary={<Summary current={current} />} actions={<SessionActions />} fill>
+      {isPhone ? (
+        <div className={classes.layout}>
+          {twin}
+          {timeline}
+          <SidePanel />
+        </div>
+      ) : (
+        <div className={classes.layout}>
+          <Group style={{ flex: 1, minHeight: 0 }}>
+            <Panel minSize={240} collapsible>
+              {twin}
+            </Panel>
+            <Separator className={classes.separator} aria-label="Width of the side panel" />
+            <Panel
+              panelRef={side}
+              defaultSize={defaultSize}
+              minSize={340}
+              groupResizeBehavior="preserve-pixel-size"
+              onResize={({ asPercentage }) => setWide(asPercentage > 55)}
+            >
+              <SidePanel wide={wide} onWide={(wanted) => side.current?.resize(wanted ? WIDE_SIDE : SIDE_PX)} />
+            </Panel>
+          </Group>
+          {timeline}
+        </div>
+      )}
+    </Page>
+  );
+}

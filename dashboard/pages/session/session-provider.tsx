@@ -1,0 +1,111 @@
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { useLocation, useSearch } from "wouter";
+import type { Device } from "../../../shared/api/devices.ts";
+import type { SessionDetail } from "../../../shared/api/sessions.ts";
+import { api } from "../../data/api.ts";
+import { useLink } from "../../data/link-context.ts";
+import { SessionContext } from "../../data/session-context.ts";
+import { createSessionStore, type SessionStore } from "../../data/session-store.ts";
+import { deviceAddress, sessionAddress } from "../../ui/addresses.ts";
+import { readMoment, writeMoment } from "./moment-address.ts";
+
+/** Browsers refuse to change the address very often. */
+const ADDRESS_PERIOD_MS = 400;
+/** A hidden tab gets no frames, and playback waits for it. */
+const MAX_FRAME_MS = 500;
+
+/** Moves a playing cursor on each frame. Returns the function that stops that. */
+function drivePlayback(store: SessionStore): () => void {
+  let frame = 0;
+  let lastMs = 0;
+  function tick(nowMs: number): void {
+    store.getState().advance(Math.min(Math.max(0, nowMs - lastMs), MAX_FRAME_MS));
+    lastMs = nowMs;
+    frame = store.getState().playing ? requestAnimationFrame(tick) : 0;
+  }
+  const unsubscribe = store.subscribe(({ playing }) => {
+    if (!playing || frame) return;
+    lastMs = performance.now();
+    frame = requestAnimationFrame(tick);
+  });
+  return () => {
+    unsubscribe();
+    cancelAnimationFrame(frame);
+  };
+}
+
+/** Keeps the address and the cursor in agreement: the device's address when live, and otherwise the moment's. */
+function useAddress(store: SessionStore | undefined, isCurrent: boolean): void {
+  const [path, navigate] = useLocation();
+  const search = useSearch();
+  const written = useRef<{ path: string; t?: number }>(undefined);
+
+  const write = useEffectEvent((from: SessionStore) => {
+    const state = from.getState();
+    const nextPath = state.live && isCurrent ? deviceAddress(state.key) : sessionAddress(state.key);
+    const address = nextPath + writeMoment(state, location.search);
+    written.current = { path: nextPath, t: state.live ? undefined : state.cursorT };
+    // The page may be on its way out, while the next one's code loads.
+    if (location.pathname === path && address !== path + location.search) navigate(address, { replace: true });
+  });
+
+  useEffect(() => {
+    const { t, selection, loop } = readMoment(search);
+    if (!store || (written.current?.path === path && written.current.t === t)) return;
+    written.current = { path, t };
+    const state = store.getState();
+    if (t !== undefined) state.seek(t);
+    else if (path === deviceAddress(state.key)) state.goLive();
+    state.select(selection);
+    state.setLoop(loop);
+  }, [store, path, search]);
+
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const unsubscribe = store?.subscribe((state, before) => {
+      // Leaving live is written at once, so that a new session of the device cannot take the page away.
+      if (state.live !== before.live) write(store);
+      const moved = !state.live && state.cursorT !== before.cursorT;
+      if (!moved && state.selection === before.selection && state.loop === before.loop) return;
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        write(store);
+      }, ADDRESS_PERIOD_MS);
+    });
+    return () => {
+      unsubscribe?.();
+      clearTimeout(timer);
+    };
+  }, [store]);
+}
+
+interface ProviderProps {
+  detail: SessionDetail;
+  current?: Device;
+  children: ReactNode;
+}
+
+/** Holds one session's store for as long as it is mounted. */
+export function SessionProvider({ detail, current, children }: ProviderProps): ReactNode {
+  const link = useLink();
+  const [store, setStore] = useState<SessionStore>();
+
+  const create = useEffectEvent(() => {
+    const live = current?.online || location.pathname === deviceAddress(detail);
+    const t = readMoment(location.search).t ?? (live ? undefined : detail.durationMs);
+    return createSessionStore({ api, link, detail, t });
+  });
+  useEffect(() => {
+    const created = create();
+    const stopPlayback = drivePlayback(created);
+    setStore(created);
+    return () => {
+      stopPlayback();
+      created.getState().close();
+    };
+  }, []);
+  useEffect(() => store?.setState({ detail }), [store, detail]);
+  useAddress(store, current !== undefined);
+
+  return store && <SessionContext value={store}>{children}</SessionContext>;
+}

@@ -1,0 +1,67 @@
+import { useWindowEvent } from "@mantine/hooks";
+import type { SessionStore } from "../../../data/session-store.ts";
+import { holds } from "../../../data/span.ts";
+import type { Direction, TwinKind } from "../../../data/stepping.ts";
+import { extentOf, zoomView } from "../../../data/view.ts";
+
+export interface Action {
+  label: string;
+  /** As `KeyboardEvent.key` has it, with "Shift+" before a named key. */
+  key: string;
+  run(): void;
+}
+
+/** Everything that a key or a button of the transport does. */
+export function playbackActions(store: SessionStore, stepKind: TwinKind | undefined) {
+  const state = store.getState;
+  const unit = stepKind === "board" ? "move" : "step";
+  function step(direction: Direction): void {
+    if (stepKind) void state().step(stepKind, direction);
+    else state().seek(state().cursorT + direction * 1000);
+  }
+  function zoom(factor: number): void {
+    const { view, cursorT, setView } = state();
+    setView(zoomView(view, factor, holds(view, cursorT) ? cursorT : (view.from + view.to) / 2));
+  }
+  function setEdge(edge: "from" | "to"): void {
+    const { selection, cursorT, endT, select } = state();
+    const whole = { from: 0, to: endT };
+    const moved = [{ ...(selection ?? whole), [edge]: cursorT }, { ...whole, [edge]: cursorT }];
+    select(moved.find(({ from, to }) => from < to));
+  }
+  return {
+    play: { label: "Play or pause", key: " ", run: () => (state().playing || state().live ? state().pause() : state().play()) },
+    back: { label: `Previous ${unit}`, key: "ArrowLeft", run: () => step(-1) },
+    forward: { label: `Next ${unit}`, key: "ArrowRight", run: () => step(1) },
+    previousEvent: { label: "Previous event", key: "Shift+ArrowLeft", run: () => void state().step("mark", -1) },
+    nextEvent: { label: "Next event", key: "Shift+ArrowRight", run: () => void state().step("mark", 1) },
+    start: { label: "Go to the start", key: "Home", run: () => state().seek(0) },
+    live: { label: "Go to the end, and stay live", key: "End", run: () => state().goLive() },
+    rangeFrom: { label: "Begin the range here", key: "i", run: () => setEdge("from") },
+    rangeTo: { label: "End the range here", key: "o", run: () => setEdge("to") },
+    clear: { label: "Clear the range", key: "Escape", run: () => state().select(undefined) },
+    loop: { label: "Loop", key: "l", run: () => state().setLoop(!state().loop) },
+    zoomIn: { label: "Zoom in", key: "+", run: () => zoom(0.5) },
+    zoomOut: { label: "Zoom out", key: "-", run: () => zoom(2) },
+    whole: { label: "Show the whole session", key: "0", run: () => state().setView(extentOf(state().endT)) },
+  } satisfies Record<string, Action>;
+}
+
+export const keyName = ({ key }: Action): string =>
+  key.replace(/^ $/, "Space").replace("ArrowLeft", "←").replace("ArrowRight", "→").replace(/^\w$/, (letter) => letter.toUpperCase());
+
+const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=dialog], [role=menu], [role=separator]";
+
+/** A key goes first to whatever has the focus. */
+export function useShortcuts(actions: Action[]): void {
+  useWindowEvent("keydown", (event) => {
+    const target = event.target as Element;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || target.closest(TAKES_KEYS)) return;
+    if (event.key === " " && target.closest("button, summary")) return;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : `${event.shiftKey ? "Shift+" : ""}${event.key}`;
+    const action = actions.find((one) => one.key === key);
+    if (!action) return;
+    event.preventDefault();
+    action.run();
+  });
+}

@@ -1,0 +1,36 @@
+import { memo, type ReactNode } from "react";
+import { type Board, isEmptyCell } from "../../../../shared/protocol/kinds/board.ts";
+import { rowsOf } from "../../../twin/board/board-motion.ts";
+import classes from "./twin.module.css";
+
+const Row = memo(
+  ({ texts }: { texts: string[] }): ReactNode => (
+    <tr>
+      {texts.map((text, col) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey lint/a11y: a cell is its place, and its role is part of the contract.
+        <td key={col} role="gridcell">
+          {text}
+        </td>
+      ))}
+    </tr>
+  ),
+  (a, b) => a.texts.length === b.texts.length && a.texts.every((text, col) => text === b.texts[col]),
+);
+
+/** The board as text, from the same state as the Three.js one. */
+export function BoardGrid({ board, visible }: { board: Board; visible: boolean }): ReactNode {
+  const texts = board.cells.map((cell) => (isEmptyCell(cell) ? "" : String(cell)));
+  const starts = Array.from({ length: rowsOf(board) }, (_, row) => row * board.cols);
+  return (
+    <div className={visible ? classes.table : classes.unseen} tabIndex={visible ? 0 : undefined}>
+      {/* biome-ignore lint/a11y: the role is part of the contract. */}
+      <table role="grid" aria-label="Board" aria-readonly>
+        <tbody>
+          {starts.map((start) => (
+            <Row key={start} texts={texts.slice(start, start + board.cols)} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { Loader } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { Info, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { describeError } from "../../../data/api.ts";
+import { useSessionEvery } from "../../../data/session-context.ts";
+import type { SessionState } from "../../../data/session-store.ts";
+import type { TwinKind } from "../../../data/stepping.ts";
+import { momentAt } from "../../../twin/bodies/poses.ts";
+import { plural } from "../../../ui/format.ts";
+import classes from "./twin.module.css";
+
+const PERIOD_MS = 100;
+/** A load that is quicker than this is not announced. */
+const SLOW_MS = 300;
+
+/** Why the twin at the cursor is not the whole truth, if it is not. */
+function gapAt({ detail, timeline, cursorT: t }: SessionState, kind: TwinKind): string | undefined {
+  const trimmed = detail.trimmed.some((span) => span.kind === kind && span.fromT <= t && t <= span.toT);
+  if (trimmed) return `Trimmed: retention has removed the ${kind} messages here.`;
+  const gap = detail.gaps.find((span) => span.kind === kind && span.fromT < t && t < span.toT);
+  if (gap) return `Gap: ${plural(gap.count, `${kind} message`)} missing. This is the last known state.`;
+  if (kind === "physics" && momentAt(timeline, t)?.inGap) return "Gap: steps are missing. This is the last known state.";
+  return undefined;
+}
+
+export function TwinNote({ kind, noWebGl }: { kind: TwinKind; noWebGl?: boolean }): ReactNode {
+  const { ready, error, gap, isEmpty } = useSessionEvery(PERIOD_MS, (state) => ({
+    ready: state.ready,
+    error: state.error,
+    gap: state.ready ? gapAt(state, kind) : undefined,
+    isEmpty: !state.timeline.latestAt(kind, state.cursorT),
+  }));
+  const [wasReady] = useDebouncedValue(ready, SLOW_MS);
+  const note = (icon: ReactNode, text: string): ReactNode => (
+    <div role="status" className={classes.note} data-gap={gap || !ready ? "" : undefined}>
+      {icon}
+      {text}
+    </div>
+  );
+  const warning = <TriangleAlert size={14} color="var(--pt-warn)" />;
+  if (!ready && error) return note(warning, `This moment could not be loaded. ${describeError(error)}`);
+  if (!ready) return !wasReady && note(<Loader size={14} color="gray" />, "Loading this moment…");
+  if (gap) return note(warning, gap);
+  if (noWebGl) return note(warning, "This browser gives no WebGL 2, so the twin is not drawn. Turn on hardware acceleration.");
+  return isEmpty && note(<Info size={14} />, `The game had sent no ${kind} by this time.`);
+}

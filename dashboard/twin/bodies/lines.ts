@@ -1,0 +1,51 @@
+import { type Color, LineBasicMaterial, LineSegments } from "three";
+import { Vertices } from "../vertices.ts";
+
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+/** Any number of line segments in one draw call. */
+export class Lines {
+  readonly object: LineSegments;
+  readonly #vertices = new Vertices({ position: 3, color: 4 });
+  readonly #material: LineBasicMaterial;
+
+  /** Lines `onTop` show through whatever stands before them. */
+  constructor(onTop = false) {
+    this.#material = new LineBasicMaterial({ vertexColors: true, transparent: true, depthTest: !onTop, depthWrite: false });
+    this.object = Object.assign(new LineSegments(this.#vertices.geometry, this.#material), { frustumCulled: false });
+  }
+
+  clear(): void {
+    this.#vertices.clear();
+  }
+
+  add(from: Point, to: Point, color: Color, fromAlpha = 1, toAlpha = fromAlpha): void {
+    const at = this.#vertices.add(2);
+    this.#write(at, from, color, fromAlpha);
+    this.#write(at + 7, to, color, toAlpha);
+  }
+
+  commit(): void {
+    this.#vertices.commit();
+  }
+
+  dispose(): void {
+    this.#vertices.geometry.dispose();
+    this.#material.dispose();
+  }
+
+  #write(at: number, point: Point, color: Color, alpha: number): void {
+    const { data } = this.#vertices;
+    data[at] = point.x;
+    data[at + 1] = point.y;
+    data[at + 2] = point.z;
+    data[at + 3] = color.r;
+    data[at + 4] = color.g;
+    data[at + 5] = color.b;
+    data[at + 6] = alpha;
+  }
+}

@@ -1,0 +1,123 @@
+import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
+import { BODY_STRIDE, type BodyFrame, Form, Offset } from "../../../shared/protocol/physics/body-frame.ts";
+import type { Timeline } from "../../../shared/timeline/timeline.ts";
+import { MAX_STEP_MS } from "../../data/playout.ts";
+import { INSTANT_MS } from "../../data/stepping.ts";
+import type { Pose } from "../instances.ts";
+import { nameColor } from "../name-color.ts";
+
+export type BodyId = BodyFrame["roster"][number]["id"];
+
+/** What is drawn for a body whose shape the scene does not have. */
+const UNKNOWN_SHAPE: Shape = { name: "", type: "sphere", radius: 0.25 };
+
+export const colorOf = (shape: Shape): string => shape.color ?? nameColor(shape.name);
+
+export function shapeFinder(scene: Scene | undefined): (name: string | undefined) => Shape {
+  const shapes = new Map(scene?.shapes?.map((shape) => [shape.name, shape]));
+  return (name = "") => shapes.get(name) ?? UNKNOWN_SHAPE;
+}
+
+/** How far a shape reaches from its origin. */
+export function reachOf(shape: Shape): number {
+  if (shape.type === "sphere") return shape.radius;
+  if (shape.type === "capsule") return Math.max(shape.radius, shape.height / 2);
+  if (shape.type === "box") return Math.hypot(shape.size.x, shape.size.y, shape.size.z ?? 0) / 2;
+  return shape.points.reduce((most, { x, y, z = 0 }) => Math.max(most, Math.hypot(x, y, z)), 0);
+}
+
+export const formOf = (frame: BodyFrame, slot: number): number => frame.values[slot * BODY_STRIDE + Offset.form] ?? 0;
+
+function turn(pose: Pose, qx: number, qy: number, qz: number, qw: number): void {
+  const length = Math.sqrt(qx * qx + qy * qy + qz * qz + qw * qw) || 1;
+  pose.qx = qx / length;
+  pose.qy = qy / length;
+  pose.qz = qz / length;
+  pose.qw = qw / length;
+}
+
+/** Sets `pose` to that of the body in a slot, and returns false if no body is there. */
+export function readPose({ values }: BodyFrame, slot: number, pose: Pose): boolean {
+  const at = slot * BODY_STRIDE;
+  const form = values[at + Offset.form] ?? 0;
+  if (!(form & Form.present)) return false;
+  pose.x = values[at + Offset.position] as number;
+  pose.y = values[at + Offset.position + 1] as number;
+  pose.z = values[at + Offset.position + 2] as number;
+  if (form & Form.rotation) {
+    const q = at + Offset.rotation;
+    turn(pose, values[q] as number, values[q + 1] as number, values[q + 2] as number, values[q + 3] as number);
+  } else {
+    const halfAngle = (values[at + Offset.angle] as number) / 2;
+    turn(pose, 0, 0, Math.sin(halfAngle), Math.cos(halfAngle));
+  }
+  return true;
+}
+
+export function fixturePose({ position, angle = 0, rotation }: NonNullable<Scene["fixtures"]>[number]): Pose {
+  const pose = { x: position?.x ?? 0, y: position?.y ?? 0, z: position?.z ?? 0, qx: 0, qy: 0, qz: 0, qw: 1 };
+  const { x, y, z, w } = rotation ?? { x: 0, y: 0, z: Math.sin(angle / 2), w: Math.cos(angle / 2) };
+  turn(pose, x, y, z, w);
+  return pose;
+}
+
+/** Moves `pose` a share of the way to `next`, turning the short way round. */
+export function blendPose(pose: Pose, next: Pose, share: number): void {
+  pose.x += (next.x - pose.x) * share;
+  pose.y += (next.y - pose.y) * share;
+  pose.z += (next.z - pose.z) * share;
+  const own = 1 - share;
+  const other = pose.qx * next.qx + pose.qy * next.qy + pose.qz * next.qz + pose.qw * next.qw < 0 ? -share : share;
+  turn(
+    pose,
+    pose.qx * own + next.qx * other,
+    pose.qy * own + next.qy * other,
+    pose.qz * own + next.qz * other,
+    pose.qw * own + next.qw * other,
+  );
+}
+
+const slotsByRoster = new WeakMap<BodyFrame["roster"], Map<BodyId, number>>();
+
+/** The slot of a body in a step, or -1. `likely` is where it stood in a step nearby. */
+export function slotOf(frame: BodyFrame, id: BodyId, likely = 0): number {
+  const { roster } = frame;
+  if (roster[likely]?.id === id && formOf(frame, likely)) return likely;
+  let slots = slotsByRoster.get(roster);
+  if (!slots) {
+    slots = new Map(roster.map((body, slot) => [body.id, slot]));
+    slotsByRoster.set(roster, slots);
+  }
+  const slot = slots.get(id) ?? -1;
+  return formOf(frame, slot) ? slot : -1;
+}
+
+/** The two steps around a time, and how far it is from the first to the second. */
+export interface Moment {
+  step: BodyFrame;
+  next?: BodyFrame;
+  share: number;
+  /** Steps are missing here, so `step` is only the last that is known. Nothing is interpolated across a gap. */
+  inGap: boolean;
+}
+
+export function momentAt(timeline: Timeline, t: number): Moment | undefined {
+  const step = timeline.stepAt(t);
+  const entry = timeline.latestAt("physics", t);
+  if (!step || !entry) return undefined;
+  const following = t > entry.endT ? timeline.range("physics", t)[0] : undefined;
+  const skips = entry.seq !== undefined && (following?.seq ?? 0) > entry.seq + 1;
+  if (step.t < entry.t - INSTANT_MS || skips) return { step, share: 0, inGap: true };
+  const [next] = timeline.steps(step.t + INSTANT_MS, step.t + MAX_STEP_MS);
+  return { step, next, share: next ? (t - step.t) / (next.t - step.t) : 0, inGap: false };
+}
+
+/** Whether anything in the world leaves the XY plane. */
+export function is3d(scene: Scene | undefined, step: BodyFrame | undefined): boolean {
+  const deep = (_: unknown, slot: number): boolean => !!step?.values[slot * BODY_STRIDE + Offset.position + 2];
+  return !!(
+    step?.roster.some(deep) ||
+    scene?.fixtures?.some((fixture) => fixture.position?.z) ||
+    scene?.shapes?.some((shape) => shape.type === "box" && shape.size.z)
+  );
+}

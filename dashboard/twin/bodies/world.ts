@@ -1,0 +1,88 @@
+import { type Color, Group, type Raycaster } from "three";
+import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
+import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
+import { cssColor } from "../css-color.ts";
+import { restingPose } from "../instances.ts";
+import { blendPose, colorOf, fixturePose, type Moment, reachOf, readPose, shapeFinder, slotOf } from "./poses.ts";
+import { Solids } from "./solids.ts";
+import type { DrawnBody } from "./traces.ts";
+
+const FIXTURE_COLOR = "#6c7589";
+const FIXTURE = -1;
+
+interface Look {
+  shape: Shape;
+  color: Color;
+  reach: number;
+}
+
+const lookOf = (shape: Shape): Look => ({ shape, color: cssColor(colorOf(shape)), reach: reachOf(shape) });
+
+/** A scene's fixtures and a moment's bodies, in the game's own coordinates. */
+export class World {
+  /** Mirrored in Z for a left-handed game, which converts positions and rotations alike. */
+  readonly group = new Group();
+  /** The bodies that are there in this frame. */
+  bodies: DrawnBody[] = [];
+  readonly #solids = new Solids();
+  readonly #pool: DrawnBody[] = [];
+  #find = shapeFinder(undefined);
+  #fixtures: Parameters<Solids["add"]>[] = [];
+  #looks?: { roster: BodyFrame["roster"]; bySlot: Look[] };
+
+  constructor() {
+    this.group.add(this.#solids.group);
+  }
+
+  setScene(scene: Scene | undefined): void {
+    this.#find = shapeFinder(scene);
+    this.#looks = undefined;
+    this.group.scale.z = scene?.handedness === "left" ? -1 : 1;
+    this.#fixtures = (scene?.fixtures ?? []).map((fixture) => {
+      const shape = this.#find(fixture.shape);
+      return [shape, fixturePose(fixture), cssColor(shape.color ?? FIXTURE_COLOR), FIXTURE];
+    });
+  }
+
+  show(moment: Moment | undefined): void {
+    this.#solids.clear();
+    for (const fixture of this.#fixtures) this.#solids.add(...fixture);
+    this.bodies = this.#pool.slice(0, moment ? this.#addBodies(moment) : 0);
+    this.#solids.commit();
+  }
+
+  /** The slot of the body that a ray meets first, unless a fixture hides it. */
+  slotOn(ray: Raycaster): number | undefined {
+    const owner = this.#solids.ownerOn(ray);
+    return owner === FIXTURE ? undefined : owner;
+  }
+
+  dispose(): void {
+    this.#solids.dispose();
+  }
+
+  #addBodies({ step, next, share }: Moment): number {
+    const { roster } = step;
+    if (this.#looks?.roster !== roster) {
+      const looks = new Map([...new Set(roster.map((body) => body.shape))].map((name) => [name, lookOf(this.#find(name))]));
+      this.#looks = { roster, bySlot: roster.flatMap((body) => looks.get(body.shape) ?? []) };
+    }
+    const [pose, nextPose] = [restingPose(), restingPose()];
+    let count = 0;
+    for (let slot = 0; slot < roster.length; slot++) {
+      const look = this.#looks.bySlot[slot];
+      if (!look || !readPose(step, slot, pose)) continue;
+      if (next && readPose(next, slotOf(next, roster[slot]?.id ?? "", slot), nextPose)) blendPose(pose, nextPose, share);
+      this.#solids.add(look.shape, pose, look.color, slot);
+      const body = this.#pool[count] ?? { x: 0, y: 0, z: 0, slot, color: look.color, reach: 0 };
+      body.x = pose.x;
+      body.y = pose.y;
+      body.z = pose.z;
+      body.slot = slot;
+      body.color = look.color;
+      body.reach = look.reach;
+      this.#pool[count++] = body;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,73 @@
+import { type Camera, type Scene, WebGLRenderer } from "three";
+
+/** Something that a stage draws. */
+export interface Mirror {
+  readonly scene: Scene;
+  readonly camera: Camera;
+  /** In CSS pixels. */
+  resize(width: number, height: number): void;
+  /** Brings the scene up to date. Returns true while it is moving and wants another frame. */
+  update(nowMs: number): boolean;
+  dispose(): void;
+}
+
+/** A page's one WebGL canvas. It draws only when something has changed. Throws where there is no WebGL 2. */
+export class Stage {
+  readonly canvas: HTMLCanvasElement;
+  readonly #renderer: WebGLRenderer;
+  readonly #observer = new ResizeObserver(() => this.draw());
+  #mirror?: Mirror;
+  #size = "";
+  #frame = 0;
+  #disposed = false;
+
+  constructor(canvas: HTMLCanvasElement, antialias: boolean) {
+    this.canvas = canvas;
+    this.#renderer = new WebGLRenderer({ canvas, alpha: true, antialias });
+    this.#observer.observe(canvas);
+    // Three.js uploads everything again by itself, but only when it is asked to draw.
+    canvas.addEventListener("webglcontextrestored", this.invalidate);
+  }
+
+  /** Disposes of the mirror that it showed before. */
+  show(mirror: Mirror | undefined): void {
+    this.#mirror?.dispose();
+    this.#mirror = mirror;
+    this.#size = "";
+    this.invalidate();
+  }
+
+  readonly invalidate = (): void => {
+    if (this.#disposed) return;
+    this.#frame ||= requestAnimationFrame((nowMs) => this.draw(nowMs));
+  };
+
+  /** Draws at once, for a change that must appear together with one of the page's layout. */
+  draw(nowMs = performance.now()): void {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const mirror = this.#mirror;
+    if (!mirror) this.#renderer.clear();
+    if (!mirror || width === 0 || height === 0) return;
+    const pixelRatio = Math.min(devicePixelRatio, 2);
+    const size = `${width} ${height} ${pixelRatio}`;
+    if (size !== this.#size) {
+      this.#size = size;
+      this.#renderer.setDrawingBufferSize(width, height, pixelRatio);
+      mirror.resize(width, height);
+    }
+    if (mirror.update(nowMs)) this.invalidate();
+    this.#renderer.render(mirror.scene, mirror.camera);
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    this.show(undefined);
+    cancelAnimationFrame(this.#frame);
+    this.#observer.disconnect();
+    this.#renderer.dispose();
+    // A browser allows few contexts, and frees an unused one only when it collects garbage.
+    this.#renderer.forceContextLoss();
+  }
+}

@@ -1,0 +1,12 @@
+import { CircleDot, CircleOff, Clock } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Presence } from "../../shared/timeline/presence.ts";
+import { Status } from "./status.tsx";
+
+const looks = {
+  live: { icon: CircleDot, tone: "good", children: "Live" },
+  stale: { icon: Clock, tone: "warn", children: "Stale", title: "It has missed three heartbeats" },
+  offline: { icon: CircleOff, tone: "dimmed", children: "Offline" },
+} as const;
+
+export const PresenceStatus = ({ presence }: { presence: Presence }): ReactNode => <Status {...looks[presence]} />;
