@@ -91,7 +91,8 @@ export class SessionLoader {
     const { held } = this.#laneOf(kind);
     if (holds(held, span.from) && holds(held, span.to)) return this.timeline;
     const fetched = new Timeline();
-    for (const entry of await fetchEntries(this.#options.api, this.#options.key, { ...span, kinds: [kind] })) fetched.add(entry);
+    for (const entry of await fetchEntries(this.#options.api, this.#options.key, { ...span, kinds: [kind] }))
+      fetched.add(entry);
     return fetched;
   }
 

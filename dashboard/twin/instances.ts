@@ -1,4 +1,12 @@
-import { type BufferGeometry, type Color, DynamicDrawUsage, Group, InstancedBufferAttribute, InstancedMesh, type Material } from "three";
+import {
+  type BufferGeometry,
+  type Color,
+  DynamicDrawUsage,
+  Group,
+  InstancedBufferAttribute,
+  InstancedMesh,
+  type Material,
+} from "three";
 
 /** Where a thing stands and how it is turned. */
 export interface Pose {

@@ -40,7 +40,12 @@ function MarkData({ mark }: { mark: Mark }): ReactNode {
 function MarkList({ marks }: { marks: readonly Mark[] }): ReactNode {
   const { seek, pause } = useSessionStore().getState();
   const scroller = useRef<HTMLDivElement>(null);
-  const rows = useVirtualizer({ count: marks.length, getScrollElement: () => scroller.current, estimateSize: () => ROW_PX, overscan: 8 });
+  const rows = useVirtualizer({
+    count: marks.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_PX,
+    overscan: 8,
+  });
   // Several marks can share a time, and the cursor alone would always choose the last.
   const [clicked, setClicked] = useState<Mark>();
   const cursorT = useSessionEvery(PERIOD_MS, (state) => state.cursorT);
@@ -64,7 +69,14 @@ function MarkList({ marks }: { marks: readonly Mark[] }): ReactNode {
             const mark = marks[row.index] as Mark;
             const { icon: Icon, tone } = markLook(mark);
             return (
-              <UnstyledButton key={mark.key} className={classes.row} top={row.start} h={ROW_PX} aria-current={mark === current} onClick={() => open(mark)}>
+              <UnstyledButton
+                key={mark.key}
+                className={classes.row}
+                top={row.start}
+                h={ROW_PX}
+                aria-current={mark === current}
+                onClick={() => open(mark)}
+              >
                 <span className={classes.time}>{formatSessionTime(mark.t)}</span>
                 <Icon size={13} color={`var(--pt-${tone})`} role="img" aria-label={`${mark.type}, ${mark.level}`} />
                 <span className={classes.text}>
@@ -101,15 +113,34 @@ export function EventsPanel(): ReactNode {
   return (
     <Stack h="100%" gap={8}>
       <Group gap={6} wrap="nowrap">
-        <TextInput flex={1} aria-label="Search the events" placeholder="Search" leftSection={<Search size={14} />} value={search} onChange={(event) => setSearch(event.target.value)} />
-        <NativeSelect aria-label="Show" data={[...filters.keys()]} value={filter} onChange={(event) => setFilter(event.target.value)} />
+        <TextInput
+          flex={1}
+          aria-label="Search the events"
+          placeholder="Search"
+          leftSection={<Search size={14} />}
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+        />
+        <NativeSelect
+          aria-label="Show"
+          data={[...filters.keys()]}
+          value={filter}
+          onChange={(event) => setFilter(event.target.value)}
+        />
       </Group>
       {isSample && (
         <Text size="xs" c="dimmed">
-          A sample of {formatCount(all.length)}, errors first. It is complete around the cursor, and the recording has all.
+          A sample of {formatCount(all.length)}, errors first. It is complete around the cursor, and the recording has
+          all.
         </Text>
       )}
-      {marks.length > 0 ? <MarkList marks={marks} /> : <Empty icon={Search} title="No event matches">Change the search or the filter.</Empty>}
+      {marks.length > 0 ? (
+        <MarkList marks={marks} />
+      ) : (
+        <Empty icon={Search} title="No event matches">
+          Change the search or the filter.
+        </Empty>
+      )}
     </Stack>
   );
 }

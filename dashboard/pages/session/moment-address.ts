@@ -21,7 +21,12 @@ export function readMoment(search: string): Moment {
 /** `search` with the state's moment in it. The panels' own parameters stay. A live view has no time. */
 export function writeMoment({ cursorT, live, selection, loop }: SessionState, search: string): string {
   const query = new URLSearchParams(search);
-  const values = { t: live ? undefined : cursorT, from: selection?.from, to: selection?.to, loop: loop ? 1 : undefined };
+  const values = {
+    t: live ? undefined : cursorT,
+    from: selection?.from,
+    to: selection?.to,
+    loop: loop ? 1 : undefined,
+  };
   for (const [name, value] of Object.entries(values)) {
     if (value === undefined) query.delete(name);
     else query.set(name, String(value));

@@ -2,7 +2,15 @@ import { Group, Stack, Text, Title } from "@mantine/core";
 import { memo, type ReactNode, useDeferredValue } from "react";
 import { useSession, useSessionEvery, useSessionStore } from "../../data/session-context.ts";
 import { hasKind } from "../../data/session-store.ts";
-import { formatBytes, formatCount, formatDateTime, formatDuration, formatMs, formatNumber, plural } from "../../ui/format.ts";
+import {
+  formatBytes,
+  formatCount,
+  formatDateTime,
+  formatDuration,
+  formatMs,
+  formatNumber,
+  plural,
+} from "../../ui/format.ts";
 import { Facts } from "./facts.tsx";
 import { framePoints } from "./frame-points.ts";
 import { CHART_PERIOD_MS, LazyChart, MAX_CHART_POINTS } from "./lazy-chart.tsx";
@@ -23,10 +31,21 @@ const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): Rea
           Frame time
         </Title>
         <Text size="xs" c="dimmed">
-          {frames > 0 ? `${formatNumber((frames * 1000) / totalMs)} fps · worst ${formatMs(worstMs)}` : "No frames here"}
+          {frames > 0
+            ? `${formatNumber((frames * 1000) / totalMs)} fps · worst ${formatMs(worstMs)}`
+            : "No frames here"}
         </Text>
       </Group>
-      <LazyChart label="Frame times" points={points} series={["ms"]} span={span} unit="ms" height={140} fromZero onPick={seek} />
+      <LazyChart
+        label="Frame times"
+        points={points}
+        series={["ms"]}
+        span={span}
+        unit="ms"
+        height={140}
+        fromZero
+        onPick={seek}
+      />
     </Stack>
   );
 });
@@ -48,7 +67,8 @@ function SessionFacts(): ReactNode {
     Platform: detail.platform,
     Tags: detail.tags.join(", "),
     Recorded: `${plural(detail.messages, "message")}, ${formatBytes(detail.bytes)}`,
-    Missing: detail.missing > 0 ? `${plural(detail.missing, "message")} in ${plural(detail.gaps.length, "gap")}` : "Nothing",
+    Missing:
+      detail.missing > 0 ? `${plural(detail.missing, "message")} in ${plural(detail.gaps.length, "gap")}` : "Nothing",
     Errors: detail.errors > 0 ? formatCount(detail.errors) : "None",
     Note: detail.note,
   };
@@ -63,7 +83,8 @@ export function OverviewPanel(): ReactNode {
         <FrameTimes />
       ) : (
         <Text size="xs" c="dimmed">
-          This session has no frame times. To chart them, call twin.profiler.beginFrame() and endFrame() in the game's loop.
+          This session has no frame times. To chart them, call twin.profiler.beginFrame() and endFrame() in the game's
+          loop.
         </Text>
       )}
       <SessionFacts />

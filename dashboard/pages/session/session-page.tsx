@@ -69,7 +69,9 @@ export function SessionPage(): ReactNode {
           );
         }
         const key = { game, device, session };
-        return <Session key={sessionPath(key)} sessionKey={key} current={known?.session === session ? known : undefined} />;
+        return (
+          <Session key={sessionPath(key)} sessionKey={key} current={known?.session === session ? known : undefined} />
+        );
       }}
     </Answer>
   );

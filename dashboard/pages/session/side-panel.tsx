@@ -68,7 +68,7 @@ export function SidePanel({ wide, onWide }: { wide?: boolean; onWide?(wide: bool
           {name === open && (
             <FaultBoundary>
               <Suspense fallback={<Loading />}>
-<Content />
+                <Content />
               </Suspense>
             </FaultBoundary>
           )}

@@ -60,7 +60,14 @@ export function TimeChart({ label, points, series, span, unit, height, fromZero,
           labelFormatter={(t) => formatSessionTime(Number(t))}
           formatter={(value) => `${formatNumber(Number(value))} ${unit}`}
         />
-        {series.length > 1 && <Legend iconType="plainline" iconSize={14} wrapperStyle={{ fontSize: 11 }} labelStyle={{ color: colors.dimmed }} />}
+        {series.length > 1 && (
+          <Legend
+            iconType="plainline"
+            iconSize={14}
+            wrapperStyle={{ fontSize: 11 }}
+            labelStyle={{ color: colors.dimmed }}
+          />
+        )}
         {series.map((key, i) => (
           <Line
             key={key}

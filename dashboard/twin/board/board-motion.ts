@@ -71,7 +71,10 @@ export class BoardMotion {
     return tilesOf(board.cells, (index, cell) => {
       const spawned = index === board.spawn?.index || !arrived.has(index);
       const merged = arrived.get(index) !== cell;
-      return { ...place(index), scale: spawned ? easeOut(share) : merged ? 1 + POP_GROWTH * Math.sin(share * Math.PI) : 1 };
+      return {
+        ...place(index),
+        scale: spawned ? easeOut(share) : merged ? 1 + POP_GROWTH * Math.sin(share * Math.PI) : 1,
+      };
     });
   }
 }

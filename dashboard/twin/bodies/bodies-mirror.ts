@@ -111,7 +111,10 @@ export class BodiesMirror implements Mirror {
       const t = live ? this.#playout.timeAt(nowMs) : cursorT;
       // At first the live clock may be before all that is loaded.
       const moment = momentAt(timeline, t) ?? (live ? momentAt(timeline, cursorT) : undefined);
-      const scene = timeline.latestAt("scene", live && !this.#playout.isPlaying ? cursorT : Math.max(t, moment?.step.t ?? 0))?.value;
+      const scene = timeline.latestAt(
+        "scene",
+        live && !this.#playout.isPlaying ? cursorT : Math.max(t, moment?.step.t ?? 0),
+      )?.value;
       this.#step = moment?.step;
       if (scene !== this.#gameScene || !this.#framed || (moment && !this.#framed.hadBodies)) this.#setScene(scene);
       // A paused twin shows a real step, not a blend of two.
@@ -165,7 +168,8 @@ export class BodiesMirror implements Mirror {
       const facing = this.#inView(this.camera.getWorldDirection(new Vector3()));
       addArrows(this.#arrows, step, bodies, facing, cssColor(this.#parts.colors.text));
     }
-    if (step && shown.includes("contacts")) for (const spot of recentContacts(timeline, step)) this.#annotations.contact(spot);
+    if (step && shown.includes("contacts"))
+      for (const spot of recentContacts(timeline, step)) this.#annotations.contact(spot);
     if (chosen) {
       this.#annotations.ring(chosen);
       this.#annotations.label(chosen, step?.roster[slot]?.label ?? String(selected));

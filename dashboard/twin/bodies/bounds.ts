@@ -37,7 +37,8 @@ export function boundsOf(scene: Scene | undefined, step: BodyFrame | undefined):
   // Bodies with nothing around them are given room to move.
   const room = hasFixtures ? 0 : 2;
   const edge = (pick: typeof Math.min, by: number): Point => {
-    const along = (axis: keyof Point): number => points.reduce((best, point) => pick(best, point[axis]), points[0]?.[axis] ?? 0) + by;
+    const along = (axis: keyof Point): number =>
+      points.reduce((best, point) => pick(best, point[axis]), points[0]?.[axis] ?? 0) + by;
     return { x: along("x"), y: along("y"), z: along("z") };
   };
   return { min: edge(Math.min, -room), max: edge(Math.max, room) };

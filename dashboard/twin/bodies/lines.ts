@@ -15,7 +15,12 @@ export class Lines {
 
   /** Lines `onTop` show through whatever stands before them. */
   constructor(onTop = false) {
-    this.#material = new LineBasicMaterial({ vertexColors: true, transparent: true, depthTest: !onTop, depthWrite: false });
+    this.#material = new LineBasicMaterial({
+      vertexColors: true,
+      transparent: true,
+      depthTest: !onTop,
+      depthWrite: false,
+    });
     this.object = Object.assign(new LineSegments(this.#vertices.geometry, this.#material), { frustumCulled: false });
   }
 

@@ -38,7 +38,9 @@ export class Solids {
   readonly #cylinders = new Instances(new CylinderGeometry(1, 1, 1, 16, 1, true), new MeshLambertMaterial());
   readonly #lines = new Lines();
   /** For each kind of instance, what `add` was given as the owner of each. */
-  readonly #owners = new Map<Instances, number[]>([this.#spheres, this.#boxes, this.#cylinders].map((kind) => [kind, []]));
+  readonly #owners = new Map<Instances, number[]>(
+    [this.#spheres, this.#boxes, this.#cylinders].map((kind) => [kind, []]),
+  );
 
   constructor() {
     this.group.add(this.#spheres.group, this.#boxes.group, this.#cylinders.group, this.#lines.object);

@@ -64,7 +64,9 @@ export class World {
   #addBodies({ step, next, share }: Moment): number {
     const { roster } = step;
     if (this.#looks?.roster !== roster) {
-      const looks = new Map([...new Set(roster.map((body) => body.shape))].map((name) => [name, lookOf(this.#find(name))]));
+      const looks = new Map(
+        [...new Set(roster.map((body) => body.shape))].map((name) => [name, lookOf(this.#find(name))]),
+      );
       this.#looks = { roster, bySlot: roster.flatMap((body) => looks.get(body.shape) ?? []) };
     }
     const [pose, nextPose] = [restingPose(), restingPose()];
@@ -72,7 +74,8 @@ export class World {
     for (let slot = 0; slot < roster.length; slot++) {
       const look = this.#looks.bySlot[slot];
       if (!look || !readPose(step, slot, pose)) continue;
-      if (next && readPose(next, slotOf(next, roster[slot]?.id ?? "", slot), nextPose)) blendPose(pose, nextPose, share);
+      if (next && readPose(next, slotOf(next, roster[slot]?.id ?? "", slot), nextPose))
+        blendPose(pose, nextPose, share);
       this.#solids.add(look.shape, pose, look.color, slot);
       const body = this.#pool[count] ?? { x: 0, y: 0, z: 0, slot, color: look.color, reach: 0 };
       body.x = pose.x;

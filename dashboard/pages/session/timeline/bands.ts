@@ -9,7 +9,28 @@ export interface Band extends Span {
 }
 
 export const bandsOf = ({ gaps, trimmed, pauses = [] }: SessionDetail): Band[] => [
-  ...trimmed.map(({ kind, fromT, toT }): Band => ({ type: "Trimmed", from: fromT, to: toT, detail: `retention removed the ${kind} messages` })),
-  ...pauses.map(({ t, ms, reason }): Band => ({ type: "Paused", from: t, to: t + ms, detail: [formatDuration(ms), reason].filter(Boolean).join(", ") })),
-  ...gaps.map(({ kind, fromT, toT, count }): Band => ({ type: "Gap", from: fromT, to: toT, detail: `${plural(count, `${kind} message`)} missing` })),
+  ...trimmed.map(
+    ({ kind, fromT, toT }): Band => ({
+      type: "Trimmed",
+      from: fromT,
+      to: toT,
+      detail: `retention removed the ${kind} messages`,
+    }),
+  ),
+  ...pauses.map(
+    ({ t, ms, reason }): Band => ({
+      type: "Paused",
+      from: t,
+      to: t + ms,
+      detail: [formatDuration(ms), reason].filter(Boolean).join(", "),
+    }),
+  ),
+  ...gaps.map(
+    ({ kind, fromT, toT, count }): Band => ({
+      type: "Gap",
+      from: fromT,
+      to: toT,
+      detail: `${plural(count, `${kind} message`)} missing`,
+    }),
+  ),
 ];

@@ -15,10 +15,14 @@ const TICK_PX = 90;
 const MARK_PX = 4;
 
 /** The two lanes of marks are the last two. */
-export const laneMiddle = (mark: Mark, height: number): number => height - LANE_PX * (mark.type === "event" ? 1.5 : 0.5);
+export const laneMiddle = (mark: Mark, height: number): number =>
+  height - LANE_PX * (mark.type === "event" ? 1.5 : 0.5);
 
 export const marksIn = (marks: readonly Mark[], { from, to }: Span): readonly Mark[] =>
-  marks.slice(firstIndex(marks, (mark) => mark.t >= from), firstIndex(marks, (mark) => mark.t > to));
+  marks.slice(
+    firstIndex(marks, (mark) => mark.t >= from),
+    firstIndex(marks, (mark) => mark.t > to),
+  );
 
 interface Paint {
   context: CanvasRenderingContext2D;

@@ -26,11 +26,18 @@ export function playbackActions(store: SessionStore, stepKind: TwinKind | undefi
   function setEdge(edge: "from" | "to"): void {
     const { selection, cursorT, endT, select } = state();
     const whole = { from: 0, to: endT };
-    const moved = [{ ...(selection ?? whole), [edge]: cursorT }, { ...whole, [edge]: cursorT }];
+    const moved = [
+      { ...(selection ?? whole), [edge]: cursorT },
+      { ...whole, [edge]: cursorT },
+    ];
     select(moved.find(({ from, to }) => from < to));
   }
   return {
-    play: { label: "Play or pause", key: " ", run: () => (state().playing || state().live ? state().pause() : state().play()) },
+    play: {
+      label: "Play or pause",
+      key: " ",
+      run: () => (state().playing || state().live ? state().pause() : state().play()),
+    },
     back: { label: `Previous ${unit}`, key: "ArrowLeft", run: () => step(-1) },
     forward: { label: `Next ${unit}`, key: "ArrowRight", run: () => step(1) },
     previousEvent: { label: "Previous event", key: "Shift+ArrowLeft", run: () => void state().step("mark", -1) },
@@ -48,7 +55,11 @@ export function playbackActions(store: SessionStore, stepKind: TwinKind | undefi
 }
 
 export const keyName = ({ key }: Action): string =>
-  key.replace(/^ $/, "Space").replace("ArrowLeft", "←").replace("ArrowRight", "→").replace(/^\w$/, (letter) => letter.toUpperCase());
+  key
+    .replace(/^ $/, "Space")
+    .replace("ArrowLeft", "←")
+    .replace("ArrowRight", "→")
+    .replace(/^\w$/, (letter) => letter.toUpperCase());
 
 const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=dialog], [role=menu], [role=separator]";
 

@@ -48,14 +48,28 @@ function Range(): ReactNode {
   const select = useSession((state) => state.select);
   if (!selection) return null;
   return (
-    <Button size="compact-xs" variant="light" fw={500} rightSection={<X size={12} />} title="Clear the range" onClick={() => select(undefined)}>
+    <Button
+      size="compact-xs"
+      variant="light"
+      fw={500}
+      rightSection={<X size={12} />}
+      title="Clear the range"
+      onClick={() => select(undefined)}
+    >
       Range of {formatDuration(lengthOf(selection))}
     </Button>
   );
 }
 
 function Shortcuts({ actions }: { actions: Action[] }): ReactNode {
-  const keys = Object.fromEntries(actions.map((action) => [action.label, <Kbd key={action.key} size="xs">{keyName(action)}</Kbd>]));
+  const keys = Object.fromEntries(
+    actions.map((action) => [
+      action.label,
+      <Kbd key={action.key} size="xs">
+        {keyName(action)}
+      </Kbd>,
+    ]),
+  );
   return (
     <Popover position="top-end" shadow="md" trapFocus returnFocus>
       <Popover.Target>
@@ -79,7 +93,12 @@ async function copyLink(link: string): Promise<void> {
     notifications.show({ message: "The link to this moment is copied." });
   } catch {
     // A page from another machine over plain HTTP has no clipboard.
-    notifications.show({ title: "Copy this link", message: link, autoClose: false, style: { overflowWrap: "anywhere" } });
+    notifications.show({
+      title: "Copy this link",
+      message: link,
+      autoClose: false,
+      style: { overflowWrap: "anywhere" },
+    });
   }
 }
 
@@ -101,7 +120,13 @@ function Transport({ stepKind, isCurrent }: TimelineProps): ReactNode {
         {button(moving ? Pause : Play, actions.play, { label: moving ? "Pause" : "Play" })}
         {button(StepForward, actions.forward)}
         {button(ChevronsRight, actions.nextEvent)}
-        <NativeSelect aria-label="Speed" ml={4} data={SPEEDS} value={String(speed)} onChange={(event) => store.getState().setSpeed(Number(event.target.value))} />
+        <NativeSelect
+          aria-label="Speed"
+          ml={4}
+          data={SPEEDS}
+          value={String(speed)}
+          onChange={(event) => store.getState().setSpeed(Number(event.target.value))}
+        />
       </Group>
       <Clock />
       <Range />
@@ -110,11 +135,23 @@ function Transport({ stepKind, isCurrent }: TimelineProps): ReactNode {
         {button(ZoomOut, actions.zoomOut)}
         {button(ZoomIn, actions.zoomIn)}
         {button(MoveHorizontal, actions.whole)}
-        <IconButton icon={Link2} label="Copy a link to this moment" onClick={() => copyLink(momentLink(store.getState()))} />
+        <IconButton
+          icon={Link2}
+          label="Copy a link to this moment"
+          onClick={() => copyLink(momentLink(store.getState()))}
+        />
         <Shortcuts actions={Object.values(actions)} />
       </Group>
       {isCurrent && (
-        <Button h={28} ml="auto" variant={live ? "light" : "default"} color="teal" aria-pressed={live} leftSection={<Radio size={14} />} onClick={actions.live.run}>
+        <Button
+          h={28}
+          ml="auto"
+          variant={live ? "light" : "default"}
+          color="teal"
+          aria-pressed={live}
+          leftSection={<Radio size={14} />}
+          onClick={actions.live.run}
+        >
           {live ? "Live" : "Go live"}
         </Button>
       )}

@@ -26,7 +26,9 @@ function Drawing({ bands }: { bands: Band[] }): ReactNode {
   const view = useSession((state) => state.view);
   const marks = useSessionEvery(200, (state) => state.marks.all);
   const colors = useColors();
-  const ref = useCanvas((context, width, height) => drawTracks({ context, width, height, colors }, { view, marks }, bands));
+  const ref = useCanvas((context, width, height) =>
+    drawTracks({ context, width, height, colors }, { view, marks }, bands),
+  );
   return <canvas ref={ref} className={classes.drawing} />;
 }
 
@@ -36,7 +38,9 @@ function Cursor(): ReactNode {
   return (
     <>
       {selected && <div className={classes.selection} style={placeOf(selected, view)} />}
-      {holds(view, cursorT) && <div className={classes.cursor} data-live={live} style={{ left: percentOf(cursorT, view) }} />}
+      {holds(view, cursorT) && (
+        <div className={classes.cursor} data-live={live} style={{ left: percentOf(cursorT, view) }} />
+      )}
     </>
   );
 }

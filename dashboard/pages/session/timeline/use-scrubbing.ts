@@ -50,7 +50,12 @@ export function useScrubbing(bands: Band[]): Scrubbing {
     return () => tracks?.removeEventListener("wheel", turn);
   }, [store]);
 
-  function locate({ currentTarget, clientX, clientY }: PointerEvent): { share: number; t: number; reachMs: number; mark?: Mark } {
+  function locate({ currentTarget, clientX, clientY }: PointerEvent): {
+    share: number;
+    t: number;
+    reachMs: number;
+    mark?: Mark;
+  } {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
     const { view, marks } = store.getState();
     const share = clamp((clientX - left) / width, 0, 1);

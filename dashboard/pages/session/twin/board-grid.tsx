@@ -7,7 +7,7 @@ const Row = memo(
   ({ texts }: { texts: string[] }): ReactNode => (
     <tr>
       {texts.map((text, col) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey lint/a11y: a cell is its place, and its role is part of the contract.
+        // biome-ignore lint/suspicious/noArrayIndexKey: a cell is its place.
         <td key={col} role="gridcell">
           {text}
         </td>

@@ -19,7 +19,15 @@ function useBoardEntry(): Entry<"board"> | undefined {
   return shown;
 }
 
-function BoardState({ stage, showTable, mirror }: { stage?: Stage; showTable: boolean; mirror: { current?: BoardMirror } }): ReactNode {
+function BoardState({
+  stage,
+  showTable,
+  mirror,
+}: {
+  stage?: Stage;
+  showTable: boolean;
+  mirror: { current?: BoardMirror };
+}): ReactNode {
   const store = useSessionStore();
   const colors = useColors();
   const entry = useBoardEntry();
@@ -60,7 +68,12 @@ export function BoardTwin({ stage, tableOnly = false }: { stage?: Stage; tableOn
     <>
       <BoardState stage={stage} showTable={showTable || tableOnly} mirror={mirror} />
       <div className={classes.tools}>
-        <IconButton icon={Table2} label="Show as a table" pressed={showTable} onClick={() => setShowTable(!showTable)} />
+        <IconButton
+          icon={Table2}
+          label="Show as a table"
+          pressed={showTable}
+          onClick={() => setShowTable(!showTable)}
+        />
         <IconButton icon={Scan} label="Fit the view" onClick={() => mirror.current?.fit()} />
       </div>
     </>

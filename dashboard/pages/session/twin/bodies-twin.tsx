@@ -78,9 +78,13 @@ export function BodiesTwin({ stage, overlay }: { stage?: Stage; overlay: HTMLCan
       stage.show(undefined);
     };
   }, [stage, overlay, store, colors]);
-  useEffect(() => mirror?.setOptions({ view, layers: shown, selected, follow }), [mirror, view, shown, selected, follow]);
+  useEffect(
+    () => mirror?.setOptions({ view, layers: shown, selected, follow }),
+    [mirror, view, shown, selected, follow],
+  );
 
-  const toggle = (layer: Layer): void => setShown(layers.filter((other) => shown.includes(other) !== (other === layer)));
+  const toggle = (layer: Layer): void =>
+    setShown(layers.filter((other) => shown.includes(other) !== (other === layer)));
   function fit(): void {
     setFollow(false);
     mirror?.fit();
@@ -88,18 +92,41 @@ export function BodiesTwin({ stage, overlay }: { stage?: Stage; overlay: HTMLCan
   return (
     <>
       <div className={classes.tools}>
-        <SegmentedControl aria-label="Camera" bg="transparent" p={0} data={[...views]} value={view ?? framing?.view ?? "orbit"} onChange={setView} />
+        <SegmentedControl
+          aria-label="Camera"
+          bg="transparent"
+          p={0}
+          data={[...views]}
+          value={view ?? framing?.view ?? "orbit"}
+          onChange={setView}
+        />
         <Divider orientation="vertical" m={3} />
         {layers.map((layer) => (
-          <IconButton key={layer} {...layerButtons[layer]} pressed={shown.includes(layer)} onClick={() => toggle(layer)} />
+          <IconButton
+            key={layer}
+            {...layerButtons[layer]}
+            pressed={shown.includes(layer)}
+            onClick={() => toggle(layer)}
+          />
         ))}
         <Divider orientation="vertical" m={3} />
-        <IconButton icon={MousePointerClick} label="Inspect a body" pressed={!!inspected} onClick={() => inspect(inspected ? undefined : {})} />
+        <IconButton
+          icon={MousePointerClick}
+          label="Inspect a body"
+          pressed={!!inspected}
+          onClick={() => inspect(inspected ? undefined : {})}
+        />
         <IconButton icon={Scan} label="Fit the view" onClick={fit} />
       </div>
       <Caption gridMetres={framing?.gridMetres} />
       {inspected && (
-        <BodyInspector id={selected} onSelect={(id) => inspect({ id })} follow={follow} onFollow={setFollow} onClose={() => inspect(undefined)} />
+        <BodyInspector
+          id={selected}
+          onSelect={(id) => inspect({ id })}
+          follow={follow}
+          onFollow={setFollow}
+          onClose={() => inspect(undefined)}
+        />
       )}
     </>
   );

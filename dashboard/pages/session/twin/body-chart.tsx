@@ -10,7 +10,8 @@ import { CHART_PERIOD_MS, LazyChart } from "../lazy-chart.tsx";
 const CHART_MS = 4000;
 const SAMPLE_MS = 40;
 
-export const speedOf = ({ velocity }: Body): number | undefined => velocity && Math.hypot(velocity.x, velocity.y, velocity.z ?? 0);
+export const speedOf = ({ velocity }: Body): number | undefined =>
+  velocity && Math.hypot(velocity.x, velocity.y, velocity.z ?? 0);
 
 const quantities = {
   Position: { unit: "m", read: (body: Body) => body.position },
@@ -37,8 +38,21 @@ export const BodyChart = memo(({ id }: { id: BodyId }): ReactNode => {
   }
   return (
     <>
-      <SegmentedControl aria-label="Value to chart" data={Object.keys(quantities) as Quantity[]} value={quantity} onChange={setQuantity} />
-      <LazyChart label={`${quantity} of the body`} points={points} series={[...series]} span={span} unit={unit} height={132} onPick={seek} />
+      <SegmentedControl
+        aria-label="Value to chart"
+        data={Object.keys(quantities) as Quantity[]}
+        value={quantity}
+        onChange={setQuantity}
+      />
+      <LazyChart
+        label={`${quantity} of the body`}
+        points={points}
+        series={[...series]}
+        span={span}
+        unit={unit}
+        height={132}
+        onPick={seek}
+      />
     </>
   );
 });

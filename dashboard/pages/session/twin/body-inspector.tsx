@@ -18,8 +18,15 @@ function numbers(values: object | undefined, unit = ""): string {
 function BodyFacts({ id }: { id: BodyId }): ReactNode {
   const step = useSessionEvery(100, ({ timeline, cursorT }) => timeline.stepAt(cursorT));
   const body = step && readBody(step, slotOf(step, id));
-  if (!body) return <Text size="xs" c="dimmed">This body is not there at this step.</Text>;
-  const touched = step.contacts.filter(({ a, b }) => a === id || b === id).map(({ a, b }) => (a === id ? b : a) ?? "a fixture");
+  if (!body)
+    return (
+      <Text size="xs" c="dimmed">
+        This body is not there at this step.
+      </Text>
+    );
+  const touched = step.contacts
+    .filter(({ a, b }) => a === id || b === id)
+    .map(({ a, b }) => (a === id ? b : a) ?? "a fixture");
   const facts = {
     Shape: body.shape,
     Position: numbers(body.position, "m"),
@@ -67,7 +74,13 @@ export function BodyInspector({ id, follow, onSelect, onFollow, onClose }: Inspe
     <section className={classes.inspector} aria-label="Inspector">
       <Group gap={2} wrap="nowrap">
         <BodyChoice id={id} onSelect={onSelect} />
-        <IconButton icon={Crosshair} label="Follow this body" pressed={follow} disabled={id === undefined} onClick={() => onFollow(!follow)} />
+        <IconButton
+          icon={Crosshair}
+          label="Follow this body"
+          pressed={follow}
+          disabled={id === undefined}
+          onClick={() => onFollow(!follow)}
+        />
         <CloseButton aria-label="Close the inspector" onClick={onClose} />
       </Group>
       {id !== undefined && (

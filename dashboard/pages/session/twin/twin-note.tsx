@@ -20,7 +20,8 @@ function gapAt({ detail, timeline, cursorT: t }: SessionState, kind: TwinKind): 
   if (trimmed) return `Trimmed: retention has removed the ${kind} messages here.`;
   const gap = detail.gaps.find((span) => span.kind === kind && span.fromT < t && t < span.toT);
   if (gap) return `Gap: ${plural(gap.count, `${kind} message`)} missing. This is the last known state.`;
-  if (kind === "physics" && momentAt(timeline, t)?.inGap) return "Gap: steps are missing. This is the last known state.";
+  if (kind === "physics" && momentAt(timeline, t)?.inGap)
+    return "Gap: steps are missing. This is the last known state.";
   return undefined;
 }
 
@@ -42,6 +43,7 @@ export function TwinNote({ kind, noWebGl }: { kind: TwinKind; noWebGl?: boolean 
   if (!ready && error) return note(warning, `This moment could not be loaded. ${describeError(error)}`);
   if (!ready) return !wasReady && note(<Loader size={14} color="gray" />, "Loading this moment…");
   if (gap) return note(warning, gap);
-  if (noWebGl) return note(warning, "This browser gives no WebGL 2, so the twin is not drawn. Turn on hardware acceleration.");
+  if (noWebGl)
+    return note(warning, "This browser gives no WebGL 2, so the twin is not drawn. Turn on hardware acceleration.");
   return isEmpty && note(<Info size={14} />, `The game had sent no ${kind} by this time.`);
 }

@@ -36,7 +36,13 @@ export function TwinPanel({ kind, kinds, onKind }: TwinPanelProps): ReactNode {
         </div>
       )}
       {kinds.length > 1 && (
-        <SegmentedControl className={classes.kinds} aria-label="Twin to show" data={choices} value={kind} onChange={onKind} />
+        <SegmentedControl
+          className={classes.kinds}
+          aria-label="Twin to show"
+          data={choices}
+          value={kind}
+          onChange={onKind}
+        />
       )}
     </section>
   );
