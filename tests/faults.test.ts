@@ -1,0 +1,213 @@
+// A longer run, or another seed: PLAYTWIN_FAULT_ROUNDS=300 PLAYTWIN_FAULT_SEED=7 npx vitest run tests/faults
+import { join } from "node:path";
+import { setTimeout as pass } from "node:timers/promises";
+import mqtt from "mqtt";
+import { uniformInt } from "pure-rand/distribution/uniformInt";
+import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { payloadOptions } from "../broker/ingest/payload-options.ts";
+import { connectLink } from "../dashboard/data/mqtt-link.ts";
+import { SessionLoader } from "../dashboard/data/session-loader.ts";
+import { startBot as start2048 } from "../game-client/2048/bot.ts";
+import { startDisplay } from "../game-client/engine/display.ts";
+import { startBot as startSlingshot } from "../game-client/slingshot/bot.ts";
+import { createApi } from "../shared/api/client.ts";
+import { getTwin } from "../shared/api/devices.ts";
+import { listProblems } from "../shared/api/problems.ts";
+import { getSession, getState, getWindow } from "../shared/api/sessions.ts";
+import { defaultLimits } from "../shared/protocol/limits.ts";
+import { toPlainPhysics } from "../shared/protocol/physics/body-frame.ts";
+import { decodeRecords } from "../shared/protocol/records.ts";
+import { sessionPath } from "../shared/protocol/topics.ts";
+import { readEntry } from "../shared/timeline/entry.ts";
+import { Timeline } from "../shared/timeline/timeline.ts";
+import { twinAt } from "../shared/timeline/twin.ts";
+import { scratchDir, startConsole } from "./support/console.ts";
+import { startProxy } from "./support/proxy.ts";
+
+const SEED = Number(process.env.PLAYTWIN_FAULT_SEED ?? 1);
+const ROUNDS = Number(process.env.PLAYTWIN_FAULT_ROUNDS ?? 16);
+const generator = xoroshiro128plus(SEED);
+generator.jump();
+const below = (end) => uniformInt(generator, 0, end - 1);
+
+/** `cramped` has an outbox too small for any outage, so it must lose messages and count them. */
+const DEVICES = ["2048/tcp", "2048/ws", "2048/qos1", "2048/cramped", "slingshot/tcp", "slingshot/ws"];
+const bots = new Map();
+const proxies = {};
+const cleanUps = [];
+let playtwin;
+let colleague;
+
+/** Starts a bot behind a proxy, and notes what its game hands to the SDK: the truth. */
+async function addBot(path) {
+  const [game, device] = path.split("/");
+  const player = await (game === "2048" ? start2048 : startSlingshot)({
+    url: (device === "ws" ? proxies.ws : proxies.tcp).url,
+    device,
+    reconnectMs: 200,
+    profileBatchMs: 200,
+    maxQos: device === "qos1" ? 1 : 2,
+    maxOutboxBytes: device === "cramped" ? 4000 : undefined,
+    onProblem: () => {},
+  });
+  if (game === "2048") player.autoplay(20);
+  const { twin } = player;
+  const told = { board: [], physics: [] };
+  for (const kind of Object.keys(told)) {
+    const send = twin[kind];
+    twin[kind] = (value) => {
+      told[kind].push(structuredClone(value));
+      send(value);
+    };
+  }
+  bots.set(path, { player, twin, told, key: { game, device, session: twin.session } });
+}
+
+/** Sends earlier telemetry again, late and out of order, as a second broker in the path might. */
+async function startRepeater() {
+  const client = await mqtt.connectAsync(playtwin.mqttUrl, { reconnectPeriod: 100 });
+  cleanUps.push(() => client.endAsync(true));
+  const heard = [];
+  client.on("error", () => {});
+  client.on("message", (topic, payload) => topic.endsWith("/status") || heard.push([topic, payload]));
+  await client.subscribeAsync("playtwin/v1/up/#");
+  return () => {
+    for (let i = 0; i < 30 && heard.length > 0; i++) client.publish(...heard[below(heard.length)], { qos: 1 });
+  };
+}
+
+async function playUnderFaults() {
+  const repeat = await startRepeater();
+  const all = (faults) => {
+    for (const proxy of Object.values(proxies)) proxy.set(faults);
+  };
+  const faults = [
+    () => Object.values(proxies)[below(3)].cut(),
+    () => all({ delayMs: below(80), jitterMs: below(120) }),
+    () => all({ cutAfterMs: [20, 400] }),
+    () => all({ outage: "silent" }),
+    () => all({ outage: "refuse" }),
+    repeat,
+    () => playtwin.restart("SIGKILL"),
+    () => playtwin.restart("SIGTERM"),
+  ];
+  const stopPlaying = startDisplay(() => {
+    for (const { player } of bots.values()) player.loop.tick(performance.now());
+  });
+  // Drawn without replacement, so that even a short run has every fault.
+  let bag = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    if (bag.length === 0) bag = [...faults];
+    await bag.splice(below(bag.length), 1)[0]();
+    await pass(100 + below(500));
+    if (below(3) > 0) all({});
+    await pass(below(400));
+  }
+  all({});
+  stopPlaying();
+}
+
+async function recorded(params) {
+  const response = await playtwin.api(getWindow, { params });
+  const timeline = new Timeline();
+  for (const message of decodeRecords(new Uint8Array(await response.arrayBuffer()))) {
+    timeline.add(readEntry(message, payloadOptions(defaultLimits)));
+  }
+  return timeline;
+}
+
+const asJson = (value) => JSON.parse(JSON.stringify(value));
+const toMillimetres = ({ step, bodies }) => ({
+  step,
+  bodies: Object.fromEntries(
+    bodies.map(({ id, position }) => [id, [position.x, position.y].map((m) => Math.round(m * 1000) + 0)]),
+  ),
+});
+
+beforeAll(
+  async () => {
+    [playtwin, colleague] = await Promise.all([startConsole(), startConsole()]);
+    for (const [name, url] of Object.entries({ tcp: playtwin.mqttUrl, ws: playtwin.wsUrl, dashboard: playtwin.url })) {
+      proxies[name] = await startProxy(url, { seed: below(2 ** 30) });
+    }
+    for (const path of DEVICES) await addBot(path);
+    await Promise.all([...bots.values()].map(({ twin }) => twin.flush()));
+
+    const link = connectLink(`${proxies.dashboard.url.replace("http", "ws")}/mqtt`, { reconnectPeriod: 200 });
+    const api = createApi({ server: proxies.dashboard.url, fetch });
+    for (const bot of bots.values()) bot.loader = new SessionLoader({ api, link, key: bot.key });
+    cleanUps.push(() => link.close(), ...[...bots.values()].map((bot) => () => bot.loader.close()));
+
+    await playUnderFaults();
+    await Promise.all([...bots.values()].map(({ twin }) => twin.flush().then(() => twin.close())));
+    const file = join(scratchDir(), "all.mcap");
+    expect(await playtwin.cli("export", file)).toMatchObject({ code: 0 });
+    expect(await colleague.cli("import", file)).toMatchObject({ code: 0 });
+  },
+  120_000 + ROUNDS * 5000,
+);
+
+afterAll(async () => {
+  for (const cleanUp of cleanUps) await cleanUp();
+  await Promise.all([playtwin, colleague, ...Object.values(proxies)].map((part) => part.close()));
+});
+
+describe.each(DEVICES)(`after ${ROUNDS} rounds of faults from seed ${SEED}, %s`, (path) => {
+  test("has a twin that equals its game's true state", async () => {
+    const { key, player, told } = bots.get(path);
+    const twin = await playtwin.api(getTwin, { params: key });
+    expect(twin).toMatchObject({ online: false, session: key.session });
+    if (key.game === "2048")
+      expect(twin.board).toMatchObject({ cells: player.position.cells, score: player.position.score });
+    else expect(toMillimetres(twin.physics)).toEqual(toMillimetres(told.physics.at(-1)));
+  });
+
+  test("has each message once, or counted as lost", async () => {
+    const { key, twin, told } = bots.get(path);
+    const { missing, gaps } = await playtwin.api(getSession, { params: key });
+    // The game also counts a message that it dropped while only the acknowledgement was missing.
+    expect(missing).toBeLessThanOrEqual(twin.lost.outboxFull ?? 0);
+    expect(missing > 0).toBe(key.device === "cramped");
+
+    const timeline = await recorded(key);
+    const isLost = (seq) =>
+      gaps.some(({ kind, fromSeq, count }) => kind === "board" && seq >= fromSeq && seq < fromSeq + count);
+    // The opening board was sent before the notes began.
+    const boards = timeline.range("board").filter(({ seq }) => seq > 0);
+    expect(boards.map(({ value }) => value.cells)).toEqual(
+      told.board.filter((_, i) => !isLost(i + 1)).map(({ cells }) => cells),
+    );
+    expect(timeline.steps(0, Infinity).map(toPlainPhysics).map(toMillimetres)).toEqual(told.physics.map(toMillimetres));
+    expect(told.board.length + told.physics.length).toBeGreaterThan(20);
+  });
+
+  test("is the same live, in replay, and exported and imported", async () => {
+    const { key, loader } = bots.get(path);
+    const { durationMs, gaps } = await playtwin.api(getSession, { params: key });
+    // An import may be a clip, so what is absent before its first message is no gap.
+    const imported = { durationMs, gaps: gaps.filter(({ fromSeq }) => fromSeq > 0) };
+    expect(await colleague.api(getSession, { params: key })).toMatchObject(imported);
+
+    const live = [0, 1000, 3000].map((agoMs) => ({ t: durationMs - agoMs }));
+    const replayed = Array.from({ length: 8 }, () => ({ t: below(Math.floor(durationMs)), seek: true }));
+    for (const { t, seek } of [...live, ...replayed]) {
+      const state = await playtwin.api(getState, { params: key, query: { t } });
+      expect(await colleague.api(getState, { params: key, query: { t } })).toEqual(state);
+      if (seek) loader.focus(t);
+      const { session, desired, manifest } = state;
+      await expect
+        .poll(() => loader.ready && asJson({ ...twinAt(loader.timeline, t), session, desired, manifest }))
+        .toEqual(state);
+    }
+  });
+});
+
+test("no fault made a message unreadable or changed its content", async () => {
+  const problems = await playtwin.api(listProblems);
+  expect(problems.filter(({ source }) => source.startsWith("playtwin/"))).toEqual([]);
+  const verdicts = await Promise.all(
+    [...bots.values()].map(({ key }) => playtwin.cli("verify", ...sessionPath(key).split("/"))),
+  );
+  expect(verdicts.filter(({ code }) => code === 1)).toEqual([]);
+});
