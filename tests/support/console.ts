@@ -90,7 +90,7 @@ export class TestConsole {
     await new Promise<void>((resolve, reject) => {
       const read = (text: Buffer): void => {
         this.output += text;
-        const [, url, mqttUrl] = /Dashboard +(\S+?)\/\s.*MQTT +(\S+)\s/s.exec(this.output.slice(printedBefore)) ?? [];
+        const [, url, mqttUrl] = /Dashboard +(\S+?)\/\s.*?MQTT +(\S+)\s/s.exec(this.output.slice(printedBefore)) ?? [];
         if (!url || !mqttUrl) return;
         Object.assign(this, { url, mqttUrl, wsUrl: `${url.replace("http", "ws")}/mqtt` });
         Object.assign(this, { port: Number(new URL(url).port), mqttPort: Number(new URL(mqttUrl).port) });
