@@ -10,6 +10,8 @@ import { LayerStore } from "./config/layer-store.ts";
 import { Resolver } from "./config/resolver.ts";
 import { Connections } from "./connections.ts";
 import { Manifests } from "./manifests.ts";
+import { rolloutRoutes } from "./rollouts/rollout-routes.ts";
+import { Rollouts } from "./rollouts/rollouts.ts";
 
 /** Remote config, staged rollouts and commands. */
 export async function startControl(core: Core): Promise<Feature> {
@@ -19,6 +21,7 @@ export async function startControl(core: Core): Promise<Feature> {
   const resolver = new Resolver(layers, core.devices, manifests);
   const convergence = new Convergence(core, resolver, connections);
   const config = { core, manifests, layers, resolver, convergence };
+  const rollouts = await Rollouts.load(config);
   await convergence.start();
   watchHandPublished(config);
 
@@ -27,9 +30,14 @@ export async function startControl(core: Core): Promise<Feature> {
   const dispatcher = new Dispatcher(core, log, connections);
 
   return {
-    routes: [...configRoutes(config), ...commandRoutes(core, manifests, log, dispatcher), ...presetRoutes(core)],
+    routes: [
+      ...configRoutes(config),
+      ...rolloutRoutes(rollouts),
+      ...commandRoutes(core, manifests, log, dispatcher),
+      ...presetRoutes(core),
+    ],
     close() {
-      for (const part of [connections, convergence, dispatcher]) part.close();
+      for (const part of [connections, convergence, rollouts, dispatcher]) part.close();
     },
   };
 }

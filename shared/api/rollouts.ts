@@ -30,7 +30,7 @@ export type RolloutRequest = z.output<typeof startSchema>;
 
 const groupSchema = z.object({
   devices: z.number(),
-  /** Those that were online in this stage; of the changed devices, also those that have applied the change. */
+  /** Those that were online in this stage. */
   heard: z.number(),
   applied: z.number(),
   errors: z.number(),
@@ -41,7 +41,7 @@ export type GroupHealth = z.output<typeof groupSchema>;
 
 const rolloutSchema = planSchema.extend({
   game: z.string(),
-  /** Counts the game's rollouts. */
+  /** That of its first entry in the game's history. */
   number: z.number(),
   by: z.string(),
   before: jsonObjectSchema,
@@ -50,7 +50,8 @@ const rolloutSchema = planSchema.extend({
   stage: z.number(),
   /** Unix milliseconds. */
   startedAt: z.number(),
-  stageStartedAt: z.number(),
+  /** The stage ends `holdMs` after this. A restart, or changed devices that are away, put it off. */
+  watchedSince: z.number(),
   /** Why it was rolled back, or what a running one lacks for its judgement. */
   reason: z.string().optional(),
   health: z.object({ changed: groupSchema, others: groupSchema }).optional(),

@@ -112,6 +112,10 @@ export const propertiesOf = (schema: Schema): Map<string, Schema> =>
 export const schemaAt = (schema: Schema | undefined, path: Path): Schema | undefined =>
   path.reduce((at, key) => at && propertiesOf(at).get(key), schema);
 
+/** A list of values, or a union of such lists, which is how zod writes literals. */
+export const choicesOf = ({ enum: listed, anyOf }: Schema): unknown[] | undefined =>
+  listed ?? (anyOf?.every((branch) => branch.enum) ? anyOf.flatMap((branch) => branch.enum) : undefined);
+
 export const permitsNothing = (schema: Schema | undefined): boolean => schema?.enum?.length === 0;
 
 /** The values whose keys a build knows. An object that names no keys, or that allows others, is kept whole. */

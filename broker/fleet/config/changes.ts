@@ -1,4 +1,4 @@
-import type { HistoryEntry, LayerWrite } from "../../../shared/api/config.ts";
+import type { HistoryEntry, LayerWrite, Preview } from "../../../shared/api/config.ts";
 import { ApiError } from "../../../shared/api/endpoint.ts";
 import { type Scope, scopeName } from "../../../shared/config/layers.ts";
 import { whyUnsendable } from "../../../shared/config/values.ts";
@@ -21,8 +21,8 @@ export function checkForm(writes: readonly LayerWrite[]): void {
   if (new Set(writes.map(scopeName)).size < writes.length) throw new ApiError(400, "Give each layer only once.");
 }
 
-/** Throws the `ApiError` that refuses these writes, if there is one. */
-export function checkWrites(config: FleetConfig, game: string, writes: readonly LayerWrite[]): void {
+/** Throws the `ApiError` that refuses these writes, or else says what they would do. */
+export function checkWrites(config: FleetConfig, game: string, writes: readonly LayerWrite[]): Preview {
   checkForm(writes);
   const trial = config.resolver.trials.get(game);
   for (const write of writes) {
@@ -41,9 +41,11 @@ export function checkWrites(config: FleetConfig, game: string, writes: readonly 
       );
     }
   }
-  const { faults } = preview(config, game, writes);
+  const outcome = preview(config, game, writes);
+  const { faults } = outcome;
   if (faults.length > 0)
     throw new ApiError(422, `Nothing was sent: ${faults.map(({ message }) => message).join("; ")}.`);
+  return outcome;
 }
 
 /**

@@ -1,5 +1,69 @@
-import type { ReactNode } from "react";
+import { NativeSelect } from "@mantine/core";
+import { SlidersHorizontal } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import { useLocation, useSearchParams } from "wouter";
+import { listConfigStates, listLayers } from "../../../shared/api/config.ts";
+import { scopeOf } from "../../../shared/config/layers.ts";
+import { useApi } from "../../data/api.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { Page } from "../../ui/page.tsx";
+import { configAddress } from "./config-address.ts";
+import { STATES_REFETCH_MS } from "./config-state.tsx";
+import { GameConfig } from "./game-config.tsx";
+import { NamePicker } from "./name-picker.tsx";
 
 export function ConfigPage(): ReactNode {
-  return null;
+  const [search] = useSearchParams();
+  const [, navigate] = useLocation();
+  const parameter = (name: string): string | undefined => search.get(name) || undefined;
+  const states = useApi(listConfigStates, {}, { refetchInterval: STATES_REFETCH_MS });
+  // The page stays on the game that it opened with, even if another appears before it in the list.
+  const firstGame = useRef<string>(undefined);
+  firstGame.current ??= states.data?.games[0];
+  const game = parameter("game") ?? firstGame.current;
+  const games = [...new Set([...(states.data?.games ?? []), ...(game ? [game] : [])])];
+  const layers = useApi(listLayers, { params: { game: game ?? "" } }, { enabled: game !== undefined });
+  const scope = scopeOf({ tag: parameter("tag"), device: parameter("device") });
+  const open = (name: string): void => navigate(configAddress(name));
+
+  return (
+    <Page
+      title="Config"
+      fill
+      summary={
+        game && (
+          <NativeSelect
+            aria-label="Game"
+            data={games}
+            value={game}
+            onChange={(event) => open(event.currentTarget.value)}
+          />
+        )
+      }
+      actions={<NamePicker noun="game" known={games} onPick={open} />}
+    >
+      <Answer query={states}>
+        {({ devices }) =>
+          game === undefined ? (
+            <Empty icon={SlidersHorizontal} title="No game yet">
+              Connect a game, or name one above to set its config before its first device connects.
+            </Empty>
+          ) : (
+            <Answer query={layers}>
+              {(stored) => (
+                <GameConfig
+                  key={game}
+                  {...{ game, scope }}
+                  tab={parameter("tab")}
+                  layers={stored}
+                  devices={devices.filter((device) => device.game === game)}
+                />
+              )}
+            </Answer>
+          )
+        }
+      </Answer>
+    </Page>
+  );
 }

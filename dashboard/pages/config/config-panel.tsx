@@ -1,5 +1,109 @@
-import type { ReactNode } from "react";
+import { Anchor, NativeSelect, Stack, Table, Text, Title } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import { getResolved, listLayers, type Resolved } from "../../../shared/api/config.ts";
+import { scopeName, scopesOf } from "../../../shared/config/layers.ts";
+import { formatPath, formatValue, leavesOf } from "../../../shared/config/values.ts";
+import { useApi } from "../../data/api.ts";
+import { useSession, useSessionEvery } from "../../data/session-context.ts";
+import { Answer } from "../../ui/answer.tsx";
+import classes from "./config.module.css";
+import { configAddress } from "./config-address.ts";
+import { STATES_REFETCH_MS } from "./config-state.tsx";
+import { LayerEditor } from "./layer-editor.tsx";
+import { PastLock, useIsLive } from "./past-lock.tsx";
+import { ResolvedTable, StateLine } from "./resolved-table.tsx";
+import { findLayer, useRolloutLock } from "./stored-layers.ts";
 
+function ConfigAtCursor(): ReactNode {
+  const reported = useSessionEvery(200, ({ timeline, cursorT }) => timeline.latestAt("reported", cursorT)?.value);
+  if (!reported) return <Text size="xs">The device had reported no config by this moment.</Text>;
+  const body = leavesOf(reported.values ?? {})
+    .slice(0, 300)
+    .map(([path, value]) => [formatPath(path), formatValue(value)]);
+  return (
+    <>
+      {reported.rev && (
+        <StateLine status={{ state: reported.status ?? "applied", reason: reported.error?.slice(0, 500) }} />
+      )}
+      <Table
+        fz="xs"
+        layout="fixed"
+        verticalSpacing={3}
+        className={classes.wrap}
+        data={{ head: ["Key", "In force at this moment"], body }}
+      />
+    </>
+  );
+}
+
+function LiveConfig({ resolved }: { resolved: Resolved }): ReactNode {
+  const { game, device, tags } = resolved;
+  const [chosen, choose] = useState(scopeName({ device }));
+  const layers = useApi(listLayers, { params: { game } });
+  const scopes = scopesOf(device, tags);
+  const scope = scopes.find((one) => scopeName(one) === chosen) ?? { device };
+  const lock = useRolloutLock(game, scope);
+  const label = (tag?: string, id?: string): string =>
+    id ? "This device" : tag ? `Devices tagged ${tag}` : `Every device of ${game}`;
+  const data = scopes.map((one) => ({ value: scopeName(one), label: label(one.tag, one.device) })).reverse();
+  const heading = (
+    <NativeSelect
+      aria-label="Layer"
+      miw={0}
+      data={data}
+      value={scopeName(scope)}
+      onChange={(event) => choose(event.currentTarget.value)}
+    />
+  );
+  return (
+    <>
+      <StateLine status={resolved} />
+      <Answer query={layers}>
+        {(stored) => (
+          <LayerEditor
+            key={scopeName(scope)}
+            {...{ game, heading, lock }}
+            layer={findLayer(stored, scope)}
+            below={scopes
+              .slice(
+                0,
+                scopes.findIndex((one) => scopeName(one) === scopeName(scope)),
+              )
+              .map((one) => findLayer(stored, one))}
+          />
+        )}
+      </Answer>
+      <Title order={2} fz="sm" mt="xs">
+        Desired against reported
+      </Title>
+      <ResolvedTable resolved={resolved} />
+      <Anchor component={Link} size="xs" href={configAddress(game, scope, "history")}>
+        History and rollback
+      </Anchor>
+    </>
+  );
+}
+
+/** A device's config beside its twin: to change while live, and as it was while looking at the past. */
 export function ConfigPanel(): ReactNode {
-  return null;
+  const { game, device } = useSession((state) => state.key);
+  const live = useIsLive();
+  const resolved = useApi(
+    getResolved,
+    { params: { game, device } },
+    { enabled: live, refetchInterval: STATES_REFETCH_MS },
+  );
+  return (
+    <Stack gap="xs">
+      {live ? (
+        <Answer query={resolved}>{(data) => <LiveConfig key={`${game}/${device}`} resolved={data} />}</Answer>
+      ) : (
+        <>
+          <PastLock />
+          <ConfigAtCursor />
+        </>
+      )}
+    </Stack>
+  );
 }

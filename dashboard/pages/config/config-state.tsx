@@ -1,0 +1,33 @@
+import { Check, CircleDashed, CircleX, Clock, CloudOff } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { type ConfigStatus, listConfigStates } from "../../../shared/api/config.ts";
+import { devicePath } from "../../../shared/protocol/topics.ts";
+import { useApi } from "../../data/api.ts";
+import { Status } from "../../ui/status.tsx";
+
+/** A device goes stale without a message, so no change is announced for that. */
+export const STATES_REFETCH_MS = 10_000;
+
+export const stateLooks = {
+  applied: { icon: Check, tone: "good", label: "Applied" },
+  pending: { icon: Clock, tone: "warn", label: "Pending" },
+  rejected: { icon: CircleX, tone: "bad", label: "Rejected" },
+  offline: { icon: CloudOff, tone: "dimmed", label: "Offline" },
+  unmanaged: { icon: CircleDashed, tone: "dimmed", label: "No config" },
+} as const;
+
+/** Whether each device runs its desired config, by `game/device`. */
+export function useConfigStates(): Map<string, ConfigStatus> {
+  const devices = useApi(listConfigStates, {}, { refetchInterval: STATES_REFETCH_MS }).data?.devices;
+  return useMemo(() => new Map(devices?.map((status) => [devicePath(status), status])), [devices]);
+}
+
+export function ConfigStateBadge({ state }: { state?: Pick<ConfigStatus, "state" | "reason"> }): ReactNode {
+  if (!state) return null;
+  const { icon, tone, label } = stateLooks[state.state];
+  return (
+    <Status icon={icon} tone={tone} title={`Config: ${state.reason ?? label.toLowerCase()}`}>
+      {label}
+    </Status>
+  );
+}

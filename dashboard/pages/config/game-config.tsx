@@ -1,0 +1,122 @@
+import { Anchor, Group, Stack, Tabs, Text, Title } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { type ConfigStatus, getResolved, type Layer } from "../../../shared/api/config.ts";
+import { listRollouts } from "../../../shared/api/rollouts.ts";
+import { covers, type Scope, scopeName, scopesOf } from "../../../shared/config/layers.ts";
+import type { DeviceKey } from "../../../shared/protocol/topics.ts";
+import { useApi } from "../../data/api.ts";
+import { deviceAddress } from "../../ui/addresses.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { CommandConsole } from "../commands/command-console.tsx";
+import { AdoptionOffer } from "./adoption-offer.tsx";
+import classes from "./config.module.css";
+import { configAddress } from "./config-address.ts";
+import { DeviceStates } from "./device-states.tsx";
+import { HistoryList } from "./history-list.tsx";
+import { LayerEditor } from "./layer-editor.tsx";
+import { LayerNav } from "./layer-nav.tsx";
+import { ResolvedTable, StateLine } from "./resolved-table.tsx";
+import { RolloutList } from "./rollout-list.tsx";
+import { findLayer, useRolloutLock } from "./stored-layers.ts";
+
+const TABS = ["devices", "history", "rollouts", "commands"];
+
+interface GameConfigProps {
+  game: string;
+  scope: Scope;
+  tab?: string;
+  layers: Layer[];
+  devices: ConfigStatus[];
+}
+
+function DeviceDetail({ game, device }: DeviceKey): ReactNode {
+  return (
+    <Answer query={useApi(getResolved, { params: { game, device } })}>
+      {(resolved) => (
+        <Stack gap="xs">
+          <Group justify="space-between">
+            <StateLine status={resolved} />
+            <Anchor component={Link} href={deviceAddress(resolved)} size="xs">
+              Open its twin
+            </Anchor>
+          </Group>
+          <ResolvedTable resolved={resolved} />
+        </Stack>
+      )}
+    </Answer>
+  );
+}
+
+export function GameConfig(props: GameConfigProps): ReactNode {
+  const { game, scope, layers, devices } = props;
+  const [, navigate] = useLocation();
+  const rollouts = useApi(listRollouts, { params: { game } });
+  const running = rollouts.data?.[0]?.state === "running";
+  const lock = useRolloutLock(game, scope);
+  const tab = TABS.find((name) => name === props.tab) ?? "devices";
+  const layer = findLayer(layers, scope);
+  const under = devices.filter(({ device, tags }) => covers(scope, device, tags));
+  const scopesBelow = scope.device ? scopesOf(scope.device, under[0]?.tags ?? []).slice(0, -1) : scope.tag ? [{}] : [];
+  const heading = (
+    <Title order={2} className={classes.wrap}>
+      The {scopeName(scope)} layer{" "}
+      <Text span size="xs" c="dimmed">
+        {layer.version > 0 ? `version ${layer.version}` : "never set"}
+      </Text>
+    </Title>
+  );
+  return (
+    <div className={classes.columns}>
+      <div className={classes.column}>
+        <LayerNav {...props} />
+      </div>
+      <div className={classes.column}>
+        <AdoptionOffer game={game} />
+        <LayerEditor
+          key={scopeName(scope)}
+          {...{ game, layer, heading, lock }}
+          below={scopesBelow.map((one) => findLayer(layers, one))}
+        />
+      </div>
+      <Tabs
+        className={classes.column}
+        pt={4}
+        keepMounted={false}
+        value={tab}
+        onChange={(next) => navigate(configAddress(game, scope, next ?? undefined), { replace: true })}
+      >
+        <Tabs.List mb="xs">
+          <Tabs.Tab px="xs" value="devices">
+            {scope.device ? "Device" : "Devices"}
+          </Tabs.Tab>
+          <Tabs.Tab px="xs" value="history">
+            History
+          </Tabs.Tab>
+          <Tabs.Tab px="xs" value="rollouts">
+            {running ? "Rollouts (1 running)" : "Rollouts"}
+          </Tabs.Tab>
+          <Tabs.Tab px="xs" value="commands">
+            Commands
+          </Tabs.Tab>
+        </Tabs.List>
+        <Tabs.Panel value="devices">
+          {scope.device ? <DeviceDetail game={game} device={scope.device} /> : <DeviceStates devices={under} />}
+        </Tabs.Panel>
+        <Tabs.Panel value="history">
+          <HistoryList {...{ game, scope, layers }} />
+        </Tabs.Panel>
+        <Tabs.Panel value="rollouts">
+          <Answer query={rollouts}>{(data) => <RolloutList rollouts={data} />}</Answer>
+        </Tabs.Panel>
+        <Tabs.Panel value="commands">
+          <CommandConsole
+            key={scopeName(scope)}
+            target={{ game, tag: scope.tag, devices: scope.device ? [scope.device] : undefined }}
+            reach={under.length}
+          />
+        </Tabs.Panel>
+      </Tabs>
+    </div>
+  );
+}

@@ -1,0 +1,150 @@
+import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
+import { type FormEvent, type ReactNode, useMemo, useState } from "react";
+import { changeLayers, getForms, type Layer } from "../../../shared/api/config.ts";
+import { scopeName, scopeOf, sourceOf } from "../../../shared/config/layers.ts";
+import { diffValues, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
+import type { JsonObject } from "../../../shared/protocol/fields.ts";
+import { useApi, useApiMutation } from "../../data/api.ts";
+import { useCanOperate } from "../../data/role.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { ChangeList } from "./change-list.tsx";
+import classes from "./config.module.css";
+import { PreviewText, usePreview } from "./preview.tsx";
+import { RolloutDialog } from "./rollout-dialog.tsx";
+import { ValuesEditor } from "./values-editor.tsx";
+
+interface LayerEditorProps {
+  game: string;
+  layer: Layer;
+  /** The layers that apply before it. */
+  below: readonly Layer[];
+  heading: ReactNode;
+  /** Why nothing can be sent now. */
+  lock?: string;
+}
+
+interface Draft {
+  /** The layer as it was when the editing began. */
+  base: Layer;
+  values: JsonObject;
+}
+
+/** Edits one layer. Give it a `key` of its layer, so that a draft never moves to another. */
+export function LayerEditor({ game, layer: stored, below, heading, lock }: LayerEditorProps): ReactNode {
+  const [draft, setDraft] = useState<Draft>();
+  const [note, setNote] = useState("");
+  const [staging, setStaging] = useState(false);
+  const forms = useApi(getForms, { params: { game }, query: scopeOf(stored) });
+  const disabled = !useCanOperate() || lock !== undefined;
+  const discard = (): void => {
+    setDraft(undefined);
+    setNote("");
+    setStaging(false);
+  };
+  const send = useApiMutation(changeLayers, { onSuccess: discard });
+  // The answer to a change comes before the refetch does.
+  const layer = send.data?.[0] && send.data[0].version > stored.version ? send.data[0] : stored;
+
+  const changes = useMemo(() => (draft ? diffValues(draft.base.values, draft.values) : []), [draft]);
+  const writes = useMemo(
+    () =>
+      draft && changes.length > 0
+        ? [{ ...scopeOf(draft.base), values: draft.values, baseVersion: draft.base.version }]
+        : [],
+    [draft, changes],
+  );
+  const preview = usePreview(game, writes);
+  const [write] = writes;
+  const overtaken = write && write.baseVersion !== layer.version && !send.isPending;
+  const sendable = preview.sendable && !disabled && !overtaken;
+
+  function inherited(path: Path) {
+    const source = sourceOf(below, path);
+    return source && { value: valueAt(source.values, path), from: `${scopeName(source)} layer` };
+  }
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (sendable && !send.isPending)
+      send.mutate({ params: { game }, body: { layers: writes, note: note || undefined } });
+  }
+  const rebase = (): void =>
+    setDraft({
+      base: layer,
+      values: changes.reduce((values, { path, after }) => withValue(values, path, after), layer.values),
+    });
+
+  return (
+    <>
+      <Stack component="form" gap="xs" aria-label={`The ${scopeName(layer)} layer`} onSubmit={submit}>
+        {lock && (
+          <Text size="xs" c="yellow">
+            {lock}
+          </Text>
+        )}
+        <Answer query={forms}>
+          {({ config }) => (
+            <ValuesEditor
+              {...{ heading, inherited, disabled }}
+              schema={config}
+              source={`${scopeName(layer)} layer`}
+              values={write?.values ?? layer.values}
+              faults={preview.preview?.faults}
+              onChange={(values) => setDraft({ base: write && draft ? draft.base : layer, values })}
+            />
+          )}
+        </Answer>
+        {write && (
+          <Stack gap={6} className={classes.pending} role="region" aria-label="Change to send">
+            <ChangeList changes={changes} />
+            {overtaken ? (
+              <div role="alert">
+                <Text size="xs" c="yellow">
+                  Someone changed this layer while you were editing it:
+                </Text>
+                <ChangeList changes={diffValues(draft?.base.values, layer.values)} />
+                <Button mt={6} variant="default" onClick={rebase}>
+                  Put my change on top of theirs
+                </Button>
+              </div>
+            ) : (
+              <PreviewText {...preview} />
+            )}
+            <Group gap={6}>
+              <TextInput
+                flex="1 1 80px"
+                aria-label="Note"
+                placeholder="Why (optional)"
+                maxLength={1000}
+                value={note}
+                onChange={(event) => setNote(event.currentTarget.value)}
+              />
+              <Button variant="default" onClick={discard}>
+                Discard
+              </Button>
+              {layer.device === undefined && (
+                <Button
+                  variant="default"
+                  disabled={!sendable}
+                  onClick={({ currentTarget }) => setStaging(currentTarget.form?.reportValidity() ?? false)}
+                >
+                  Roll out…
+                </Button>
+              )}
+              <Button type="submit" disabled={!sendable} loading={send.isPending}>
+                Send
+              </Button>
+            </Group>
+          </Stack>
+        )}
+      </Stack>
+      {staging && write && !disabled && (
+        <RolloutDialog
+          {...{ game, changes }}
+          change={{ ...write, note: note || undefined }}
+          onStarted={discard}
+          onClose={() => setStaging(false)}
+        />
+      )}
+    </>
+  );
+}

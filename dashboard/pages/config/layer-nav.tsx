@@ -1,0 +1,70 @@
+import { NavLink, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import type { ConfigStatus, Layer } from "../../../shared/api/config.ts";
+import { type Scope, scopeName } from "../../../shared/config/layers.ts";
+import { isEmpty, leavesOf } from "../../../shared/config/values.ts";
+import { plural } from "../../ui/format.ts";
+import { configAddress } from "./config-address.ts";
+import { NamePicker } from "./name-picker.tsx";
+import { findLayer } from "./stored-layers.ts";
+
+/** The picker finds the others. */
+const MAX_LISTED = 30;
+
+interface LayerNavProps {
+  game: string;
+  scope: Scope;
+  tab?: string;
+  layers: Layer[];
+  devices: ConfigStatus[];
+}
+
+/** A game's layers, in the order in which they apply. */
+export function LayerNav({ game, scope, tab, layers, devices }: LayerNavProps): ReactNode {
+  const [, navigate] = useLocation();
+  const inUse = [scope, ...layers.filter(({ values }) => !isEmpty(values))];
+  const tags = [...new Set([...inUse.flatMap(({ tag }) => tag ?? []), ...devices.flatMap((device) => device.tags)])];
+  const withLayers = [...new Set(inUse.flatMap(({ device }) => device ?? []))];
+  const listed = (names: string[]): string[] => names.slice(0, MAX_LISTED).sort();
+
+  function link(to: Scope): ReactNode {
+    const keys = leavesOf(findLayer(layers, to).values).length;
+    const active = scopeName(to) === scopeName(scope);
+    return (
+      <NavLink
+        key={scopeName(to)}
+        component={Link}
+        href={configAddress(game, to, tab)}
+        aria-current={active ? "page" : undefined}
+        label={to.device ?? to.tag ?? "Every device"}
+        rightSection={keys > 0 && <Text size="xs">{plural(keys, "key")}</Text>}
+        noWrap
+        px={8}
+        py={3}
+        bdrs="md"
+      />
+    );
+  }
+  const heading = (text: string): ReactNode => (
+    <Text size="xs" c="dimmed" fw={600} mt={6}>
+      {text}
+    </Text>
+  );
+  return (
+    <Stack component="nav" aria-label="Layers" gap={4}>
+      {heading("Game")}
+      {link({})}
+      {heading("Tags, over the game")}
+      {listed(tags).map((tag) => link({ tag }))}
+      <NamePicker noun="tag" known={tags} onPick={(tag) => navigate(configAddress(game, { tag }, tab))} />
+      {heading("Devices, over their tags")}
+      {listed(withLayers).map((device) => link({ device }))}
+      <NamePicker
+        noun="device"
+        known={devices.map(({ device }) => device)}
+        onPick={(device) => navigate(configAddress(game, { device }, tab))}
+      />
+    </Stack>
+  );
+}

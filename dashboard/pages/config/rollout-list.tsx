@@ -1,0 +1,87 @@
+import { Button, Group, Progress, Stack, Table, Text } from "@mantine/core";
+import { Check, Layers, Rocket, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { abortRollout, advanceRollout, type Rollout } from "../../../shared/api/rollouts.ts";
+import { scopeName } from "../../../shared/config/layers.ts";
+import { diffValues } from "../../../shared/config/values.ts";
+import { useApiMutation } from "../../data/api.ts";
+import { useCanOperate } from "../../data/role.ts";
+import { Empty } from "../../ui/empty.tsx";
+import { formatCount, formatDateTime, formatDuration, formatMs } from "../../ui/format.ts";
+import { Status } from "../../ui/status.tsx";
+import { ChangeList } from "./change-list.tsx";
+import classes from "./config.module.css";
+
+const looks = {
+  running: { icon: Rocket, tone: "accent", label: "Running" },
+  done: { icon: Check, tone: "good", label: "Done" },
+  rolledBack: { icon: Undo2, tone: "bad", label: "Rolled back" },
+} as const;
+
+function Controls({ rollout }: { rollout: Rollout }): ReactNode {
+  const { game, stages, stage, manual, watchedSince, holdMs } = rollout;
+  const [advance, abort] = [useApiMutation(advanceRollout), useApiMutation(abortRollout)];
+  const disabled = !useCanOperate() || advance.isPending || abort.isPending;
+  const next = stages[stage + 1];
+  const leftMs = Math.max(1000, Math.round((watchedSince + holdMs - Date.now()) / 1000) * 1000);
+  return (
+    <Group gap={6}>
+      <Text size="xs" c="dimmed" flex={1}>
+        {manual ? "Waits for you" : `${next ? "Next stage" : "Finishes"} in ${formatDuration(leftMs)}`}
+      </Text>
+      <Button variant="default" disabled={disabled} onClick={() => abort.mutate({ params: { game } })}>
+        Roll back
+      </Button>
+      <Button disabled={disabled} onClick={() => advance.mutate({ params: { game } })}>
+        {next ? `Go to ${next}% now` : "Finish now"}
+      </Button>
+    </Group>
+  );
+}
+
+function RolloutItem({ rollout }: { rollout: Rollout }): ReactNode {
+  const { state, stages, stage, health, reason } = rollout;
+  const { label, ...look } = looks[state];
+  const percent = stages[stage] ?? 100;
+  const body = Object.entries({ Changed: health?.changed, Others: health?.others }).flatMap(([name, group]) =>
+    group ? [[name, ...[group.devices, group.heard, group.errors].map(formatCount), formatMs(group.p95Ms)]] : [],
+  );
+  return (
+    <Stack component="li" gap={6}>
+      <Group gap="2px 8px">
+        <Status {...look}>{state === "done" ? label : `${label} at ${percent}%`}</Status>
+        <Text size="xs" c="dimmed" className={classes.wrap}>
+          {scopeName(rollout)} layer · {rollout.by} · {formatDateTime(rollout.startedAt)}
+        </Text>
+      </Group>
+      {state === "running" && <Progress aria-label={`Stages: ${stages.join("%, ")}%`} size="sm" value={percent} />}
+      <ChangeList changes={diffValues(rollout.before, rollout.values)} />
+      {reason && (
+        <Text size="xs" c={state === "rolledBack" ? "red" : "dimmed"} className={classes.wrap}>
+          {reason}
+        </Text>
+      )}
+      {health && (
+        <Table fz="xs" verticalSpacing={2} data={{ head: ["Group", "Devices", "Online", "Errors", "p95"], body }} />
+      )}
+      {state === "running" && <Controls rollout={rollout} />}
+    </Stack>
+  );
+}
+
+export function RolloutList({ rollouts }: { rollouts: Rollout[] }): ReactNode {
+  if (rollouts.length === 0) {
+    return (
+      <Empty icon={Layers} title="No rollouts yet">
+        Change a value in the game's or a tag's layer, then choose Roll out to try it on a few devices first.
+      </Empty>
+    );
+  }
+  return (
+    <ul className={classes.rows} aria-label="Rollouts">
+      {rollouts.map((rollout) => (
+        <RolloutItem key={rollout.number} rollout={rollout} />
+      ))}
+    </ul>
+  );
+}

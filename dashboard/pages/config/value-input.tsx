@@ -1,0 +1,96 @@
+import { ColorInput, Group, NativeSelect, NumberInput, Slider, Switch, TextInput } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { choicesOf, type Schema } from "../../../shared/config/schema.ts";
+import { formatValue, sameValue } from "../../../shared/config/values.ts";
+import { JsonField } from "./json-field.tsx";
+
+const MAX_CHOICES = 1000;
+const MAX_SLIDER_SPAN = 1e6;
+const COLOR = /^#[0-9a-f]{6}$/i;
+
+interface InputProps {
+  id: string;
+  label: string;
+  schema: Schema;
+  value: unknown;
+  disabled?: boolean;
+  /** `undefined` unsets the value. */
+  onChange(value: unknown): void;
+}
+
+function ChoiceInput({ id, value, disabled, onChange, choices }: InputProps & { choices: unknown[] }): ReactNode {
+  const chosen = choices.findIndex((choice) => sameValue(choice, value));
+  const textOf = (choice: unknown): string => (typeof choice === "string" ? choice.slice(0, 80) : formatValue(choice));
+  const options = choices.map((choice, i) => ({ value: `${i}`, label: textOf(choice) }));
+  return (
+    <NativeSelect
+      id={id}
+      disabled={disabled}
+      data={chosen < 0 ? [{ value: "-1", label: textOf(value) }, ...options] : options}
+      value={`${chosen}`}
+      onChange={(event) => onChange(choices[Number(event.currentTarget.value)])}
+    />
+  );
+}
+
+function NumberField({ id, label, schema, value, disabled, onChange }: InputProps): ReactNode {
+  // "0." and "" are steps on the way to a number, which the stored value must not overwrite.
+  const [typing, setTyping] = useState<string | number>();
+  const number = typeof value === "number" ? value : undefined;
+  const { minimum: min = schema.exclusiveMinimum, maximum: max = schema.exclusiveMaximum, multipleOf = 0 } = schema;
+  const span = min !== undefined && max !== undefined ? max - min : 0;
+  const slides = span >= 1e-6 && span <= MAX_SLIDER_SPAN;
+  const fine = slides ? 10 ** Math.floor(Math.log10(span / 100)) : 1;
+  const step = multipleOf >= 1e-9 ? multipleOf : schema.type?.[0] === "integer" ? 1 : Number(fine.toPrecision(1));
+  return (
+    <Group gap="sm" wrap="nowrap">
+      {slides && (
+        <Slider
+          {...{ min, max, step, disabled, onChange }}
+          flex={1}
+          size="sm"
+          label={null}
+          thumbLabel={`${label} slider`}
+          value={number ?? min}
+        />
+      )}
+      <NumberInput
+        {...{ id, step, disabled }}
+        w={slides ? 76 : "100%"}
+        hideControls
+        value={typing ?? number ?? ""}
+        onBlur={() => setTyping(undefined)}
+        onChange={(typed) => {
+          setTyping(typed);
+          onChange(typed === "" || !Number.isFinite(Number(typed)) ? undefined : Number(typed));
+        }}
+      />
+    </Group>
+  );
+}
+
+/** The control that suits a schema. The page never runs a manifest's pattern: the console checks values. */
+export function ValueInput(props: InputProps): ReactNode {
+  const { id, schema, value, disabled, onChange } = props;
+  const choices = choicesOf(schema);
+  const type = schema.type?.length === 1 ? schema.type[0] : undefined;
+  if (choices && choices.length <= MAX_CHOICES) return <ChoiceInput {...props} choices={choices} />;
+  if (type === "number" || type === "integer") return <NumberField {...props} />;
+  if (type === "boolean") {
+    return (
+      <Switch
+        {...{ id, disabled }}
+        checked={value === true}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+    );
+  }
+  if (type !== "string") return <JsonField {...{ id, value, disabled, onChange }} />;
+  const text = typeof value === "string" ? value : "";
+  if (schema.format === "color" || (typeof schema.default === "string" && COLOR.test(schema.default))) {
+    return (
+      <ColorInput {...{ id, disabled, onChange }} size="xs" fixOnBlur={false} withEyeDropper={false} value={text} />
+    );
+  }
+  return <TextInput {...{ id, disabled }} value={text} onChange={(event) => onChange(event.currentTarget.value)} />;
+}

@@ -1,0 +1,23 @@
+import type { Resolved } from "../api/config.ts";
+import { resolveLayers, scopeName, sourceOf } from "./layers.ts";
+import { leavesOf, mergeValues, type Path, valueAt } from "./values.ts";
+
+interface ResolvedRow {
+  path: Path;
+  desired: unknown;
+  reported: unknown;
+  /** The layer that set the value, or why none did. */
+  source: string;
+}
+
+/** One row for each key that a layer sets or the device reports; those that are set come first. */
+export function resolvedRows({ layers, desired, reported }: Resolved): ResolvedRow[] {
+  const rows = leavesOf(mergeValues(reported?.values ?? {}, resolveLayers(layers))).map(([path]): ResolvedRow => {
+    const layer = sourceOf(layers, path);
+    const value = valueAt(desired?.values, path);
+    const note = value === undefined ? ", not sent: unknown to this build" : layer?.rollout ? ", in rollout" : "";
+    const source = layer ? `${scopeName(layer)} layer${note}` : "the device";
+    return { path, desired: value, reported: valueAt(reported?.values, path), source };
+  });
+  return rows.sort((a, b) => Number(a.desired === undefined) - Number(b.desired === undefined));
+}
