@@ -1,3 +1,78 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { withConsole, withExamples } from "./console-client.ts";
+import type { ConfigOptions } from "./fleet/config-actions.ts";
+import { durationMs } from "./fleet/duration.ts";
 
-export function addConfig(_program: Command): void {}
+const actions = () => import("./fleet/config-actions.ts");
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(text);
+}
+
+const withScope = (command: Command): Command =>
+  command
+    .addOption(new Option("--device <device>", "this device's layer, not the game's").conflicts("tag"))
+    .option("--tag <tag>", "this tag's layer, not the game's");
+
+const withSending = (command: Command): Command =>
+  withScope(command)
+    .option("--note <text>", "why, for the history")
+    .option("--base-version <version>", "refuse if the layer is no longer at this version", wholeNumber)
+    .addOption(
+      new Option("--wait [time]", "exit 1 unless every online device applies it in this time")
+        .preset("10s")
+        .argParser(durationMs),
+    );
+
+const withDryRun = (command: Command): Command => command.option("--dry-run", "only show what would change");
+
+export function addConfig(program: Command): void {
+  const config = program.command("config").description("read and change a game's remote config");
+  const add = (usage: string, description: string, ...examples: string[]): Command =>
+    withExamples(withConsole(config.command(usage).description(description)), ...examples).option(
+      "--json",
+      "print JSON",
+    );
+
+  withScope(add("get <game>", "print a layer's values and version", "config get 2048 --tag hall-a")).action(
+    async (game: string, options: ConfigOptions) => (await actions()).get(game, options),
+  );
+  const set = add(
+    "set <game> <key=value...>",
+    "set keys of a layer; a value is JSON or else text",
+    "config set 2048 fourChance=0.5",
+    "config set my-game --device desk gravity=3.7 theme.tile=#e4572e --wait",
+  );
+  withDryRun(withSending(set)).action(async (game: string, pairs: string[], options: ConfigOptions) =>
+    (await actions()).set(game, pairs, options),
+  );
+  withDryRun(
+    withSending(add("unset <game> <key...>", "remove keys from a layer", "config unset 2048 fourChance")),
+  ).action(async (game: string, keys: string[], options: ConfigOptions) =>
+    (await actions()).unset(game, keys, options),
+  );
+  withScope(
+    add(
+      "status <game>",
+      "show who has applied its config; for one device, each value and its layer",
+      "config status 2048 --device bot-1",
+    ),
+  ).action(async (game: string, options: ConfigOptions) => (await actions()).status(game, options));
+  withScope(add("history <game>", "list who changed what and when", "config history 2048"))
+    .option("--limit <count>", "at most this many changes", wholeNumber, 100)
+    .action(async (game: string, options: ConfigOptions) => (await actions()).history(game, options));
+  withSending(
+    add(
+      "rollback <game>",
+      "undo a layer's last change",
+      "config rollback 2048",
+      "config rollback 2048 --tag hall-a --to 3",
+    ),
+  )
+    .option("--to <version>", "go back to this version instead", wholeNumber)
+    .action(async (game: string, options: ConfigOptions) => (await actions()).rollback(game, options));
+  withDryRun(
+    add("adopt <game>", "store the config that devices got elsewhere as their layers", "config adopt 2048 --dry-run"),
+  ).action(async (game: string, options: ConfigOptions) => (await actions()).adopt(game, options));
+}

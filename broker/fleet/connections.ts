@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { type DeviceKey, devicePath } from "../../shared/protocol/topics.ts";
+import type { Core } from "../feature.ts";
 import type { DeviceState, Devices } from "./devices.ts";
 
 /** How long a device that has just connected gets to send the rest of its greeting. */
@@ -32,7 +33,7 @@ export class Connections extends EventEmitter<ConnectionEvents> {
   readonly #devices: Devices;
   #closed = false;
 
-  constructor(devices: Devices) {
+  constructor({ devices, recorder }: Core) {
     super();
     this.#devices = devices;
     for (const device of devices.list()) {
@@ -40,6 +41,13 @@ export class Connections extends EventEmitter<ConnectionEvents> {
       this.#byDevice.set(device, { session: clock.session, conn: status?.conn, inSession: new Set(GREETING) });
     }
     devices.on("change", (device, cause) => this.#take(device, cause));
+    // After a reconnection the manifest and the report come again unchanged, which `devices` keeps quiet about.
+    recorder.onRecord(({ reading }) => {
+      const device = reading && GREETING.includes(reading.placed.kind) ? devices.get(reading.key) : undefined;
+      const connection = device && this.#byDevice.get(device);
+      if (device && connection?.greeting && connection.session === reading?.key.session)
+        this.#take(device, reading.placed.kind);
+    });
   }
 
   of(key: DeviceKey): Connection | undefined {

@@ -16,7 +16,7 @@ import { Rollouts } from "./rollouts/rollouts.ts";
 /** Remote config, staged rollouts and commands. */
 export async function startControl(core: Core): Promise<Feature> {
   const manifests = new Manifests(core.problems);
-  const connections = new Connections(core.devices);
+  const connections = new Connections(core);
   const layers = await LayerStore.load(core.store);
   const resolver = new Resolver(layers, core.devices, manifests);
   const convergence = new Convergence(core, resolver, connections);

@@ -134,6 +134,8 @@ export const getResolved = endpoint({
   path: `${GAME_PATH}/devices/:device/resolved`,
   summary: "A device's desired config against what it reports, with the layers that make it",
   response: statusSchema.extend({
+    /** The current one, of a device that has connected. */
+    session: z.string().optional(),
     desired: configSchema.nullable(),
     reported: reportedSchema.nullable(),
     /** In the order in which they apply. `rollout` marks values that a rollout puts in a layer's place. */

@@ -69,6 +69,7 @@ export function configRoutes(config: FleetConfig): Route[] {
     route(api.listLayers, ({ params }) => layers.list(params.game)),
     route(api.getResolved, ({ params }) => ({
       ...convergence.status(params),
+      session: core.devices.get(params)?.clock.session,
       desired: convergence.desired(params) ?? null,
       reported: core.devices.get(params)?.reported ?? null,
       layers: resolver.layersOf(params),

@@ -1,17 +1,17 @@
 import { Anchor, NativeSelect, Stack, Table, Text, Title } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { getResolved, listLayers, type Resolved } from "../../../shared/api/config.ts";
+import { listLayers, type Resolved } from "../../../shared/api/config.ts";
 import { scopeName, scopesOf } from "../../../shared/config/layers.ts";
 import { formatPath, formatValue, leavesOf } from "../../../shared/config/values.ts";
+import { devicePath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
-import { useSession, useSessionEvery } from "../../data/session-context.ts";
+import { useSessionEvery } from "../../data/session-context.ts";
 import { Answer } from "../../ui/answer.tsx";
 import classes from "./config.module.css";
 import { configAddress } from "./config-address.ts";
-import { STATES_REFETCH_MS } from "./config-state.tsx";
 import { LayerEditor } from "./layer-editor.tsx";
-import { PastLock, useIsLive } from "./past-lock.tsx";
+import { PastLock } from "./past-lock.tsx";
 import { ResolvedTable, StateLine } from "./resolved-table.tsx";
 import { findLayer, useRolloutLock } from "./stored-layers.ts";
 
@@ -87,23 +87,11 @@ function LiveConfig({ resolved }: { resolved: Resolved }): ReactNode {
 
 /** A device's config beside its twin: to change while live, and as it was while looking at the past. */
 export function ConfigPanel(): ReactNode {
-  const { game, device } = useSession((state) => state.key);
-  const live = useIsLive();
-  const resolved = useApi(
-    getResolved,
-    { params: { game, device } },
-    { enabled: live, refetchInterval: STATES_REFETCH_MS },
-  );
   return (
     <Stack gap="xs">
-      {live ? (
-        <Answer query={resolved}>{(data) => <LiveConfig key={`${game}/${device}`} resolved={data} />}</Answer>
-      ) : (
-        <>
-          <PastLock />
-          <ConfigAtCursor />
-        </>
-      )}
+      <PastLock past={<ConfigAtCursor />}>
+        {(resolved) => <LiveConfig key={devicePath(resolved)} resolved={resolved} />}
+      </PastLock>
     </Stack>
   );
 }

@@ -1,0 +1,95 @@
+import type { Api } from "../../shared/api/client.ts";
+import {
+  changeLayers,
+  getForms,
+  type LayerWrite,
+  listConfigStates,
+  previewChange,
+  readLayer,
+} from "../../shared/api/config.ts";
+import { ApiError } from "../../shared/api/endpoint.ts";
+import { describePreview } from "../../shared/config/describe-preview.ts";
+import { covers, type Scope, scopeName, scopeOf } from "../../shared/config/layers.ts";
+import type { Schema } from "../../shared/config/schema.ts";
+import { diffValues, formatChange } from "../../shared/config/values.ts";
+import type { JsonObject } from "../../shared/protocol/fields.ts";
+import { printable, printJson } from "../table.ts";
+
+const MAX_ATTEMPTS = 10;
+const POLL_MS = 50;
+
+export interface ChangeOptions extends Scope {
+  note?: string;
+  dryRun?: boolean;
+  baseVersion?: number;
+  /** In milliseconds. */
+  wait?: number;
+  json?: boolean;
+}
+
+type Edit = (known: { schema?: Schema; values: JsonObject }) => JsonObject;
+
+export const say = (...lines: string[]): void => console.log(lines.map(printable).join("\n"));
+
+/** Works out a layer's new values, and the lines that show their difference and how many devices they reach. */
+export async function draftChange(api: Api, game: string, options: ChangeOptions, edit: Edit) {
+  const scope = scopeOf(options);
+  const [layer, forms] = await Promise.all([
+    readLayer(api, game, scope),
+    api(getForms, { params: { game }, query: scope }),
+  ]);
+  const values = edit({ schema: forms.config, values: layer.values });
+  const write: LayerWrite = { ...scope, values, baseVersion: options.baseVersion ?? layer.version };
+  const preview = await api(previewChange, { params: { game }, body: { layers: [write] } });
+  if (preview.faults.length > 0)
+    throw new Error(`Nothing was sent: ${preview.faults.map(({ message }) => message).join("; ")}.`);
+  const changes = diffValues(layer.values, values).map((change) => `  ${formatChange(change)}`);
+  const { reach, warnings } = describePreview(preview);
+  const lines = [
+    `The ${scopeName(scope)} layer of ${game}:`,
+    ...(changes.length > 0 ? changes : ["  no difference"]),
+    reach,
+    ...warnings,
+  ];
+  return { write, preview, lines };
+}
+
+/** Changes only the keys that `edit` touches: if another change comes between, it starts again from that one. */
+export async function sendChange(api: Api, game: string, options: ChangeOptions, edit: Edit): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    const { write, preview, lines } = await draftChange(api, game, options, edit);
+    if (options.dryRun) return options.json ? printJson({ ...write, preview }) : say(...lines, "Nothing was sent.");
+    if (!options.json && attempt === 1) say(...lines);
+    try {
+      const [layer] = await api(changeLayers, { params: { game }, body: { layers: [write], note: options.note } });
+      if (options.json) printJson(layer);
+      else say(`Sent as version ${layer?.version}.`);
+      return await awaitAnswers(api, game, options);
+    } catch (error) {
+      const conflict = error instanceof ApiError && error.status === 409 && options.baseVersion === undefined;
+      if (!conflict || attempt === MAX_ATTEMPTS || (await readLayer(api, game, options)).version === write.baseVersion)
+        throw error;
+    }
+  }
+}
+
+/** With `--wait`: fails unless every online device under the layer applies its config in that time. */
+export async function awaitAnswers(api: Api, game: string, { wait, json, ...scope }: ChangeOptions): Promise<void> {
+  if (wait === undefined) return;
+  for (const deadline = Date.now() + wait; ; await new Promise((resolve) => setTimeout(resolve, POLL_MS))) {
+    const all = (await api(listConfigStates, { query: { game } })).devices;
+    const under = all.filter(({ device, tags }) => covers(scope, device, tags));
+    const pending = under.filter(({ state, online }) => state === "pending" && online);
+    if (pending.length > 0 && Date.now() < deadline) continue;
+    const counts = new Map<string, number>();
+    for (const { state } of under) counts.set(state, (counts.get(state) ?? 0) + 1);
+    if (!json) say([...counts].map(([state, count]) => `${count} ${state}`).join(", ") || "No devices.");
+    const failed = [...under.filter(({ state }) => state === "rejected"), ...pending].slice(0, 20);
+    if (failed.length === 0) return;
+    throw new Error(
+      ["Not every device has applied it:", ...failed.map((one) => `  ${one.device} ${one.state}: ${one.reason}`)].join(
+        "\n",
+      ),
+    );
+  }
+}
