@@ -11,6 +11,15 @@ export default defineConfig({
     emptyOutDir: true,
     // Rapier is one module of 2 MB, which only the slingshot loads.
     chunkSizeWarningLimit: 3000,
-    rolldownOptions: { input: { 2048: here("2048/index.html") } },
+    rolldownOptions: {
+      input: {
+        2048: here("2048/index.html"),
+        slingshot: here("slingshot/index.html"),
+        planner: here("slingshot/planner.worker.ts"),
+      },
+      output: {
+        entryFileNames: ({ name }) => (name === "planner" ? "slingshot/planner.js" : "assets/[name]-[hash].js"),
+      },
+    },
   },
 });

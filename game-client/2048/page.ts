@@ -33,11 +33,11 @@ export class Page implements Watcher {
     element("restart").onclick = () => game.restart();
     this.#prefersLight.onchange = () => this.configured();
     this.changed();
-    this.#tutorial.teach("slide", {
+    this.#tutorial.teach("slide", () => ({
       element: element("stage"),
       title: "Slide the tiles",
       description: "Swipe, or press an arrow key. Two equal tiles merge into one.",
-    });
+    }));
   }
 
   changed(move?: Move): void {

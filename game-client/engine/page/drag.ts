@@ -1,4 +1,4 @@
-/** One press of a mouse, pen or finger, in CSS pixels of the page. */
+/** One press of a mouse, pen or finger, in CSS pixels from the element's top left corner. */
 export interface Drag {
   startX: number;
   startY: number;
@@ -17,15 +17,21 @@ export interface DragHandlers {
 /** Follows the first pointer that presses on an element until it lifts, wherever it goes. */
 export function watchDrags(target: HTMLElement, handlers: DragHandlers): void {
   let held: (Drag & { pointerId: number }) | undefined;
-  const follow = ({ pointerId, clientX: x, clientY: y }: PointerEvent): Drag | undefined =>
-    held?.pointerId === pointerId ? Object.assign(held, { x, y }) : undefined;
+  const placeOf = ({ clientX, clientY }: PointerEvent) => {
+    const { left, top } = target.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  };
+  const follow = (event: PointerEvent): Drag | undefined =>
+    held?.pointerId === event.pointerId ? Object.assign(held, placeOf(event)) : undefined;
   const cancel = (): void => {
     if (held) handlers.cancel?.();
     held = undefined;
   };
 
-  target.addEventListener("pointerdown", ({ pointerId, button, clientX: x, clientY: y }) => {
-    if (held || button !== 0) return;
+  target.addEventListener("pointerdown", (event) => {
+    if (held || event.button !== 0) return;
+    const { pointerId } = event;
+    const { x, y } = placeOf(event);
     target.setPointerCapture(pointerId);
     held = { pointerId, startX: x, startY: y, x, y };
     handlers.start?.(held);

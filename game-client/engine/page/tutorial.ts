@@ -17,12 +17,14 @@ const SKIPPED = "*";
 export class Tutorial {
   readonly #learnt: Stored<string[]>;
   readonly #known: Set<string>;
+  #showing?: string;
   readonly #driver = driver({
     animate: !reducedMotion(),
-    overlayOpacity: 0.72,
+    overlayOpacity: 0.6,
     stageRadius: 16,
     stagePadding: 4,
     focus: "none",
+    scrollIntoView: false,
     // The arrow keys belong to the game.
     allowKeyboardControl: false,
     onCloseClick: () => this.learnt(SKIPPED),
@@ -35,8 +37,11 @@ export class Tutorial {
     addEventListener("keydown", (event) => event.key === "Escape" && this.learnt(SKIPPED));
   }
 
-  teach(name: string, { element, title, description }: Lesson): void {
-    if (this.#known.has(name) || this.#known.has(SKIPPED)) return;
+  /** It may be called each frame: `prepare` runs only when the lesson is about to appear. */
+  teach(name: string, prepare: () => Lesson): void {
+    if (this.#showing === name || this.#known.has(name) || this.#known.has(SKIPPED)) return;
+    this.#showing = name;
+    const { element, title, description } = prepare();
     this.#driver.highlight({ element, popover: { title, description, showButtons: ["close"], align: "center" } });
   }
 
@@ -47,6 +52,7 @@ export class Tutorial {
 
   /** The lesson comes again the next time that it is needed. */
   hide(): void {
-    if (this.#driver.isActive()) this.#driver.destroy();
+    if (this.#showing) this.#driver.destroy();
+    this.#showing = undefined;
   }
 }

@@ -6,7 +6,7 @@ export const ARENA = { width: 16, height: 10 };
 /** The columns beyond these stay free, because the sides start there. */
 export const BLOCK_COLS = { first: 3, last: 12 };
 
-const blockSchema = z.object({
+export const blockSchema = z.object({
   col: z.int().min(BLOCK_COLS.first).max(BLOCK_COLS.last),
   row: z
     .int()

@@ -32,9 +32,9 @@ export function randomMap(floors: number, random: Random): FloorMap {
 function connect(nodes: MapNode[], slotsAbove: number, random: Random): void {
   for (let slot = 0, above = 0; slot < nodes.length; ) {
     nodes[slot]?.next.push(above);
-    const lastBelow = slot === nodes.length - 1;
-    const lastAbove = above === slotsAbove - 1;
-    if (lastAbove || (!lastBelow && random() < 0.5)) slot++;
+    // The floor that lags behind moves on, so that paths stay short.
+    const lead = (slot + 1) / nodes.length - (above + 1) / slotsAbove + (random() - 0.5) * 0.3;
+    if (above === slotsAbove - 1 || (slot < nodes.length - 1 && lead < 0)) slot++;
     else above++;
   }
 }

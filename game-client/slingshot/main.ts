@@ -1,0 +1,17 @@
+import "../engine/page/no-eval.ts";
+import { runPage } from "../engine/page/run-page.ts";
+import { stored } from "../engine/page/stored.ts";
+import { Slingshot } from "./game.ts";
+import { Page } from "./page.ts";
+import { saveSchema } from "./rules/schemas.ts";
+import { loadPhysics } from "./rules/world.ts";
+import { planInWorker } from "./worker-planner.ts";
+
+runPage("slingshot", async (link, stage) => {
+  const planner = planInWorker((ms) => game.twin.profiler.thread("AI worker").add([{ name: "Search shots", ms }]));
+  await loadPhysics();
+  const save = stored(`slingshot/${link.device}`, saveSchema);
+  const game: Slingshot = new Slingshot(link, planner, save.read());
+  game.match.watcher = new Page(game, stage, save);
+  return game;
+});
