@@ -9,7 +9,7 @@ import type { Publish, Qos } from "../../shared/protocol/message.ts";
 
 const [CONNACK, PUBLISH, PUBACK, PUBREC, PUBREL, PUBCOMP, SUBACK] = [2, 3, 4, 5, 6, 7, 9];
 
-async function openTransport(url: string): Promise<Transport> {
+export async function openTransport(url: string): Promise<Transport> {
   const { protocol, hostname, port } = new URL(url);
   if (protocol === "ws:") {
     const socket = new WebSocket(url, "mqtt", { perMessageDeflate: false });

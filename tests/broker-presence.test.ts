@@ -1,0 +1,133 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { lacks } from "../scripts/programs.ts";
+import { listDevices } from "../shared/api/devices.ts";
+import { listSessions } from "../shared/api/sessions.ts";
+import { upTopic } from "../shared/protocol/topics.ts";
+import { startConsole, type TestConsole } from "./support/console.ts";
+import {
+  allHeard,
+  connectWire,
+  mosquittoClient,
+  mqttClient,
+  payloads,
+  problemsOf,
+  publishPacket,
+  recorded,
+  transports,
+  unique,
+} from "./support/mqtt-clients.ts";
+import { ServerProcess } from "./support/server-process.ts";
+
+const game = "presence";
+const statusTopic = (device: string): string => upTopic({ game, device }, "status");
+const status = (online: boolean, conn: string): string => JSON.stringify({ online, conn, session: "s" });
+const willOf = (device: string, conn: string) =>
+  ({ topic: statusTopic(device), payload: Buffer.from(status(false, conn)), qos: 1, retain: true }) as const;
+
+let server: TestConsole;
+beforeAll(async () => {
+  server = await startConsole();
+});
+afterAll(() => server.close());
+
+const deviceOf = async (id: string) => (await server.api(listDevices)).find(({ device }) => device === id);
+const isOnline = async (id: string) => (await deviceOf(id))?.online;
+const statuses = async (device: string) => payloads(await recorded(server, statusTopic(device)));
+
+async function join(url: string, device: string, conn: string, clientId = device) {
+  const client = await mqttClient(url, { clientId, will: willOf(device, conn) });
+  await client.publishAsync(statusTopic(device), status(true, conn), { qos: 1, retain: true });
+  return client;
+}
+
+async function retainedStatus(device: string): Promise<string[]> {
+  const watcher = await mqttClient(server.mqttUrl);
+  await watcher.subscribeAsync(statusTopic(device));
+  return payloads(await allHeard(watcher));
+}
+
+describe.each(transports)("over %s", (_name, address) => {
+  test("on takeover the old will comes before the new status, and the new will still fires", async () => {
+    const device = unique();
+    const old = await join(server[address], device, "a");
+    const fresh = await join(server[address], device, "b");
+    await expect.poll(() => old.connected).toBe(false);
+    expect(await statuses(device)).toEqual([status(true, "a"), status(false, "a"), status(true, "b")]);
+    expect([await isOnline(device), await retainedStatus(device)]).toEqual([true, [status(true, "b")]]);
+    expect(await problemsOf(server, device)).toBe("");
+    fresh.stream.destroy();
+    await expect.poll(() => isOnline(device)).toBe(false);
+    expect(await retainedStatus(device)).toEqual([status(false, "b")]);
+  });
+
+  test("a late will of an old connection is delivered, and leaves the device online", async () => {
+    const device = unique();
+    const old = await join(server[address], device, "a", unique());
+    const fresh = await join(server[address], device, "b", unique());
+    await fresh.subscribeAsync(statusTopic(device), { qos: 2 });
+    old.stream.destroy();
+    await expect.poll(() => fresh.heard.at(-1)).toMatchObject({ payload: status(false, "a"), qos: 1 });
+    expect(await isOnline(device)).toBe(true);
+  });
+
+  test("a clean exit says offline itself, and fires no will", async () => {
+    const device = unique();
+    const client = await join(server[address], device, "a");
+    const goodbye = JSON.stringify({ online: false, conn: "a", session: "s", goodbye: true });
+    client.publish(statusTopic(device), goodbye, { qos: 1, retain: true });
+    await client.endAsync();
+    await expect.poll(() => isOnline(device)).toBe(false);
+    await mqttClient(server[address], { clientId: device });
+    expect(await statuses(device)).toEqual([status(true, "a"), goodbye]);
+  });
+
+  test("a silent network fires the will after the keep-alive, but one slow packet does not", async () => {
+    const [silent, slow] = [unique(), unique()];
+    const slowWire = await connectWire(server[address], { keepalive: 1, will: willOf(slow, "a") });
+    const silentWire = await connectWire(server[address], { keepalive: 1, will: willOf(silent, "a") });
+    slowWire.send(Buffer.from([0x30, 0xff, 0x7f]));
+    const trickle = setInterval(() => slowWire.send(Buffer.from([1])), 50);
+    try {
+      silentWire.send(publishPacket(statusTopic(silent), status(true, "a"), { qos: 1, messageId: 1 }));
+      await expect.poll(() => statuses(silent)).toEqual([status(true, "a"), status(false, "a")]);
+      expect([await isOnline(silent), await statuses(slow), slowWire.closed]).toEqual([false, [], false]);
+    } finally {
+      clearInterval(trickle);
+    }
+  });
+
+  test("two clients that fight over one id are reported", async () => {
+    const clientId = unique();
+    await Promise.allSettled([1, 2].map(() => mqttClient(server[address], { clientId, reconnectPeriod: 20 })));
+    await expect.poll(() => problemsOf(server, clientId)).toMatch(/Two clients use this client id.*its own id/);
+  });
+});
+
+test.skipIf(lacks("mosquitto-clients"))("a Mosquitto client that is killed leaves its will", async () => {
+  const device = unique();
+  const topic = statusTopic(device);
+  await mosquittoClient("pub", server.mqttPort, ["-t", topic, "-m", status(true, "a"), "-q", "1", "-r"]);
+  const will = ["--will-topic", topic, "--will-payload", status(false, "a")];
+  const client = new ServerProcess(["mosquitto_sub", "-L", `${server.mqttUrl}/${topic}`, ...will]);
+  await client.start(/online/);
+  expect(await isOnline(device)).toBe(true);
+  await client.stop();
+  await expect.poll(() => isOnline(device)).toBe(false);
+});
+
+test.each(["SIGTERM", "SIGKILL"] as const)("after %s and a restart, devices are offline until they return", async (signal) => {
+  const devices = [unique(), unique()] as const;
+  await Promise.all([join(server.mqttUrl, devices[0], "a"), join(server.wsUrl, devices[1], "a")]);
+  await server.stop(signal);
+  const stoppedAt = Date.now();
+  await server.start();
+  for (const device of devices) {
+    expect([await isOnline(device), await retainedStatus(device)]).toEqual([false, [status(false, "a")]]);
+    expect(await statuses(device)).toEqual([status(true, "a"), status(false, "a")]);
+    // The time for which the console was down is no part of the session.
+    const [session] = await server.api(listSessions, { query: { game, device } });
+    expect((session?.startedAt ?? NaN) + (session?.durationMs ?? NaN)).toBeLessThanOrEqual(stoppedAt);
+    await join(server.wsUrl, device, "b");
+    expect(await isOnline(device)).toBe(true);
+  }
+});

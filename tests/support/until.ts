@@ -1,0 +1,12 @@
+import { setTimeout } from "node:timers/promises";
+
+const MAX_WAIT_MS = 40_000;
+
+/** Waits on a condition, in code that runs outside Vitest too. */
+export async function until(what: string, condition: () => unknown): Promise<void> {
+  const deadlineMs = performance.now() + MAX_WAIT_MS;
+  while (!(await condition())) {
+    if (performance.now() > deadlineMs) throw new Error(`Gave up waiting for ${what}.`);
+    await setTimeout(10);
+  }
+}
