@@ -155,17 +155,25 @@ describe.each(transports)("over %s", (_name, address) => {
   });
 
   // The Mosquitto clients speak only TCP, so they are the far end for each transport.
-  test.skipIf(lacks("mosquitto-clients")).each(["1", "2"])("mosquitto_pub and _sub lose nothing at QoS %s", async (qos) => {
-    const [topic, clientId] = [unique(), unique()];
-    const persistent = ["-t", topic, "-q", qos, "-c", "-i", clientId];
-    await mosquittoClient("sub", server.mqttPort, [...persistent, "-E"]);
-    const near = await client();
-    await near.subscribeAsync(topic, { qos: 2 });
-    const sent = numbers(1000);
-    await mosquittoClient("pub", server.mqttPort, ["-t", topic, "-q", qos, "-l"], `${sent.slice(0, 500).join("\n")}\n`);
-    const far = mosquittoClient("sub", server.mqttPort, [...persistent, "-C", "1000"]);
-    await Promise.all(sent.slice(500).map((n) => near.publishAsync(topic, n, { qos: Number(qos) as Qos })));
-    expect(await far).toEqual(sent);
-    expect(payloads(await allHeard(near))).toEqual(sent);
-  });
+  test.skipIf(lacks("mosquitto-clients")).each(["1", "2"])(
+    "mosquitto_pub and _sub lose nothing at QoS %s",
+    async (qos) => {
+      const [topic, clientId] = [unique(), unique()];
+      const persistent = ["-t", topic, "-q", qos, "-c", "-i", clientId];
+      await mosquittoClient("sub", server.mqttPort, [...persistent, "-E"]);
+      const near = await client();
+      await near.subscribeAsync(topic, { qos: 2 });
+      const sent = numbers(1000);
+      await mosquittoClient(
+        "pub",
+        server.mqttPort,
+        ["-t", topic, "-q", qos, "-l"],
+        `${sent.slice(0, 500).join("\n")}\n`,
+      );
+      const far = mosquittoClient("sub", server.mqttPort, [...persistent, "-C", "1000"]);
+      await Promise.all(sent.slice(500).map((n) => near.publishAsync(topic, n, { qos: Number(qos) as Qos })));
+      expect(await far).toEqual(sent);
+      expect(payloads(await allHeard(near))).toEqual(sent);
+    },
+  );
 });

@@ -103,7 +103,8 @@ test.skipIf(lacks("mosquitto-clients"))("what mosquitto_pub had acknowledged is 
   const session = ["-c", "-i", "away", "-q", "2"];
   await mosquittoClient("sub", server.mqttPort, [...session, "-t", "kept", "-E"]);
   await server.restart("SIGKILL");
-  for (const qos of ["1", "2"]) await mosquittoClient("pub", server.mqttPort, ["-t", "kept", "-q", qos, "-r", "-m", qos]);
+  for (const qos of ["1", "2"])
+    await mosquittoClient("pub", server.mqttPort, ["-t", "kept", "-q", qos, "-r", "-m", qos]);
   await server.restart("SIGKILL");
   expect(await mosquittoClient("sub", server.mqttPort, [...session, "-t", "other", "-C", "2"])).toEqual(["1", "2"]);
   expect(await mosquittoClient("sub", server.mqttPort, ["-t", "kept", "-C", "1"])).toEqual(["2"]);

@@ -115,19 +115,22 @@ test.skipIf(lacks("mosquitto-clients"))("a Mosquitto client that is killed leave
   await expect.poll(() => isOnline(device)).toBe(false);
 });
 
-test.each(["SIGTERM", "SIGKILL"] as const)("after %s and a restart, devices are offline until they return", async (signal) => {
-  const devices = [unique(), unique()] as const;
-  await Promise.all([join(server.mqttUrl, devices[0], "a"), join(server.wsUrl, devices[1], "a")]);
-  await server.stop(signal);
-  const stoppedAt = Date.now();
-  await server.start();
-  for (const device of devices) {
-    expect([await isOnline(device), await retainedStatus(device)]).toEqual([false, [status(false, "a")]]);
-    expect(await statuses(device)).toEqual([status(true, "a"), status(false, "a")]);
-    // The time for which the console was down is no part of the session.
-    const [session] = await server.api(listSessions, { query: { game, device } });
-    expect((session?.startedAt ?? NaN) + (session?.durationMs ?? NaN)).toBeLessThanOrEqual(stoppedAt);
-    await join(server.wsUrl, device, "b");
-    expect(await isOnline(device)).toBe(true);
-  }
-});
+test.each(["SIGTERM", "SIGKILL"] as const)(
+  "after %s and a restart, devices are offline until they return",
+  async (signal) => {
+    const devices = [unique(), unique()] as const;
+    await Promise.all([join(server.mqttUrl, devices[0], "a"), join(server.wsUrl, devices[1], "a")]);
+    await server.stop(signal);
+    const stoppedAt = Date.now();
+    await server.start();
+    for (const device of devices) {
+      expect([await isOnline(device), await retainedStatus(device)]).toEqual([false, [status(false, "a")]]);
+      expect(await statuses(device)).toEqual([status(true, "a"), status(false, "a")]);
+      // The time for which the console was down is no part of the session.
+      const [session] = await server.api(listSessions, { query: { game, device } });
+      expect((session?.startedAt ?? NaN) + (session?.durationMs ?? NaN)).toBeLessThanOrEqual(stoppedAt);
+      await join(server.wsUrl, device, "b");
+      expect(await isOnline(device)).toBe(true);
+    }
+  },
+);

@@ -116,18 +116,21 @@ describe.each(transports)("over %s", (_name, address) => {
   test.each([
     ["messages", 4, 10, /^5 x .*10 messages queued.*--max-queued-messages/],
     ["bytes", 90 * KB, 3, /^12 x .*307200 bytes.*--max-queued-bytes/],
-  ])("an offline queue keeps its oldest %s, and counts the rest, which are recorded", async (_unit, bytes, kept, problem) => {
-    const [topic, clientId] = [unique(), unique()];
-    const away = await client({ clientId, clean: false });
-    await away.subscribeAsync(topic, { qos: 1 });
-    await away.endAsync();
-    const publisher = await client();
-    await Promise.all(numbers(15).map((n) => publisher.publishAsync(topic, n.padEnd(bytes), { qos: 1 })));
-    expect(await problemsOf(server, clientId)).toMatch(problem);
-    const back = await client({ clientId, clean: false });
-    expect(payloads(await allHeard(back)).map((text) => text.trim())).toEqual(numbers(kept));
-    expect(await recorded(server, topic)).toHaveLength(15);
-  });
+  ])(
+    "an offline queue keeps its oldest %s, and counts the rest, which are recorded",
+    async (_unit, bytes, kept, problem) => {
+      const [topic, clientId] = [unique(), unique()];
+      const away = await client({ clientId, clean: false });
+      await away.subscribeAsync(topic, { qos: 1 });
+      await away.endAsync();
+      const publisher = await client();
+      await Promise.all(numbers(15).map((n) => publisher.publishAsync(topic, n.padEnd(bytes), { qos: 1 })));
+      expect(await problemsOf(server, clientId)).toMatch(problem);
+      const back = await client({ clientId, clean: false });
+      expect(payloads(await allHeard(back)).map((text) => text.trim())).toEqual(numbers(kept));
+      expect(await recorded(server, topic)).toHaveLength(15);
+    },
+  );
 
   test("a retained message past the limit is refused, and clearing one makes room", async () => {
     const [first, second, clientId] = [unique(), unique(), unique()];
@@ -145,26 +148,29 @@ describe.each(transports)("over %s", (_name, address) => {
     await publisher.publishAsync(second, "", retained);
   });
 
-  test.each([0, 1] as const)("a subscriber at QoS %i that stops reading is closed and listed, and the others go on", async (qos) => {
-    const [topic, clientId] = [unique(), unique()];
-    const stalled = await connectWire(server[address], { clientId });
-    stalled.send(subscribePacket(topic, qos));
-    await stalled.got("suback");
-    stalled.transport.pause();
-    const [healthy, publisher] = await Promise.all([connectWire(server[address]), client()]);
-    healthy.send(subscribePacket(topic, 0));
-    await healthy.got("suback");
-    let sent = 0;
-    while (sent < 400 && !(await problemsOf(server, clientId))) {
-      await Promise.all(numbers(5).map(() => publisher.publishAsync(topic, Buffer.alloc(200 * KB), { qos: 1 })));
-      sent += 5;
-      await healthy.got("publish", sent);
-    }
-    expect(await problemsOf(server, clientId)).toMatch(/^1 x .*behind in reading.*--max-unsent-bytes/);
-    stalled.transport.resume();
-    await expect.poll(() => stalled.closed).toBe(true);
-    expect(healthy.closed).toBe(false);
-  });
+  test.each([0, 1] as const)(
+    "a subscriber at QoS %i that stops reading is closed and listed, and the others go on",
+    async (qos) => {
+      const [topic, clientId] = [unique(), unique()];
+      const stalled = await connectWire(server[address], { clientId });
+      stalled.send(subscribePacket(topic, qos));
+      await stalled.got("suback");
+      stalled.transport.pause();
+      const [healthy, publisher] = await Promise.all([connectWire(server[address]), client()]);
+      healthy.send(subscribePacket(topic, 0));
+      await healthy.got("suback");
+      let sent = 0;
+      while (sent < 400 && !(await problemsOf(server, clientId))) {
+        await Promise.all(numbers(5).map(() => publisher.publishAsync(topic, Buffer.alloc(200 * KB), { qos: 1 })));
+        sent += 5;
+        await healthy.got("publish", sent);
+      }
+      expect(await problemsOf(server, clientId)).toMatch(/^1 x .*behind in reading.*--max-unsent-bytes/);
+      stalled.transport.resume();
+      await expect.poll(() => stalled.closed).toBe(true);
+      expect(healthy.closed).toBe(false);
+    },
+  );
 
   test("bytes that are not MQTT, and a persistent session without an id, are refused and explained", async () => {
     const stranger = await openWire(server[address]);
@@ -186,10 +192,14 @@ test("WebSocket, HTTP or TLS to the TCP port is told where to go", async () => {
   expect(await problemsOf(server, "127.0.0.1")).toMatch(/^1 x It spoke TLS/);
 });
 
-test.skipIf(lacks("mosquitto-clients"))("mosquitto_pub understands the refusal of MQTT 5, and may use 3.1", async () => {
-  const topic = unique();
-  const publish = (version: string) => mosquittoClient("pub", server.mqttPort, ["-V", version, "-t", topic, "-m", version, "-q", "1"]);
-  await expect(publish("5")).rejects.toThrow(/Unsupported Protocol Version/);
-  await publish("31");
-  expect(payloads(await recorded(server, topic))).toEqual(["31"]);
-});
+test.skipIf(lacks("mosquitto-clients"))(
+  "mosquitto_pub understands the refusal of MQTT 5, and may use 3.1",
+  async () => {
+    const topic = unique();
+    const publish = (version: string) =>
+      mosquittoClient("pub", server.mqttPort, ["-V", version, "-t", topic, "-m", version, "-q", "1"]);
+    await expect(publish("5")).rejects.toThrow(/Unsupported Protocol Version/);
+    await publish("31");
+    expect(payloads(await recorded(server, topic))).toEqual(["31"]);
+  },
+);

@@ -2,7 +2,13 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type ConsoleSetup, freePort, scratchDir, startConsole, type TestConsole } from "../../tests/support/console.ts";
+import {
+  type ConsoleSetup,
+  freePort,
+  scratchDir,
+  startConsole,
+  type TestConsole,
+} from "../../tests/support/console.ts";
 import { startMosquitto } from "../../tests/support/mosquitto.ts";
 import { ServerProcess } from "../../tests/support/server-process.ts";
 import { until } from "../../tests/support/until.ts";
@@ -67,7 +73,17 @@ export async function recordingMosquitto(load: Load): Promise<Contender> {
   const file = join(dir, "recording");
   const out = openSync(file, "w");
   const topic = topicOf(load, 0);
-  const flags = ["-L", `${server.tcp}/${load.filter}`, "-t", "ready", "-q", `${load.qos}`, "-F", "%U %t %p", "--nodelay"];
+  const flags = [
+    "-L",
+    `${server.tcp}/${load.filter}`,
+    "-t",
+    "ready",
+    "-q",
+    `${load.qos}`,
+    "-F",
+    "%U %t %p",
+    "--nodelay",
+  ];
   const recorder = spawn("mosquitto_sub", flags, { stdio: ["ignore", out, "inherit"] });
   const marker = await RawClient.connect(server.tcp, "marker");
   marker.publish({ topic: "ready", payload: Buffer.from("."), qos: 0, retain: true });

@@ -36,7 +36,11 @@ describe.each(transports)("over %s, while the disk is stopped", (_name, address)
     void broker.publish({ topic: "c", payload: Buffer.from("3"), qos: 1, retain: false }).then(published);
     await expect.poll(() => store.lastId).toBe(3);
     await settle();
-    expect([atLeastOnce, exactlyOnce, subscriber].map(kinds)).toEqual([["connack"], ["connack"], ["connack", "suback"]]);
+    expect([atLeastOnce, exactlyOnce, subscriber].map(kinds)).toEqual([
+      ["connack"],
+      ["connack"],
+      ["connack", "suback"],
+    ]);
     expect(published).not.toHaveBeenCalled();
     startDisk();
     await Promise.all([atLeastOnce.got("puback"), exactlyOnce.got("pubrec"), subscriber.got("publish", 3)]);
@@ -45,7 +49,9 @@ describe.each(transports)("over %s, while the disk is stopped", (_name, address)
 
   test("a persistent session's SUBACK, PUBREL and PUBCOMP wait for what they promise", async () => {
     const { store, connect, settle } = await setUp();
-    const [subscribing, receiving, releasing] = (await Promise.all(numbers(3).map(() => connect({ clean: false })))) as [Wire, Wire, Wire];
+    const [subscribing, receiving, releasing] = (await Promise.all(
+      numbers(3).map(() => connect({ clean: false })),
+    )) as [Wire, Wire, Wire];
     receiving.send(subscribePacket("a", 2));
     await receiving.got("suback");
     releasing.send(publishPacket("a", "x", { qos: 2, messageId: 1 }));
@@ -55,7 +61,11 @@ describe.each(transports)("over %s, while the disk is stopped", (_name, address)
     receiving.send({ cmd: "pubrec", messageId: delivery?.messageId });
     releasing.send({ cmd: "pubrel", messageId: 1 });
     await settle();
-    expect([subscribing, receiving, releasing].map((wire) => kinds(wire).at(-1))).toEqual(["connack", "publish", "pubrec"]);
+    expect([subscribing, receiving, releasing].map((wire) => kinds(wire).at(-1))).toEqual([
+      "connack",
+      "publish",
+      "pubrec",
+    ]);
     startDisk();
     await Promise.all([subscribing.got("suback"), receiving.got("pubrel"), releasing.got("pubcomp")]);
   });

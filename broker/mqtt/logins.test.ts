@@ -1,7 +1,14 @@
 import { EventEmitter } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { brokerInProcess } from "../../tests/support/broker.ts";
-import { allHeard, connectWire, mqttClient, payloads, publishPacket, transports } from "../../tests/support/mqtt-clients.ts";
+import {
+  allHeard,
+  connectWire,
+  mqttClient,
+  payloads,
+  publishPacket,
+  transports,
+} from "../../tests/support/mqtt-clients.ts";
 import type { AdmitMqtt } from "../access/grant.ts";
 
 /** Each user has the topics under its name, and "root" has all. */
@@ -9,7 +16,8 @@ async function setUp(limits = {}) {
   const revocations = new EventEmitter();
   const admit: AdmitMqtt = ({ username = "", password }) => {
     if (password !== "secret") throw new Error("The password is wrong.");
-    const may = (topic: string): boolean => username === "root" || /^\$marker/.test(topic) || topic.startsWith(`${username}/`);
+    const may = (topic: string): boolean =>
+      username === "root" || /^\$marker/.test(topic) || topic.startsWith(`${username}/`);
     const onRevoked = (listener: () => void) => {
       revocations.on(username, listener);
       return () => void revocations.off(username, listener);
@@ -18,7 +26,11 @@ async function setUp(limits = {}) {
     return { role, name: username, owner: username, mayPublish: may, maySubscribe: may, onRevoked };
   };
   const parts = await brokerInProcess({ admit, limits });
-  const problems = (): string => parts.problems.list().map(({ source, message }) => `${source}: ${message}`).join("\n");
+  const problems = (): string =>
+    parts.problems
+      .list()
+      .map(({ source, message }) => `${source}: ${message}`)
+      .join("\n");
   return { ...parts, revocations, problems };
 }
 
@@ -27,7 +39,9 @@ const as = (username: string, more = {}) => ({ username, password: Buffer.from("
 describe.each(transports)("over %s", (_name, address) => {
   test("a wrong login, a foreign will and a foreign publish are refused and listed, and nothing is recorded", async () => {
     const { [address]: url, problems, store } = await setUp();
-    await expect(mqttClient(url, { clientId: "a", username: "ann", password: "guess" })).rejects.toThrow(/Not authorized/);
+    await expect(mqttClient(url, { clientId: "a", username: "ann", password: "guess" })).rejects.toThrow(
+      /Not authorized/,
+    );
     const will = { topic: "bob/status", payload: "gone" };
     await expect(mqttClient(url, as("ann", { clientId: "b", will }))).rejects.toThrow(/Not authorized/);
     const wire = await connectWire(url, as("ann", { clientId: "c" }));
@@ -43,7 +57,11 @@ describe.each(transports)("over %s", (_name, address) => {
     await root.publishAsync("bob/x", "retained", { qos: 1, retain: true });
     const session = as("ann", { clientId: "ann", clean: false });
     const wire = await connectWire(url, session);
-    wire.send({ cmd: "subscribe", messageId: 1, subscriptions: ["ann/#", "bob/#"].map((topic) => ({ topic, qos: 1 })) });
+    wire.send({
+      cmd: "subscribe",
+      messageId: 1,
+      subscriptions: ["ann/#", "bob/#"].map((topic) => ({ topic, qos: 1 })),
+    });
     expect(await wire.got("suback")).toMatchObject([{ granted: [1, 128] }]);
     await root.publishAsync("bob/x", "live", { qos: 1 });
     wire.send({ cmd: "disconnect" });
@@ -60,7 +78,11 @@ describe.each(transports)("over %s", (_name, address) => {
     for (const user of ["bob", "root"]) await expect(login(user, true)).rejects.toThrow(/Identifier rejected/);
     await owner.subscribeAsync("ann/#", { qos: 1 });
     await owner.endAsync();
-    for (const [user, clean] of [["bob", true], ["bob", false], ["root", false]] as const) {
+    for (const [user, clean] of [
+      ["bob", true],
+      ["bob", false],
+      ["root", false],
+    ] as const) {
       await expect(login(user, clean)).rejects.toThrow(/Identifier rejected/);
     }
     const resumed = await login("ann", false);
@@ -108,7 +130,8 @@ test("Aedes' periodic sweep for the wills of dead brokers spares those of connec
 
 test("the console's feed goes unrecorded to those who watch it, and its own publishes obey the limits", async () => {
   const { broker, mqttUrl, store } = await setUp({ maxRetainedBytes: 1000, maxPacketBytes: 2000 });
-  const publish = (topic: string, bytes: number) => broker.publish({ topic, payload: Buffer.alloc(bytes), qos: 1, retain: true });
+  const publish = (topic: string, bytes: number) =>
+    broker.publish({ topic, payload: Buffer.alloc(bytes), qos: 1, retain: true });
   await expect(publish("a", 1000)).rejects.toThrow(/--max-retained-bytes/);
   await expect(publish("a", 2001)).rejects.toThrow(/--max-packet-bytes/);
   await expect(publish("a/#", 1)).rejects.toThrow(/Correct the topic/);

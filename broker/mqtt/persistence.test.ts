@@ -45,7 +45,11 @@ test("a second persistence on the same store has all that the first had, and rem
   const second = new Persistence(store);
   await second.setup({ id: "second" });
   const stateOf = async (persistence: Persistence): Promise<string> => {
-    const streams = [persistence.createRetainedStream("#"), persistence.outgoingStream(client), persistence.streamWill()];
+    const streams = [
+      persistence.createRetainedStream("#"),
+      persistence.outgoingStream(client),
+      persistence.streamWill(),
+    ];
     const state = [
       await Promise.all(streams.map((stream) => stream.toArray())),
       await persistence.subscriptionsByTopic("a/b"),

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { programs } from "../../scripts/programs.ts";
 import { getConsole } from "../../shared/api/console.ts";
 import { freePort, scratchDir, type TestConsole } from "./console.ts";
-import { until } from "./until.ts";
 import { ServerProcess } from "./server-process.ts";
+import { until } from "./until.ts";
 
 const CONFIG = new URL("../../mosquitto.conf", import.meta.url);
 
@@ -52,4 +52,7 @@ export async function startMosquitto(edit = (config: string, _dir: string) => co
 }
 
 export const linkIsUp = (server: TestConsole, up = true): Promise<void> =>
-  until(`the upstream link to be ${up ? "up" : "down"}`, async () => (await server.api(getConsole)).upstream?.connected === up);
+  until(
+    `the upstream link to be ${up ? "up" : "down"}`,
+    async () => (await server.api(getConsole)).upstream?.connected === up,
+  );

@@ -103,8 +103,15 @@ export const subscribePacket = (topic: string, qos: 0 | 1 | 2): Packet => ({
 });
 
 /** Runs mosquitto_pub or mosquitto_sub against a loopback port, and resolves to the lines that it printed. */
-export async function mosquittoClient(tool: "pub" | "sub", port: number, args: string[], input = ""): Promise<string[]> {
-  const run = promisify(execFile)(`mosquitto_${tool}`, ["-h", "127.0.0.1", "-p", `${port}`, ...args], { timeout: 40_000 });
+export async function mosquittoClient(
+  tool: "pub" | "sub",
+  port: number,
+  args: string[],
+  input = "",
+): Promise<string[]> {
+  const run = promisify(execFile)(`mosquitto_${tool}`, ["-h", "127.0.0.1", "-p", `${port}`, ...args], {
+    timeout: 40_000,
+  });
   run.child.stdin?.on("error", () => {}).end(input);
   return (await run).stdout.split("\n").slice(0, -1);
 }
