@@ -14,7 +14,8 @@ import { isLinkClientId, newLinkClientId } from "./link-client-id.ts";
 import { type Address, readAddresses, readFilters, type UpstreamOptions } from "./settings.ts";
 
 const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 2000;
+/** Short, because a broker that forgot the session drops what devices send before the console is back. */
+const LAST_RETRY_MS = 500;
 const CLOSE_WAIT_MS = 2000;
 
 const NOT_FORWARDED =
