@@ -55,7 +55,8 @@ describe.skipIf(lacks("mosquitto"))("with Mosquitto upstream", () => {
     await expect.poll(() => device.heard).toHaveLength(2);
     await drain(server, url);
     const topics = [upTopic(key, "board"), downTopic(key, "config"), downTopic(key, "command")];
-    const ofGame = (messages: { topic: string }[]) => messages.map(({ topic }) => topic).filter((t) => t.includes("/game/"));
+    const ofGame = (messages: { topic: string }[]) =>
+      messages.map(({ topic }) => topic).filter((t) => t.includes("/game/"));
     expect(ofGame(await allHeard(device))).toEqual(topics.slice(1));
     expect(ofGame(await allHeard(local))).toEqual(topics);
     expect(ofGame(await recorded(server, "#"))).toEqual(topics);
@@ -119,61 +120,76 @@ describe.skipIf(lacks("mosquitto"))("with Mosquitto upstream", () => {
     await drain(server, url);
     await server.api(gameLayer.put, { params: key, body: { values: { gravity: 1 } } });
     await mosquitto.stop();
-    await expect.poll(() => server.api(getConsole)).toMatchObject({ upstream: { url, connected: false, error: expect.stringMatching(/ECONNREFUSED/) } });
+    await expect
+      .poll(() => server.api(getConsole))
+      .toMatchObject({ upstream: { url, connected: false, error: expect.stringMatching(/ECONNREFUSED/) } });
     await server.api(gameLayer.put, { params: key, body: { values: { gravity: 2 } } });
     expect(await problemsOf(server, url)).toMatch(/could not be forwarded/);
     expect(await problemsOf(server, url)).toMatch(/link is down/);
 
     await mosquitto.start();
     await linkIsUp(server);
-    await expect.poll(async () => {
-      const device = await mqttClient(url);
-      await device.subscribeAsync(downTopic(key, "config"));
-      return allHeard(device);
-    }).toMatchObject([{ retain: true, payload: expect.stringContaining('"gravity":2') }]);
+    await expect
+      .poll(async () => {
+        const device = await mqttClient(url);
+        await device.subscribeAsync(downTopic(key, "config"));
+        return allHeard(device);
+      })
+      .toMatchObject([{ retain: true, payload: expect.stringContaining('"gravity":2') }]);
   });
 
-  test.skipIf(lacks("openssl"))("the documented passwords, access rules and TLS work, and keep devices apart", async () => {
-    const port = await freePort();
-    const { dir } = await closing(
-      startMosquitto((config, cwd) => {
-        const run = (program: string, args: string) => execFileSync(program, args.split(" "), { cwd, stdio: "ignore" });
-        const subject = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1";
-        run("openssl", `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes ${subject} -keyout key.pem -out cert.pem`);
-        writeFileSync(join(cwd, "passwords"), "");
-        for (const user of ["console", "desk", "other"]) run("mosquitto_passwd", `-b passwords ${user} ${user}-secret`);
-        writeFileSync(join(cwd, "acl"), documented("acl"));
-        chmodSync(join(cwd, "key.pem"), 0o644);
-        const added = documented("mosquitto.conf").replace("listener 8883 0.0.0.0", `listener ${port} 127.0.0.1`);
-        return config.replace("allow_anonymous true", "") + added;
-      }),
-    );
-    const url = `mqtts://127.0.0.1:${port}`;
-    const caFile = join(dir, "cert.pem");
-    const login = (username?: string) => mqttClient(url, { ca: readFileSync(caFile), username, password: username && `${username}-secret` });
-    await expect(login()).rejects.toThrow(/Not authorized/);
+  test.skipIf(lacks("openssl"))(
+    "the documented passwords, access rules and TLS work, and keep devices apart",
+    async () => {
+      const port = await freePort();
+      const { dir } = await closing(
+        startMosquitto((config, cwd) => {
+          const run = (program: string, args: string) =>
+            execFileSync(program, args.split(" "), { cwd, stdio: "ignore" });
+          const subject = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1";
+          run(
+            "openssl",
+            `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes ${subject} -keyout key.pem -out cert.pem`,
+          );
+          writeFileSync(join(cwd, "passwords"), "");
+          for (const user of ["console", "desk", "other"])
+            run("mosquitto_passwd", `-b passwords ${user} ${user}-secret`);
+          writeFileSync(join(cwd, "acl"), documented("acl"));
+          chmodSync(join(cwd, "key.pem"), 0o644);
+          const added = documented("mosquitto.conf").replace("listener 8883 0.0.0.0", `listener ${port} 127.0.0.1`);
+          return config.replace("allow_anonymous true", "") + added;
+        }),
+      );
+      const url = `mqtts://127.0.0.1:${port}`;
+      const caFile = join(dir, "cert.pem");
+      const login = (username?: string) =>
+        mqttClient(url, { ca: readFileSync(caFile), username, password: username && `${username}-secret` });
+      await expect(login()).rejects.toThrow(/Not authorized/);
 
-    const env = { PLAYTWIN_UPSTREAM_USERNAME: "console", PLAYTWIN_UPSTREAM_PASSWORD: "console-secret" };
-    const [server, untrusting, mistaken] = await Promise.all([
-      follow(url, { env, args: ["--upstream-ca", caFile] }),
-      closing(startConsole({ env, args: ["--upstream", url] })),
-      closing(startConsole({ args: ["--upstream", url.replace("//", "//console:wrong-secret@"), "--upstream-ca", caFile] })),
-    ]);
-    await expect.poll(() => problemsOf(untrusting, url)).toMatch(/self.signed certificate/);
-    await expect.poll(() => problemsOf(mistaken, url)).toMatch(/Not authorized/);
-    expect(mistaken.output + JSON.stringify(await mistaken.api(getConsole))).not.toContain("wrong-secret");
+      const env = { PLAYTWIN_UPSTREAM_USERNAME: "console", PLAYTWIN_UPSTREAM_PASSWORD: "console-secret" };
+      const [server, untrusting, mistaken] = await Promise.all([
+        follow(url, { env, args: ["--upstream-ca", caFile] }),
+        closing(startConsole({ env, args: ["--upstream", url] })),
+        closing(
+          startConsole({ args: ["--upstream", url.replace("//", "//console:wrong-secret@"), "--upstream-ca", caFile] }),
+        ),
+      ]);
+      await expect.poll(() => problemsOf(untrusting, url)).toMatch(/self.signed certificate/);
+      await expect.poll(() => problemsOf(mistaken, url)).toMatch(/Not authorized/);
+      expect(mistaken.output + JSON.stringify(await mistaken.api(getConsole))).not.toContain("wrong-secret");
 
-    const [desk, other] = await Promise.all([login("desk"), login("other")]);
-    for (const device of [desk, other]) await device.subscribeAsync("#", { qos: 1 });
-    await other.publishAsync(upTopic(key, "board"), board(666), { qos: 1 });
-    await other.publishAsync(downTopic(key, "command"), "forged", { qos: 1 });
-    await desk.publishAsync(upTopic(key, "board"), board(2), { qos: 1 });
-    await expect.poll(async () => payloads(await recorded(server, "#"))).toEqual([board(2)]);
-    await server.api(gameLayer.put, { params: key, body: { values: { gravity: 1 } } });
-    await expect.poll(() => desk.heard).toMatchObject([{ topic: downTopic(key, "config") }]);
-    await other.unsubscribeAsync("#");
-    expect(other.heard).toEqual([]);
-  });
+      const [desk, other] = await Promise.all([login("desk"), login("other")]);
+      for (const device of [desk, other]) await device.subscribeAsync("#", { qos: 1 });
+      await other.publishAsync(upTopic(key, "board"), board(666), { qos: 1 });
+      await other.publishAsync(downTopic(key, "command"), "forged", { qos: 1 });
+      await desk.publishAsync(upTopic(key, "board"), board(2), { qos: 1 });
+      await expect.poll(async () => payloads(await recorded(server, "#"))).toEqual([board(2)]);
+      await server.api(gameLayer.put, { params: key, body: { values: { gravity: 1 } } });
+      await expect.poll(() => desk.heard).toMatchObject([{ topic: downTopic(key, "config") }]);
+      await other.unsubscribeAsync("#");
+      expect(other.heard).toEqual([]);
+    },
+  );
 });
 
 test("a wrong address ends the start with one line that does not quote it", async () => {

@@ -78,7 +78,9 @@ test("at most 20 messages are in flight upstream, and those that an outage cuts 
   await expect.poll(() => other.count("publish")).toBe(20);
   other.drop();
   await expect.poll(() => [other.count("subscribe"), upstream.state.connected]).toEqual([2, true]);
-  expect(parts.problems.list()).toContainEqual(expect.objectContaining({ count: 30, message: expect.stringMatching(/forwarded/) }));
+  expect(parts.problems.list()).toContainEqual(
+    expect.objectContaining({ count: 30, message: expect.stringMatching(/forwarded/) }),
+  );
   expect(other.count("publish")).toBe(20);
 });
 
@@ -102,7 +104,11 @@ test("an echo is known after a restart and for a minute's repeats; later, the sa
   const echoes = new Echoes(table, () => now);
   await echoes.load();
   now += 3_600_000;
-  expect([echoes.take({ ...COMMAND, payload: Buffer.from("y") }), echoes.take(COMMAND), echoes.take(COMMAND)]).toEqual([false, true, true]);
+  expect([echoes.take({ ...COMMAND, payload: Buffer.from("y") }), echoes.take(COMMAND), echoes.take(COMMAND)]).toEqual([
+    false,
+    true,
+    true,
+  ]);
   now += 60_000;
   expect(echoes.take(COMMAND)).toBe(false);
   echoes.expect({ ...COMMAND, topic: "other" });
@@ -113,7 +119,11 @@ test("filters that are malformed or overlap are refused by name", () => {
   expect(readFilters(["a/+", "a/+", "a", "b/#", "c/+/d", "$SYS/#"])).toHaveLength(5);
   expect(readFilters(["#", "$SYS/#"])).toHaveLength(2);
   expect(() => readFilters(["a/#/b"])).toThrow(/"a\/#\/b": must be an MQTT filter/);
-  for (const pair of [["a/#", "a"], ["a/+", "+/b"], ["a/b/c", "#"]]) {
+  for (const pair of [
+    ["a/#", "a"],
+    ["a/+", "+/b"],
+    ["a/b/c", "#"],
+  ]) {
     expect(() => readFilters(pair)).toThrow(`"${pair[0]}" and "${pair[1]}" overlap`);
   }
 });
