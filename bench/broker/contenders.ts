@@ -27,12 +27,11 @@ export interface Contender {
   close(): Promise<void>;
 }
 
-/** Resolves once a console has recorded this many messages, and has none left to commit or index. */
-export const indexed = ({ url }: TestConsole, messages: number): Promise<void> =>
+/** Resolves once a console has recorded this many messages, and has none left to commit, index or compact. */
+export const indexed = ({ api }: TestConsole, messages: number): Promise<void> =>
   until(`the console to index ${messages} messages`, async () => {
-    const metrics = await (await fetch(`${url}/metrics`)).text();
-    const metric = (name: string): number => Number(new RegExp(`^playtwin_${name} (.+)`, "m").exec(metrics)?.[1]);
-    return metric("messages_total") === messages && metric("store_backlog_bytes") === 0;
+    const store = await api(getStore);
+    return store.messages === messages && store.backlogBytes === 0;
   });
 
 export async function playtwin(setup?: ConsoleSetup): Promise<Contender> {
