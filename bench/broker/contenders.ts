@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { getStore } from "../../shared/api/store.ts";
 import {
   type ConsoleSetup,
   freePort,
