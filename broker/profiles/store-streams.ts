@@ -11,9 +11,7 @@ export const storeStreams = (store: Store) => ({
     // One buffer crosses threads far faster than thousands of objects.
     for await (const messages of store.window(key, query)) yield encodeRecords(messages);
   },
-  async *summaries(key: SessionKey, span: Span) {
-    yield JSON.stringify(await store.summaries(key, span));
-  },
+  summaries: (key: SessionKey, span: Span) => store.summaryPages(key, span),
   async *session(key: SessionKey) {
     yield await findSession(store, key);
   },

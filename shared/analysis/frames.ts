@@ -28,3 +28,9 @@ export function frameAt(timeline: Timeline, t: number): Frame | undefined {
   const from = last && (timeline.latestAt("profile", last.t - 0.0005) ?? last).t;
   return from === undefined ? undefined : framesIn(timeline, { from, to: t + 0.0005 }).at(-1);
 }
+
+/** The first frame that begins after `t`. */
+export function frameAfter(timeline: Timeline, t: number): Frame | undefined {
+  const next = timeline.range("profile", t).find(({ value }) => value.t.some((start) => start > t));
+  return next && framesIn(timeline, { from: t + 0.0005, to: next.endT + 1 })[0];
+}

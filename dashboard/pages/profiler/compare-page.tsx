@@ -1,5 +1,126 @@
+import { Button, Group, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
+import { ArrowLeftRight, GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link, useSearchParams } from "wouter";
+import { metricName } from "../../../shared/analysis/compare/describe.ts";
+import { DEFAULT_THRESHOLD } from "../../../shared/analysis/difference.ts";
+import { inPercent } from "../../../shared/analysis/words.ts";
+import { getComparison, metrics } from "../../../shared/api/profiles.ts";
+import { listSessions, type Session } from "../../../shared/api/sessions.ts";
+import { useApi } from "../../data/api.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { Page } from "../../ui/page.tsx";
+import { ComparisonResult } from "./compare/comparison-result.tsx";
+import { SidePicker } from "./compare/side-picker.tsx";
+
+/** The pickers offer what the newest sessions have. An address may name any. */
+const LISTED_SESSIONS = 2000;
+const THRESHOLDS = ["0", "0.01", "0.02", "0.05", "0.1", "0.2"];
+
+const distinct = (values: (string | undefined)[]): string[] => [
+  ...new Set(values.filter((value) => value !== undefined)),
+];
+
+function Comparer({ sessions: all }: { sessions: Session[] }): ReactNode {
+  const [params, setParams] = useSearchParams();
+  const { game = all[0]?.game, ...query } = Object.fromEntries([...params].filter(([, value]) => value !== ""));
+  const { a = "", b = "", metric = "mean", threshold = String(DEFAULT_THRESHOLD), device, tag } = query;
+  const comparison = useApi(
+    getComparison,
+    { params: { game: game ?? "" }, query },
+    { enabled: Boolean(game && a && b) },
+  );
+  if (!game) {
+    const connect = (
+      <Button component={Link} href="/connect">
+        Connect a game
+      </Button>
+    );
+    return (
+      <Empty icon={GitCompareArrows} title="No profiled sessions yet" action={connect}>
+        Once a game reports its frames, you can compare its builds, configs and sessions here.
+      </Empty>
+    );
+  }
+
+  const sessions = all.filter((session) => session.game === game);
+  const set = (change: Record<string, string>): void =>
+    setParams(Object.entries({ game, ...query, ...change }).filter(([, value]) => value !== ""));
+  const choice = (label: string, name: string, value: string, data: { value: string; label: string }[]): ReactNode => (
+    <NativeSelect
+      label={label}
+      maw={200}
+      data={data}
+      value={value}
+      onChange={(event) => set({ [name]: event.currentTarget.value })}
+    />
+  );
+  const anyOf = (values: (string | undefined)[]) => [
+    { value: "", label: "Any" },
+    ...distinct(values)
+      .sort()
+      .map((value) => ({ value, label: value })),
+  ];
+  const narrows = [a, b].some((side) => !side.startsWith("session:"));
+
+  return (
+    <Stack gap="sm" maw={1200} mx="auto">
+      <Group gap={8} align="end">
+        <NativeSelect
+          label="Game"
+          maw={200}
+          data={distinct([game, ...all.map((session) => session.game)]).sort()}
+          value={game}
+          onChange={(event) => setParams({ game: event.currentTarget.value })}
+        />
+        {choice(
+          "Verdict by",
+          "metric",
+          metric,
+          metrics.map((value) => ({ value, label: metricName(value) })),
+        )}
+        {choice(
+          "Threshold",
+          "threshold",
+          threshold,
+          distinct([...THRESHOLDS, threshold]).map((value) => ({ value, label: inPercent(Number(value)) })),
+        )}
+        {narrows &&
+          choice("Device", "device", device ?? "", anyOf([device, ...sessions.map((session) => session.device)]))}
+        {narrows && choice("Tag", "tag", tag ?? "", anyOf([tag, ...sessions.flatMap((session) => session.tags)]))}
+        <Button
+          variant="default"
+          ml="auto"
+          leftSection={<ArrowLeftRight size={14} />}
+          disabled={!a && !b}
+          onClick={() => set({ a: b, b: a })}
+        >
+          Swap sides
+        </Button>
+      </Group>
+      <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="sm">
+        <SidePicker title="Baseline" game={game} sessions={sessions} value={a} onChange={(side) => set({ a: side })} />
+        <SidePicker title="Candidate" game={game} sessions={sessions} value={b} onChange={(side) => set({ b: side })} />
+      </SimpleGrid>
+      {a && b ? (
+        <Answer query={comparison}>{(answer) => <ComparisonResult comparison={answer} />}</Answer>
+      ) : (
+        <Empty icon={GitCompareArrows} title="Choose a baseline and a candidate">
+          A verdict on two builds needs at least three sessions of each. "playtwin compare" gives the same in CI.
+        </Empty>
+      )}
+    </Stack>
+  );
+}
 
 export function ComparePage(): ReactNode {
-  return null;
+  const sessions = useApi(listSessions, { query: { limit: LISTED_SESSIONS } });
+  return (
+    <Page title="Compare">
+      <Answer query={sessions}>
+        {(all) => <Comparer sessions={all.filter((session) => session.kinds.includes("profile"))} />}
+      </Answer>
+    </Page>
+  );
 }

@@ -1,0 +1,134 @@
+import { Fieldset, Group, MultiSelect, NumberInput, SegmentedControl, Select, Stack } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { formatSide, type NamedSession, parseSide, type Side } from "../../../../shared/analysis/compare/side.ts";
+import { listRevisions } from "../../../../shared/api/profiles.ts";
+import type { Session } from "../../../../shared/api/sessions.ts";
+import { useApi } from "../../../data/api.ts";
+import { formatDateTime, formatDuration, plural } from "../../../ui/format.ts";
+
+const KINDS = [
+  { value: "build", label: "Build" },
+  { value: "rev", label: "Config revision" },
+  { value: "session", label: "Sessions" },
+];
+
+/** A side that cannot be read is shown as unset; the comparison's answer says what is wrong with it. */
+function readSide(text: string): Side | undefined {
+  try {
+    return parseSide(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const idOf = ({ device, session }: NamedSession): string => `${device}/${session}`;
+
+interface PickerProps {
+  title: string;
+  game: string;
+  sessions: Session[];
+  value: string;
+  onChange(side: string): void;
+}
+
+function SessionsPicker({
+  title,
+  sessions,
+  chosen,
+  onChange,
+}: Omit<PickerProps, "game" | "value"> & { chosen: NamedSession[] }): ReactNode {
+  const set = (named: NamedSession[]): void =>
+    onChange(named.length > 0 ? formatSide({ by: "session", sessions: named }) : "");
+  const known = new Map<string, NamedSession>([...sessions, ...chosen].map((session) => [idOf(session), session]));
+  const details = new Map(
+    sessions.map((s) => [idOf(s), [s.name, s.build, formatDateTime(s.startedAt), formatDuration(s.durationMs)]]),
+  );
+  const [only] = chosen.length === 1 ? chosen : [];
+  const end = (name: "from" | "to", label: string, placeholder: string): ReactNode =>
+    only && (
+      <NumberInput
+        key={`${idOf(only)} ${only[name]}`}
+        label={label}
+        placeholder={placeholder}
+        min={0}
+        allowNegative={false}
+        hideControls
+        defaultValue={only[name] === undefined ? "" : only[name] / 1000}
+        onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+        onBlur={({ currentTarget: { value } }) => {
+          const changed = { ...only, [name]: value ? Math.round(Number(value) * 1000) : undefined };
+          // Moving one end past the other opens that other.
+          const crossed = (changed.from ?? 0) >= (changed.to ?? Infinity);
+          set([crossed ? { ...changed, [name === "from" || changed.to === 0 ? "to" : "from"]: undefined } : changed]);
+        }}
+      />
+    );
+  return (
+    <>
+      <MultiSelect
+        aria-label={`${title} sessions`}
+        placeholder="Add a session"
+        searchable
+        limit={100}
+        data={[...known.keys()]}
+        renderOption={({ option }) => [option.value, ...(details.get(option.value) ?? [])].filter(Boolean).join(" · ")}
+        value={[...new Set(chosen.map(idOf))]}
+        onChange={(ids) => set(ids.flatMap((id) => known.get(id) ?? []))}
+      />
+      {only && (
+        <Group gap={8} grow>
+          {end("from", "From (s)", "Start")}
+          {end("to", "To (s)", "End")}
+        </Group>
+      )}
+    </>
+  );
+}
+
+export function SidePicker({ title, game, sessions, value, onChange }: PickerProps): ReactNode {
+  const side = readSide(value);
+  const [wanted, setWanted] = useState<string>(side?.by ?? "build");
+  const kind = side?.by ?? wanted;
+  const revisions = useApi(listRevisions, { params: { game } }, { enabled: kind === "rev" });
+  const counts = new Map<string, number>(
+    kind === "rev" ? revisions.data?.map(({ rev, sessions }) => [rev, sessions]) : [],
+  );
+  for (const { build } of kind === "build" ? sessions : []) if (build) counts.set(build, (counts.get(build) ?? 0) + 1);
+  const name = side && side.by !== "session" ? side.name : undefined;
+  const noun = kind === "rev" ? "config revision" : "build";
+
+  return (
+    <Fieldset legend={title} p="sm" pt={4} miw={0}>
+      <Stack gap={8}>
+        <SegmentedControl
+          aria-label={`${title} by`}
+          data={KINDS}
+          value={kind}
+          onChange={(by) => {
+            setWanted(by);
+            onChange("");
+          }}
+        />
+        {kind === "session" ? (
+          <SessionsPicker
+            title={title}
+            sessions={sessions}
+            chosen={side?.by === "session" ? side.sessions : []}
+            onChange={onChange}
+          />
+        ) : (
+          <Select
+            aria-label={`${title} ${noun}`}
+            placeholder={`Choose a ${noun}`}
+            nothingFoundMessage={`No profiled session has such a ${noun}`}
+            searchable
+            data={[...new Set([...counts.keys(), ...(name ? [name] : [])])]}
+            renderOption={({ option }) => `${option.value} · ${plural(counts.get(option.value) ?? 0, "session")}`}
+            value={name ?? null}
+            onChange={(chosen) => onChange(chosen ? `${kind}:${chosen}` : "")}
+          />
+        )}
+      </Stack>
+    </Fieldset>
+  );
+}

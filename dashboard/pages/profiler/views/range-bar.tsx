@@ -1,0 +1,94 @@
+import { ActionIcon, Group, Loader, Menu, Text } from "@mantine/core";
+import { Download, Ellipsis, GitCompareArrows, SquareDashed, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { formatSide } from "../../../../shared/analysis/compare/side.ts";
+import { pathOf } from "../../../../shared/api/client.ts";
+import { exportFrames, exportTrace } from "../../../../shared/api/profiles.ts";
+import { useSession, useSessionStore } from "../../../data/session-context.ts";
+import { formatSessionTime, plural } from "../../../ui/format.ts";
+import { IconButton } from "../../../ui/icon-button.tsx";
+import { useRange } from "../use-range.ts";
+import { TargetSelect } from "./target-select.tsx";
+
+interface RangeBarProps {
+  frames?: number;
+  /** The answer on the screen is still that for another range. */
+  stale: boolean;
+}
+
+/** Says which frames a view is about, and offers them for export and comparison. */
+export function RangeBar({ frames, stale }: RangeBarProps): ReactNode {
+  const store = useSessionStore();
+  const key = useSession((state) => state.key);
+  const { from, to, selected } = useRange();
+  const query = selected ? { from, to } : {};
+  const side = (range: object): string => formatSide({ by: "session", sessions: [{ ...key, ...range }] });
+  const comparison = (sides: Record<string, string>): string =>
+    `/compare?${new URLSearchParams({ game: key.game, ...sides })}`;
+  const { select } = store.getState();
+
+  return (
+    <Group gap={2} wrap="nowrap">
+      <Text size="xs" truncate>
+        {selected ? `${formatSessionTime(from, 1)} to ${formatSessionTime(to, 1)}` : "Whole session"}
+        <Text span inherit c="dimmed">
+          {frames !== undefined && ` · ${plural(frames, "frame")}`}
+        </Text>
+      </Text>
+      {selected ? (
+        <IconButton icon={X} label="Analyse the whole session" onClick={() => select(undefined)} />
+      ) : (
+        <IconButton
+          icon={SquareDashed}
+          label="Select the visible range, or Shift-drag on the timeline"
+          onClick={() => select(store.getState().view)}
+        />
+      )}
+      {stale && <Loader size={12} color="gray" role="status" aria-label="Analysing" />}
+      <TargetSelect />
+      <Menu position="bottom-end">
+        <Menu.Target>
+          <ActionIcon aria-label="Export or compare these frames">
+            <Ellipsis size={16} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item
+            component="a"
+            download
+            href={pathOf(exportTrace, { params: key, query })}
+            leftSection={<Download size={14} />}
+          >
+            Trace for Perfetto and speedscope
+          </Menu.Item>
+          <Menu.Item
+            component="a"
+            download
+            href={pathOf(exportFrames, { params: key, query })}
+            leftSection={<Download size={14} />}
+          >
+            Frames as CSV
+          </Menu.Item>
+          <Menu.Divider />
+          {selected && from > 0 && (
+            <Menu.Item
+              component={Link}
+              href={comparison({ a: side({ to: from }), b: side(query) })}
+              leftSection={<GitCompareArrows size={14} />}
+            >
+              Compare with all before it
+            </Menu.Item>
+          )}
+          <Menu.Item
+            component={Link}
+            href={comparison({ a: side(query) })}
+            leftSection={<GitCompareArrows size={14} />}
+          >
+            Use as a baseline
+          </Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+    </Group>
+  );
+}

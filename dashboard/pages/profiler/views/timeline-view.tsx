@@ -1,0 +1,127 @@
+import { Group, Text } from "@mantine/core";
+import { ChartGantt, Maximize2, ZoomIn, ZoomOut } from "lucide-react";
+import { type MouseEvent, type ReactNode, useEffect, useState } from "react";
+import { type Frame, frameAfter, frameAt } from "../../../../shared/analysis/frames.ts";
+import type { Span } from "../../../../shared/analysis/span.ts";
+import { inPercent } from "../../../../shared/analysis/words.ts";
+import { useSession } from "../../../data/session-context.ts";
+import { clamp, lengthOf } from "../../../data/span.ts";
+import { useColors } from "../../../ui/colors.ts";
+import { Empty } from "../../../ui/empty.tsx";
+import { formatMs } from "../../../ui/format.ts";
+import { IconButton } from "../../../ui/icon-button.tsx";
+import { useCanvas } from "../../../ui/use-canvas.ts";
+import classes from "../profiler.module.css";
+import { useTargetMs } from "../settings.ts";
+import { useFrame } from "../use-frame.ts";
+import { type Box, boxAt, drawFlames, type FlameLayout, layOut } from "./flame-chart.ts";
+import { FrameBar, NoFrame } from "./frame-bar.tsx";
+
+const MIN_VIEW_MS = 0.01;
+
+const padded = (from: number, ms: number): Span => ({
+  from: from - 0.03 * ms,
+  to: from + Math.max(1.03 * ms, MIN_VIEW_MS),
+});
+
+/** From the frame's start to the end of its last zone: a quick frame is mostly idle, and would show only slivers. */
+function workOf({ boxes }: FlameLayout): Span {
+  const own = boxes.filter((box) => !box.faint);
+  const from = own.reduce((least, box) => Math.min(least, box.t), 0);
+  return padded(from, own.reduce((most, box) => Math.max(most, box.t + box.ms), 0) - from);
+}
+
+function FlameChart({ layout }: { layout: FlameLayout }): ReactNode {
+  const colors = useColors();
+  const targetMs = useTargetMs();
+  const [zoomed, setZoomed] = useState<Span>();
+  const [hovered, setHovered] = useState<Box>();
+  const view = zoomed ?? workOf(layout);
+  const canvas = useCanvas((context, width) => drawFlames(context, width, { layout, view, targetMs, hovered, colors }));
+
+  const msPerPx = (): number => lengthOf(view) / (canvas.current?.clientWidth ?? 1);
+  const under = ({ nativeEvent: { offsetX, offsetY } }: MouseEvent): Box | undefined =>
+    boxAt(layout, view.from + offsetX * msPerPx(), 3 * msPerPx(), offsetY);
+  function zoom(factor: number, aboutT = view.from + lengthOf(view) / 2): void {
+    const allowed =
+      clamp(lengthOf(view) * factor, MIN_VIEW_MS, 3 * Math.max(layout.frameMs, targetMs)) / lengthOf(view);
+    setZoomed({ from: aboutT - (aboutT - view.from) * allowed, to: aboutT + (view.to - aboutT) * allowed });
+  }
+  // React's own wheel listener is passive, and so could not keep the panel from scrolling.
+  useEffect(() => {
+    const element = canvas.current;
+    function onWheel(event: WheelEvent): void {
+      event.preventDefault();
+      zoom(Math.exp(event.deltaY / 400), view.from + event.offsetX * msPerPx());
+    }
+    element?.addEventListener("wheel", onWheel, { passive: false });
+    return () => element?.removeEventListener("wheel", onWheel);
+  });
+
+  return (
+    <>
+      <canvas
+        ref={canvas}
+        className={classes.flames}
+        style={{ height: layout.height }}
+        role="img"
+        aria-label={`Flame chart of the threads ${layout.threads.map((thread) => thread.name).join(", ")}. The Hierarchy view lists the same zones.`}
+        onPointerDown={(event) => {
+          event.currentTarget.setPointerCapture(event.pointerId);
+          setHovered(under(event));
+        }}
+        onPointerMove={(event) => {
+          const shiftMs = event.movementX * msPerPx();
+          if (event.buttons === 1) setZoomed({ from: view.from - shiftMs, to: view.to - shiftMs });
+          else setHovered(under(event));
+        }}
+        onDoubleClick={(event) => {
+          const box = under(event);
+          setZoomed(box && padded(box.t, box.ms));
+        }}
+      />
+      <Group gap={0} wrap="nowrap" align="start">
+        <Text size="xs" c={hovered ? undefined : "dimmed"} flex={1} pt={5} className={classes.wraps}>
+          {hovered
+            ? `${hovered.name}: ${formatMs(hovered.ms)} from ${formatMs(hovered.t)} on ${hovered.thread}, ${inPercent(hovered.ms / (layout.frameMs || 1))} of the frame`
+            : "Scroll to zoom, drag to pan, double-click a zone to fit it."}
+        </Text>
+        <IconButton icon={ZoomIn} label="Zoom in on the frame" onClick={() => zoom(0.5)} />
+        <IconButton icon={ZoomOut} label="Zoom out of the frame" onClick={() => zoom(2)} />
+        <IconButton
+          icon={Maximize2}
+          label="Fit the frame's zones"
+          disabled={!zoomed}
+          onClick={() => setZoomed(undefined)}
+        />
+      </Group>
+    </>
+  );
+}
+
+export function NoZones(): ReactNode {
+  return (
+    <Empty icon={ChartGantt} title="No zones here">
+      Put twin.profiler.begin("Name") and end() around the parts of your loop.
+    </Empty>
+  );
+}
+
+export function TimelineView(): ReactNode {
+  const timeline = useSession((state) => state.timeline);
+  const running = useSession((state) => state.live || state.playing);
+  const frame = useFrame();
+  if (!frame) return <NoFrame />;
+  const neighbours = [frameAt(timeline, frame.t - 0.001), frameAfter(timeline, frame.t)];
+  const layout = layOut(
+    frame,
+    neighbours.filter((other): other is Frame => other !== undefined),
+  );
+  return (
+    <>
+      <FrameBar frame={frame} />
+      {/* Another frame starts unzoomed, but a running cursor leaves the zoom alone. */}
+      {layout.boxes.length > 0 ? <FlameChart key={running ? "running" : frame.t} layout={layout} /> : <NoZones />}
+    </>
+  );
+}
