@@ -1,17 +1,34 @@
 import "./no-eval.ts";
+import { createApi } from "../../shared/api/client.ts";
 import { connectLink } from "./mqtt-link.ts";
 import { PageQueue } from "./page-queue.ts";
+import { WallFeed } from "./wall-feed.ts";
 import type { ToWorker } from "./worker-messages.ts";
+
+const WALL_PERIOD_MS = 33;
 
 // A worker's timers are not throttled in a hidden tab, so MQTT.js needs no second worker for its keep-alive.
 const link = connectLink(`${location.origin.replace(/^http/, "ws")}/mqtt`, { timerVariant: "native" });
 const queue = new PageQueue((batch) => postMessage(batch));
 const unsubscribes = new Map<number, () => void>();
 
+const wall = new WallFeed(createApi({ server: location.origin, fetch }), link);
+let wallTimer: ReturnType<typeof setInterval> | undefined;
+
+function postMiniatures(): void {
+  const miniatures = queue.isBusy ? undefined : wall.changes(performance.now());
+  if (miniatures?.size) queue.push({ type: "miniatures", miniatures });
+}
+
 link.onConnected((connected) => queue.push({ type: "connected", connected }));
 
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   if (data.type === "taken") queue.taken();
+  if (data.type === "watch") {
+    wall.watch(data.sessions);
+    clearInterval(wallTimer);
+    if (data.sessions.length > 0) wallTimer = setInterval(postMiniatures, WALL_PERIOD_MS);
+  }
   if (data.type === "subscribe") {
     const { id, filter } = data;
     const unsubscribe = link.subscribe(

@@ -7,11 +7,6 @@ interface Subscriber {
   onReady?: () => void;
 }
 
-interface Subscription {
-  matches: (topic: string) => boolean;
-  subscribers: Set<Subscriber>;
-}
-
 /** A link over MQTT.js, for a worker or for Node. */
 export function connectLink(url: string, options: IClientOptions = {}): Link {
   const client = mqtt.connect(url, {
@@ -22,22 +17,24 @@ export function connectLink(url: string, options: IClientOptions = {}): Link {
     resubscribe: false,
     ...options,
   });
-  const subscriptions = new Map<string, Subscription>();
+  const subscriptions = new Map<string, Set<Subscriber>>();
+  /** Only for the filters with a wildcard; the wall's hundreds of others are looked up. */
+  const matchers = new Map<string, (topic: string) => boolean>();
 
   function request(filter: string, subscribers: Subscriber[]): void {
     client.subscribe(filter, { qos: 0 }, (error) => {
       if (error) return;
-      for (const one of subscribers) if (subscriptions.get(filter)?.subscribers.has(one)) one.onReady?.();
+      for (const one of subscribers) if (subscriptions.get(filter)?.has(one)) one.onReady?.();
     });
   }
 
   client.on("connect", () => {
-    for (const [filter, { subscribers }] of subscriptions) request(filter, [...subscribers]);
+    for (const [filter, subscribers] of subscriptions) request(filter, [...subscribers]);
   });
   client.on("message", (topic, payload) => {
-    for (const { matches, subscribers } of subscriptions.values()) {
-      if (matches(topic)) for (const { onMessage } of subscribers) onMessage(topic, payload);
-    }
+    const deliver = (filter: string): void => subscriptions.get(filter)?.forEach((one) => void one.onMessage(topic, payload));
+    deliver(topic);
+    for (const [filter, matches] of matchers) if (matches(topic)) deliver(filter);
   });
   // Each failure also closes the connection, which is reported and retried.
   client.on("error", () => {});
@@ -45,13 +42,14 @@ export function connectLink(url: string, options: IClientOptions = {}): Link {
   return {
     subscribe(filter, onMessage, onReady) {
       const subscriber = { onMessage, onReady };
-      const subscription = subscriptions.get(filter) ?? { matches: topicMatcher(filter), subscribers: new Set() };
-      subscriptions.set(filter, subscription);
-      subscription.subscribers.add(subscriber);
+      const subscribers = (subscriptions.get(filter) ?? new Set()).add(subscriber);
+      subscriptions.set(filter, subscribers);
+      if (/[#+]/.test(filter)) matchers.set(filter, topicMatcher(filter));
       if (client.connected) request(filter, [subscriber]);
       return () => {
-        if (!subscription.subscribers.delete(subscriber) || subscription.subscribers.size > 0) return;
+        if (!subscribers.delete(subscriber) || subscribers.size > 0) return;
         subscriptions.delete(filter);
+        matchers.delete(filter);
         if (client.connected) client.unsubscribe(filter);
       };
     },

@@ -17,6 +17,11 @@ export class PageQueue {
     this.#post = post;
   }
 
+  /** Whether the page has yet to take a batch. */
+  get isBusy(): boolean {
+    return this.#pageIsBusy;
+  }
+
   push(item: FromWorker): void {
     this.#waiting.push(item);
     this.#waitingBytes += MESSAGE_OVERHEAD_BYTES + (item.type === "message" ? item.payload.length : 0);

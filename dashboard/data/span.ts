@@ -1,13 +1,12 @@
-/** A range of session milliseconds. */
-export interface Span {
-  from: number;
-  to: number;
-}
+import type { Span } from "../../shared/analysis/span.ts";
+
+export type { Span };
 
 export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 export const lengthOf = (span: Span): number => span.to - span.from;
 
+/** A cursor may stand on either end of a span, so `holds` and `overlap` include both. */
 export const holds = (span: Span | undefined, t: number): boolean => !!span && span.from <= t && t <= span.to;
 
 export function overlap(a: Span | undefined, b: Span): Span | undefined {

@@ -1,3 +1,5 @@
+import type { SessionKey } from "../../shared/protocol/topics.ts";
+import type { Miniatures } from "../twin/wall/miniature.ts";
 import type { Link, OnMessage } from "./link.ts";
 import type { FromWorker, ToWorker } from "./worker-messages.ts";
 
@@ -6,6 +8,7 @@ export class WorkerLink implements Link {
   readonly #worker = new Worker(new URL("./link.worker.ts", import.meta.url), { type: "module" });
   readonly #subscribers = new Map<number, { onMessage: OnMessage; onReady?: () => void }>();
   readonly #stateListeners = new Set<(connected: boolean) => void>();
+  #onMiniatures?: (changed: Miniatures) => void;
   #nextId = 0;
 
   constructor() {
@@ -30,12 +33,19 @@ export class WorkerLink implements Link {
     return () => void this.#stateListeners.delete(listener);
   }
 
+  /** Follows these sessions in place of those before. They are decoded in the worker, and come as miniatures. */
+  watch(sessions: SessionKey[], onMiniatures?: (changed: Miniatures) => void): void {
+    this.#onMiniatures = onMiniatures;
+    this.#post({ type: "watch", sessions });
+  }
+
   close(): void {
     this.#worker.terminate();
   }
 
   #take(item: FromWorker): void {
     if (item.type === "message") this.#subscribers.get(item.id)?.onMessage(item.topic, item.payload);
+    if (item.type === "miniatures") this.#onMiniatures?.(item.miniatures);
     if (item.type === "ready") this.#subscribers.get(item.id)?.onReady?.();
     if (item.type === "connected") for (const listener of this.#stateListeners) listener(item.connected);
   }

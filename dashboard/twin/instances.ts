@@ -7,19 +7,7 @@ import {
   InstancedMesh,
   type Material,
 } from "three";
-
-/** Where a thing stands and how it is turned. */
-export interface Pose {
-  x: number;
-  y: number;
-  z: number;
-  qx: number;
-  qy: number;
-  qz: number;
-  qw: number;
-}
-
-export const restingPose = (): Pose => ({ x: 0, y: 0, z: 0, qx: 0, qy: 0, qz: 0, qw: 1 });
+import type { Pose } from "./pose.ts";
 
 /** Copies of one geometry in one draw call. They are written anew for each frame, and may be any number. */
 export class Instances {

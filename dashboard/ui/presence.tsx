@@ -9,4 +9,4 @@ const looks = {
   offline: { icon: CircleOff, tone: "dimmed", children: "Offline" },
 } as const;
 
-export const PresenceStatus = ({ presence }: { presence: Presence }): ReactNode => <Status {...looks[presence]} />;
+export const PresenceStatus = ({ presence, terse }: { presence: Presence; terse?: boolean }): ReactNode => <Status {...looks[presence]} terse={terse} />;

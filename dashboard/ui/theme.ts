@@ -52,6 +52,7 @@ function variablesOf({ series, font, ...colors }: Colors): Record<string, string
     "--mantine-color-dimmed": colors.dimmed,
     "--mantine-color-placeholder": colors.dimmed,
     "--mantine-color-anchor": colors.accent,
+    "--mantine-color-gray-light-color": colors.dimmed,
     "--mantine-color-error": colors.bad,
     // Mantine's own shades for text are too faint to read.
     ...Object.fromEntries(

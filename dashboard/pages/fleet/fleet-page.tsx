@@ -1,5 +1,114 @@
-import type { ReactNode } from "react";
+import { Button, Checkbox, Group, Text } from "@mantine/core";
+import { useCallbackRef } from "@mantine/hooks";
+import { Gamepad2, SearchX, TriangleAlert } from "lucide-react";
+import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from "react";
+import { Link, useSearchParams } from "wouter";
+import { type Device, listDevices } from "../../../shared/api/devices.ts";
+import { devicePath } from "../../../shared/protocol/topics.ts";
+import { useApi } from "../../data/api.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { formatCount, plural } from "../../ui/format.ts";
+import { Page } from "../../ui/page.tsx";
+import { Status } from "../../ui/status.tsx";
+import { useConfigStates } from "../config/config-badge.tsx";
+import { type CardSize, cardSizes, sizeFor } from "./card-layout.ts";
+import { arrange, chosen, type FleetDevice, troubleOf } from "./fleet-query.ts";
+import { FleetToolbar } from "./fleet-toolbar.tsx";
+import { SelectionBar } from "./selection-bar.tsx";
+import { Wall } from "./wall.tsx";
+
+/** Presence and frame rates change with time alone, and the console announces none of that. */
+const POLL_MS = 2000;
+
+function NoDevices(): ReactNode {
+  const actions = (
+    <Group gap={6} justify="center">
+      <Button component={Link} href="/connect">
+        Connect your game
+      </Button>
+      <Button component="a" href="/play/2048/" target="_blank" variant="default">
+        Play 2048
+      </Button>
+      <Button component="a" href="/play/slingshot/" target="_blank" variant="default">
+        Play the slingshot game
+      </Button>
+    </Group>
+  );
+  return (
+    <Empty icon={Gamepad2} title="No devices yet" action={actions}>
+      A game appears here, live, with its first message. Connect your own, or play a bundled one in another tab.
+    </Empty>
+  );
+}
+
+function Summary({ devices }: { devices: FleetDevice[] }): ReactNode {
+  const troubled = devices.filter((device) => troubleOf(device) > 0).length;
+  return (
+    <>
+      <Text size="xs" c="dimmed">
+        {plural(devices.length, "device")}, {formatCount(devices.filter((device) => device.online).length)} live
+      </Text>
+      {troubled > 0 && (
+        <Status icon={TriangleAlert} tone="warn">
+          {formatCount(troubled)} in trouble
+        </Status>
+      )}
+    </>
+  );
+}
+
+function Fleet({ answer }: { answer: Device[] }): ReactNode {
+  const configs = useConfigStates();
+  const [query, setQuery] = useSearchParams();
+  const devices = useMemo(() => answer.map((device) => ({ ...device, config: configs.get(devicePath(device)) })), [answer, configs]);
+  // Deferred, so that the miniatures keep moving while a hundred cards are brought up to date.
+  const shown = useDeferredValue(useMemo(() => arrange(devices, query), [devices, query]));
+  const size = query.has("size") ? (chosen(query, "size", cardSizes) as CardSize) : sizeFor(devices.length, innerWidth);
+
+  const [selected, setSelected] = useState<ReadonlySet<string>>(new Set());
+  const lastToggled = useRef("");
+  const toggle = useCallbackRef((path: string, extend: boolean) => {
+    const paths = shown.map(devicePath);
+    const ends = [path, extend ? lastToggled.current : path].map((end) => paths.indexOf(end)).filter((index) => index >= 0);
+    const next = new Set(selected);
+    for (const one of paths.slice(Math.min(...ends), Math.max(...ends) + 1)) next[selected.has(path) ? "delete" : "add"](one);
+    lastToggled.current = path;
+    setSelected(next);
+  });
+  // An action never reaches a device that the filter hides.
+  const picked = shown.filter((device) => selected.has(devicePath(device)));
+  const all = picked.length > 0 && picked.length === shown.length;
+
+  const clear = (
+    <Button variant="default" onClick={() => setQuery({}, { replace: true })}>
+      Show all devices
+    </Button>
+  );
+  return (
+    <Page title="Fleet" summary={devices.length > 0 && <Summary devices={devices} />} actions={<SelectionBar devices={picked} />} fill>
+      {devices.length === 0 ? (
+        <NoDevices />
+      ) : (
+        <>
+          <FleetToolbar games={[...new Set(devices.map(({ game }) => game))].sort()} size={size}>
+            <Checkbox
+              px={7}
+              aria-label="Select all that are shown"
+              checked={all}
+              indeterminate={picked.length > 0 && !all}
+              onChange={() => setSelected(new Set(picked.length > 0 ? [] : shown.map(devicePath)))}
+            />
+          </FleetToolbar>
+          {shown.length === 0 && <Empty icon={SearchX} title="No device matches" action={clear} />}
+          <Wall devices={shown} size={size} selected={selected} onToggle={toggle} />
+        </>
+      )}
+    </Page>
+  );
+}
 
 export function FleetPage(): ReactNode {
-  return null;
+  const devices = useApi(listDevices, {}, { refetchInterval: POLL_MS });
+  return <Answer query={devices}>{(answer) => <Fleet answer={answer} />}</Answer>;
 }

@@ -30,7 +30,7 @@ export function TimeChart({ label, points, series, span, unit, height, fromZero,
         style={{ width: "100%", height }}
         data={points}
         accessibilityLayer={false}
-        margin={{ top: 6, right: 6, bottom: 0, left: 0 }}
+        margin={{ top: 6, right: 14, bottom: 0, left: 0 }}
         onClick={({ activeLabel }) => activeLabel !== undefined && onPick?.(Number(activeLabel))}
       >
         <CartesianGrid stroke={colors.grid} vertical={false} />

@@ -1,10 +1,10 @@
 import { Box3, BoxGeometry, Group, Mesh, MeshLambertMaterial, Scene, Vector3 } from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { SessionStore } from "../../data/session-store.ts";
-import { INSTANT_MS } from "../../data/stepping.ts";
 import type { Colors } from "../../ui/colors.ts";
 import { cssColor } from "../css-color.ts";
-import { Instances, restingPose } from "../instances.ts";
+import { Instances } from "../instances.ts";
+import { restingPose } from "../pose.ts";
 import { LabelAtlas } from "../label-atlas.ts";
 import { createLights } from "../lights.ts";
 import { Orbit } from "../orbit.ts";
@@ -59,9 +59,7 @@ export class BoardMirror implements Mirror {
 
     const read = (): void => {
       const { timeline, cursorT, ready } = store.getState();
-      const entry = timeline.latestAt("board", cursorT);
-      const previous = entry && timeline.latestAt("board", entry.t - INSTANT_MS);
-      if (ready && this.#motion.show(entry, previous, performance.now())) stage.invalidate();
+      if (ready && this.#motion.show(timeline, cursorT, performance.now())) stage.invalidate();
     };
     read();
     this.#unsubscribe = store.subscribe(read);

@@ -1,5 +1,7 @@
 import { type Board, type Cell, isEmptyCell } from "../../../shared/protocol/kinds/board.ts";
 import type { Entry } from "../../../shared/timeline/entry.ts";
+import type { Timeline } from "../../../shared/timeline/timeline.ts";
+import { INSTANT_MS } from "../../data/stepping.ts";
 
 const SLIDE_MS = 110;
 const POP_MS = 130;
@@ -32,9 +34,11 @@ export class BoardMotion {
     return this.#before !== undefined;
   }
 
-  /** Returns whether that is a change. Only a move from `previous` is animated; going back or far ahead is a cut. */
-  show(entry: Entry<"board"> | undefined, previous: Entry<"board"> | undefined, nowMs: number): boolean {
+  /** Turns to the board at `t`, and returns whether that is a change. Going back, or skipping a board, is a cut. */
+  show(timeline: Timeline, t: number, nowMs: number): boolean {
+    const entry = timeline.latestAt("board", t);
     if (entry?.id === this.#shown?.id) return false;
+    const previous = entry && timeline.latestAt("board", entry.t - INSTANT_MS);
     const from = previous?.id === this.#shown?.id ? previous?.value : undefined;
     const fits = from?.cols === entry?.value.cols && from?.cells.length === entry?.value.cells.length;
     this.#before = fits ? from : undefined;

@@ -1,6 +1,6 @@
 import { type Camera, Matrix4, type Object3D, Vector3 } from "three";
 import type { Colors } from "../../ui/colors.ts";
-import type { Point } from "./lines.ts";
+import type { Point } from "../pose.ts";
 import type { ContactSpot, DrawnBody } from "./traces.ts";
 
 const MAX_LABELS = 120;

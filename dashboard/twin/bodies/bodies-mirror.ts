@@ -7,6 +7,7 @@ import type { Colors } from "../../ui/colors.ts";
 import { cssColor } from "../css-color.ts";
 import { createLights } from "../lights.ts";
 import { Orbit } from "../orbit.ts";
+import type { Point } from "../pose.ts";
 import type { Mirror, Stage } from "../stage.ts";
 import { Annotations } from "./annotations.ts";
 import { boundsOf } from "./bounds.ts";
@@ -148,7 +149,7 @@ export class BodiesMirror implements Mirror {
     this.#parts.onFramed({ view, gridMetres });
   }
 
-  #inView(point: { x: number; y: number; z: number }): Vector3 {
+  #inView(point: Point): Vector3 {
     return new Vector3().copy(point).multiply(this.#world.group.scale);
   }
 

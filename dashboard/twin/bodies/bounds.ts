@@ -1,19 +1,7 @@
 import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
 import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
-import type { Pose } from "../instances.ts";
-import type { Point } from "./lines.ts";
+import { type Point, type Pose, placePoint, restingPose } from "../pose.ts";
 import { fixturePose, reachOf, readPose, shapeFinder } from "./poses.ts";
-
-/** A point of a shape in the world's space. */
-export function placePoint({ x, y, z = 0 }: { x: number; y: number; z?: number }, pose: Pose): Point {
-  const { qx, qy, qz, qw } = pose;
-  const [tx, ty, tz] = [2 * (qy * z - qz * y), 2 * (qz * x - qx * z), 2 * (qx * y - qy * x)];
-  return {
-    x: pose.x + x + qw * tx + qy * tz - qz * ty,
-    y: pose.y + y + qw * ty + qz * tx - qx * tz,
-    z: pose.z + z + qw * tz + qx * ty - qy * tx,
-  };
-}
 
 function extremesOf(shape: Shape, pose: Pose): Point[] {
   if (shape.type === "polyline") return shape.points.map((point) => placePoint(point, pose));
@@ -30,7 +18,7 @@ export function boundsOf(scene: Scene | undefined, step: BodyFrame | undefined):
   const find = shapeFinder(scene);
   const points = (scene?.fixtures ?? []).flatMap((fixture) => extremesOf(find(fixture.shape), fixturePose(fixture)));
   const hasFixtures = points.length > 0;
-  const pose = fixturePose({ shape: "" });
+  const pose = restingPose();
   for (const [slot, { shape }] of step?.roster.entries() ?? []) {
     if (step && readPose(step, slot, pose)) for (const point of extremesOf(find(shape), pose)) points.push(point);
   }

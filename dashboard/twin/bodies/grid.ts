@@ -1,5 +1,6 @@
 import type { Color } from "three";
-import type { Lines, Point } from "./lines.ts";
+import type { Point } from "../pose.ts";
+import type { Lines } from "./lines.ts";
 
 /** Rules the floor of a 3D world, or the plane behind a flat one. Returns the metres between two lines. */
 export function addGrid(lines: Lines, { min, max }: { min: Point; max: Point }, flat: boolean, color: Color): number {

@@ -1,11 +1,6 @@
 import { type Color, LineBasicMaterial, LineSegments } from "three";
 import { Vertices } from "../vertices.ts";
-
-export interface Point {
-  x: number;
-  y: number;
-  z: number;
-}
+import type { Point } from "../pose.ts";
 
 /** Any number of line segments in one draw call. */
 export class Lines {

@@ -1,15 +1,18 @@
+import type { Vector } from "../../../shared/protocol/fields.ts";
 import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
 import { BODY_STRIDE, type BodyFrame, Form, Offset } from "../../../shared/protocol/physics/body-frame.ts";
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
 import { MAX_STEP_MS } from "../../data/playout.ts";
 import { INSTANT_MS } from "../../data/stepping.ts";
-import type { Pose } from "../instances.ts";
+import type { Pose } from "../pose.ts";
 import { nameColor } from "../name-color.ts";
 
 export type BodyId = BodyFrame["roster"][number]["id"];
 
 /** What is drawn for a body whose shape the scene does not have. */
 const UNKNOWN_SHAPE: Shape = { name: "", type: "sphere", radius: 0.25 };
+
+export const FIXTURE_COLOR = "#6c7589";
 
 export const colorOf = (shape: Shape): string => shape.color ?? nameColor(shape.name);
 
@@ -112,12 +115,14 @@ export function momentAt(timeline: Timeline, t: number): Moment | undefined {
   return { step, next, share: next ? (t - step.t) / (next.t - step.t) : 0, inGap: false };
 }
 
-/** Whether anything in the world leaves the XY plane. */
+const isFloor = ({ x, y, z = 0 }: Vector): boolean => z >= x / 2 && z > y * 3;
+
+/** Whether anything stands outside the XY plane, or lies across it as a floor does. Mere thickness is still flat. */
 export function is3d(scene: Scene | undefined, step: BodyFrame | undefined): boolean {
   const deep = (_: unknown, slot: number): boolean => !!step?.values[slot * BODY_STRIDE + Offset.position + 2];
   return !!(
     step?.roster.some(deep) ||
     scene?.fixtures?.some((fixture) => fixture.position?.z) ||
-    scene?.shapes?.some((shape) => shape.type === "box" && shape.size.z)
+    scene?.shapes?.some((shape) => shape.type === "box" && isFloor(shape.size))
   );
 }

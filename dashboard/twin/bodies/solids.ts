@@ -10,9 +10,9 @@ import {
   SphereGeometry,
 } from "three";
 import type { Shape } from "../../../shared/protocol/kinds/scene.ts";
-import { Instances, type Pose } from "../instances.ts";
-import { placePoint } from "./bounds.ts";
-import { Lines, type Point } from "./lines.ts";
+import { Instances } from "../instances.ts";
+import { type Point, type Pose, placePoint } from "../pose.ts";
+import { Lines } from "./lines.ts";
 
 /** Above this many, spheres are small on the screen and get few faces. */
 const MAX_FINE_SPHERES = 300;

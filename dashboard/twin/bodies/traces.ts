@@ -4,7 +4,8 @@ import type { Timeline } from "../../../shared/timeline/timeline.ts";
 import { MAX_STEP_MS } from "../../data/playout.ts";
 import { clamp } from "../../data/span.ts";
 import { INSTANT_MS } from "../../data/stepping.ts";
-import type { Lines, Point } from "./lines.ts";
+import type { Point } from "../pose.ts";
+import type { Lines } from "./lines.ts";
 import { slotOf } from "./poses.ts";
 
 /** A body where it is drawn in this frame. */

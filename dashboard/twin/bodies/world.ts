@@ -2,12 +2,11 @@ import { type Color, Group, type Raycaster } from "three";
 import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
 import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
 import { cssColor } from "../css-color.ts";
-import { restingPose } from "../instances.ts";
-import { blendPose, colorOf, fixturePose, type Moment, reachOf, readPose, shapeFinder, slotOf } from "./poses.ts";
+import { restingPose } from "../pose.ts";
+import { blendPose, colorOf, FIXTURE_COLOR, fixturePose, type Moment, reachOf, readPose, shapeFinder, slotOf } from "./poses.ts";
 import { Solids } from "./solids.ts";
 import type { DrawnBody } from "./traces.ts";
 
-const FIXTURE_COLOR = "#6c7589";
 const FIXTURE = -1;
 
 interface Look {

@@ -7,7 +7,7 @@ const Row = memo(
   ({ texts }: { texts: string[] }): ReactNode => (
     <tr>
       {texts.map((text, col) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a cell is its place.
+        // biome-ignore lint/a11y: the role is part of the contract.
         <td key={col} role="gridcell">
           {text}
         </td>

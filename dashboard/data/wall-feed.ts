@@ -1,0 +1,103 @@
+import type { Api } from "../../shared/api/client.ts";
+import type { BodyFrame } from "../../shared/protocol/physics/body-frame.ts";
+import type { UpKind } from "../../shared/protocol/registry.ts";
+import { feedTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
+import type { Entry } from "../../shared/timeline/entry.ts";
+import { Timeline } from "../../shared/timeline/timeline.ts";
+import { BoardMotion } from "../twin/board/board-motion.ts";
+import { boardMiniature, type Miniature, type Miniatures, worldMiniatures } from "../twin/wall/miniature.ts";
+import { feedEntries, fetchEntries } from "./entries.ts";
+import type { Link } from "./link.ts";
+import { Playout } from "./playout.ts";
+
+const KINDS: UpKind[] = ["board", "scene", "physics"];
+/** More than the jitter buffer ever lags. */
+const KEPT_MS = 600;
+/** A window that begins after the end of a session holds just its latest state. */
+const AFTER_THE_END = { from: Number.MAX_SAFE_INTEGER, to: Infinity };
+const RETRY_MS = 2000;
+
+/** The live end of one session, and nothing before it. */
+class WatchedSession {
+  readonly #timeline = new Timeline();
+  readonly #playout = new Playout();
+  readonly #motion = new BoardMotion();
+  readonly #ending = new AbortController();
+  #world?: { sceneId?: number; step?: BodyFrame; draw: (step?: BodyFrame) => Miniature };
+
+  constructor(api: Api, link: Link, key: SessionKey) {
+    const { signal } = this.#ending;
+    const backfill = (): void => {
+      fetchEntries(api, key, { ...AFTER_THE_END, kinds: KINDS }, signal).then(
+        (entries) => this.#take(entries),
+        () => signal.aborted || setTimeout(backfill, RETRY_MS),
+      );
+    };
+    for (const kind of KINDS) {
+      // Subscriptions are confirmed in order, so the last one speaks for all.
+      const onReady = kind === KINDS.at(-1) ? backfill : undefined;
+      const onMessage = (_: string, records: Uint8Array): void => this.#take(feedEntries(records, key.session));
+      signal.addEventListener("abort", link.subscribe(feedTopic(key, kind), onMessage, onReady));
+    }
+  }
+
+  /** Its miniature, if that has changed since the last call. */
+  change(nowMs: number): Miniature | undefined {
+    const timeline = this.#timeline;
+    const scene = timeline.latestAt("scene", Infinity);
+    if (!scene && !timeline.latestAt("physics", Infinity)) {
+      const changed = this.#motion.show(timeline, Infinity, nowMs) || this.#motion.isMoving;
+      const { board } = this.#motion;
+      return changed && board ? boardMiniature(board, this.#motion.tilesAt(nowMs)) : undefined;
+    }
+    const step = timeline.stepAt(this.#playout.timeAt(nowMs)) ?? timeline.stepAt(Infinity);
+    const world = this.#world;
+    const sameScene = world && world.sceneId === scene?.id;
+    if (sameScene && world.step === step) return undefined;
+    const draw = sameScene && world.step ? world.draw : worldMiniatures(scene?.value, step);
+    this.#world = { sceneId: scene?.id, step, draw };
+    return draw(step);
+  }
+
+  close(): void {
+    this.#ending.abort();
+  }
+
+  #take(entries: Entry[]): void {
+    for (const entry of entries) this.#timeline.add(entry);
+    this.#timeline.keep(this.#timeline.endT - KEPT_MS);
+    this.#playout.observe(this.#timeline, performance.now());
+  }
+}
+
+/** The miniatures of the sessions that are on the screen. It subscribes to nothing else. */
+export class WallFeed {
+  readonly #api: Api;
+  readonly #link: Link;
+  readonly #watched = new Map<string, WatchedSession>();
+
+  constructor(api: Api, link: Link) {
+    this.#api = api;
+    this.#link = link;
+  }
+
+  watch(sessions: SessionKey[]): void {
+    const wanted = new Map(sessions.map((key) => [sessionPath(key), key]));
+    for (const [path, session] of this.#watched) {
+      if (!wanted.has(path) && this.#watched.delete(path)) session.close();
+    }
+    for (const [path, key] of wanted) {
+      if (!this.#watched.has(path)) this.#watched.set(path, new WatchedSession(this.#api, this.#link, key));
+    }
+  }
+
+  /** Those that have changed since the last call. */
+  changes(nowMs: number): Miniatures {
+    const changed: Miniatures = new Map();
+    for (const [path, session] of this.#watched) {
+      const miniature = session.change(nowMs);
+      if (miniature) changed.set(path, miniature);
+    }
+    return changed;
+  }
+}

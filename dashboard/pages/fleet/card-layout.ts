@@ -1,0 +1,28 @@
+/** Each size's least width, and the height of its miniature. */
+export const cardSizes = {
+  large: { label: "Large", width: 280, pictureHeight: 196 },
+  medium: { label: "Medium", width: 190, pictureHeight: 116 },
+  small: { label: "Small", width: 132, pictureHeight: 62 },
+};
+export type CardSize = keyof typeof cardSizes;
+
+export const GAP_PX = 8;
+export const EDGE_PX = 16;
+export const HEAD_PX = 28;
+export const FOOT_PX = 42;
+
+/** The largest size at which the fleet takes few rows. */
+export function sizeFor(deviceCount: number, wallWidth: number): CardSize {
+  const rowsAt = (size: CardSize): number => deviceCount / cardLayout(size, wallWidth).columns;
+  return rowsAt("large") <= 2 ? "large" : rowsAt("medium") <= 6 ? "medium" : "small";
+}
+
+/** The wall is laid out by sums, so that the cards and the canvas agree without measuring anything. */
+export function cardLayout(size: CardSize, wallWidth: number) {
+  const { width: leastWidth, pictureHeight } = cardSizes[size];
+  const room = wallWidth - 2 * EDGE_PX + GAP_PX;
+  const columns = Math.max(1, Math.floor(room / (leastWidth + GAP_PX)));
+  const width = Math.floor(room / columns) - GAP_PX;
+  const height = HEAD_PX + pictureHeight + FOOT_PX;
+  return { columns, width, height, pictureHeight, leftOf: (column: number) => EDGE_PX + column * (width + GAP_PX) };
+}

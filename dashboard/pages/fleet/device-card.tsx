@@ -1,0 +1,89 @@
+import { CircleX, Gauge, Unlink } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import { Link } from "wouter";
+import { devicePath } from "../../../shared/protocol/topics.ts";
+import { deviceAddress } from "../../ui/addresses.ts";
+import { formatAgo, formatCount, plural } from "../../ui/format.ts";
+import { PresenceStatus } from "../../ui/presence.tsx";
+import { Status } from "../../ui/status.tsx";
+import { ConfigBadge } from "../config/config-badge.tsx";
+import { FOOT_PX, HEAD_PX } from "./card-layout.ts";
+import classes from "./fleet.module.css";
+import { type FleetDevice, isSlow, recentFps } from "./fleet-query.ts";
+
+/** From 0 up to 60 fps, or to the best second if that is more. */
+function Sparkline({ fps }: { fps: number[] }): ReactNode {
+  const most = Math.max(60, ...fps);
+  return (
+    <svg className={classes.sparkline} viewBox={`0 0 ${Math.max(1, fps.length - 1)} ${most}`} preserveAspectRatio="none" role="img" aria-label="Frame rate over the last seconds">
+      <polyline vectorEffect="non-scaling-stroke" points={fps.map((rate, i) => `${i},${Math.round(most - rate)}`).join(" ")} />
+    </svg>
+  );
+}
+
+function Pace({ device }: { device: FleetDevice }): ReactNode {
+  const fps = recentFps(device);
+  if (!device.online || fps === undefined) return <span className={classes.cut}>Seen {formatAgo(device.lastSeen)}</span>;
+  const text = `${formatCount(fps)} fps`;
+  return (
+    <>
+      {isSlow(device) ? <Status icon={Gauge} tone="warn">{text}</Status> : text}
+      <Sparkline fps={device.fps} />
+    </>
+  );
+}
+
+interface CardProps {
+  device: FleetDevice;
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+  /** With icons in place of words. */
+  terse: boolean;
+  selected: boolean;
+  /** `extend` selects everything from the last choice to this one. */
+  onToggle(path: string, extend: boolean): void;
+}
+
+/** The wall's canvas draws the miniature between its head and its foot. */
+export const DeviceCard = memo(({ device, terse, selected, onToggle, ...place }: CardProps): ReactNode => {
+  const path = devicePath(device);
+  const { errors, missing, config } = device;
+  return (
+    <li className={classes.card} style={place} aria-label={path}>
+      <div className={classes.line} style={{ height: HEAD_PX }}>
+        <input
+          type="checkbox"
+          className={classes.check}
+          aria-label={`Select ${path}`}
+          checked={selected}
+          onChange={({ nativeEvent }) => onToggle(path, (nativeEvent as MouseEvent).shiftKey)}
+        />
+        <Link href={deviceAddress(device)} className={classes.name} title={[path, device.platform, ...device.tags].filter(Boolean).join(" · ")}>
+          {device.device}
+        </Link>
+        <PresenceStatus presence={device.presence} terse={terse} />
+      </div>
+      <div style={{ height: FOOT_PX - 2 }}>
+        <div className={classes.line}>
+          <Pace device={device} />
+          {errors > 0 && (
+            <Status icon={CircleX} tone="bad" title={plural(errors, "error")} terse={terse}>
+              {plural(errors, "error")}
+            </Status>
+          )}
+          {missing > 0 && (
+            <Status icon={Unlink} tone="warn" title={`${plural(missing, "message")} lost in gaps`} terse={terse}>
+              {formatCount(missing)} lost
+            </Status>
+          )}
+        </div>
+        <div className={classes.line}>
+          <span className={classes.cut}>{[device.game, device.build].filter(Boolean).join(" · ")}</span>
+          {config && config.state !== "unmanaged" && <ConfigBadge status={config} />}
+        </div>
+      </div>
+    </li>
+  );
+});

@@ -1,0 +1,64 @@
+import type { ConfigStatus } from "../../../shared/api/config.ts";
+import type { Device } from "../../../shared/api/devices.ts";
+
+/** Below this over its last seconds, a game is visibly not smooth. */
+const LOW_FPS = 24;
+const RECENT_SECONDS = 3;
+
+export interface FleetDevice extends Device {
+  config?: ConfigStatus;
+}
+
+export function recentFps({ fps }: Device): number | undefined {
+  const recent = fps.slice(-RECENT_SECONDS);
+  return recent.length > 0 ? recent.reduce((a, b) => a + b) / recent.length : undefined;
+}
+
+export const isSlow = (device: Device): boolean => device.online && (recentFps(device) ?? Infinity) < LOW_FPS;
+
+/** 0 for a device that is well. Each fault outweighs all that are listed after it. */
+export function troubleOf(device: FleetDevice): number {
+  const { presence, config, errors, missing } = device;
+  const faults = [presence === "stale", config?.state === "rejected", presence === "offline", errors > 0, isSlow(device), missing > 0];
+  return faults.reduce((weight, fault) => weight * 2 + Number(fault), 0);
+}
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+type Order = (a: FleetDevice, b: FleetDevice) => number;
+const byName: Order = (a, b) => collator.compare(a.game, b.game) || collator.compare(a.device, b.device);
+
+export const sorts: Record<string, { label: string; order: Order }> = {
+  name: { label: "Sort by name", order: (a, b) => Number(a.presence === "offline") - Number(b.presence === "offline") },
+  trouble: { label: "Sort by trouble", order: (a, b) => troubleOf(b) - troubleOf(a) || b.errors - a.errors || b.missing - a.missing },
+  build: { label: "Sort by build", order: (a, b) => collator.compare(b.build ?? "", a.build ?? "") },
+};
+
+export const shows: Record<string, { label: string; test: (device: FleetDevice) => boolean }> = {
+  all: { label: "All devices", test: () => true },
+  trouble: { label: "In trouble", test: (device) => troubleOf(device) > 0 },
+  live: { label: "Live", test: (device) => device.presence === "live" },
+  stale: { label: "Stale", test: (device) => device.presence === "stale" },
+  offline: { label: "Offline", test: (device) => device.presence === "offline" },
+};
+
+/** The address's value for a choice, or the first of the choices. */
+export function chosen(query: URLSearchParams, name: string, choices: object): string {
+  const keys = Object.keys(choices);
+  return keys.find((key) => key === query.get(name)) ?? keys[0] ?? "";
+}
+
+/** The devices that the address asks for, in its order. Each word of `q` must be in a name, build, platform or tag. */
+export function arrange(devices: FleetDevice[], query: URLSearchParams): FleetDevice[] {
+  const words = (query.get("q") ?? "").toLowerCase().split(/\s+/);
+  const game = query.get("game");
+  const show = shows[chosen(query, "show", shows)];
+  const sort = sorts[chosen(query, "sort", sorts)];
+  const isFound = (device: FleetDevice): boolean => {
+    const text = [device.game, device.device, device.build, device.platform, ...device.tags].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  return devices
+    .filter((device) => (!game || device.game === game) && show?.test(device) && isFound(device))
+    .sort((a, b) => sort?.order(a, b) || byName(a, b));
+}

@@ -1,0 +1,39 @@
+import { NativeSelect, TextInput } from "@mantine/core";
+import { Search } from "lucide-react";
+import type { ReactNode } from "react";
+import { useSearchParams } from "wouter";
+import { type CardSize, cardSizes } from "./card-layout.ts";
+import classes from "./fleet.module.css";
+import { chosen, shows, sorts } from "./fleet-query.ts";
+
+const optionsOf = (choices: Record<string, { label: string }>) => Object.entries(choices).map(([value, { label }]) => ({ value, label }));
+
+interface ToolbarProps {
+  games: string[];
+  size: CardSize;
+  /** Stands first. */
+  children: ReactNode;
+}
+
+/** Every choice is part of the address. */
+export function FleetToolbar({ games, size, children }: ToolbarProps): ReactNode {
+  const [query, setQuery] = useSearchParams();
+  const setter = (name: string) => (event: { target: { value: string } }) => {
+    const next = new URLSearchParams(query);
+    if (event.target.value) next.set(name, event.target.value);
+    else next.delete(name);
+    setQuery(next, { replace: true });
+  };
+  const game = query.get("game") ?? "";
+  const gameOptions = [{ value: "", label: "All games" }, ...new Set([...games, game].filter(Boolean))];
+  return (
+    <div className={classes.toolbar}>
+      {children}
+      <TextInput flex="1 1 140px" maw={280} aria-label="Filter the devices" placeholder="Name, build or tag" leftSection={<Search size={14} />} value={query.get("q") ?? ""} onChange={setter("q")} />
+      <NativeSelect aria-label="Game" maw={160} data={gameOptions} value={game} onChange={setter("game")} />
+      <NativeSelect aria-label="Show" data={optionsOf(shows)} value={chosen(query, "show", shows)} onChange={setter("show")} />
+      <NativeSelect aria-label="Sort" ml={{ sm: "auto" }} data={optionsOf(sorts)} value={chosen(query, "sort", sorts)} onChange={setter("sort")} />
+      <NativeSelect aria-label="Card size" data={optionsOf(cardSizes)} value={size} onChange={setter("size")} />
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+import type { Board, Cell } from "../../../shared/protocol/kinds/board.ts";
+import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
+import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
+import { rowsOf, type Tile } from "../board/board-motion.ts";
+import { cellColors } from "../board/cell-colors.ts";
+import { boundsOf } from "../bodies/bounds.ts";
+import { colorOf, FIXTURE_COLOR, fixturePose, is3d, readPose, shapeFinder } from "../bodies/poses.ts";
+import { type Point, type Pose, placePoint, restingPose } from "../pose.ts";
+
+/** A larger board, or a world with more bodies or fixtures, is sampled evenly. */
+const MAX_BOARD_SIDE = 22;
+const MAX_SHAPES = 300;
+const TILE_HALF = 0.45;
+
+/** x, y, half width, half height, angle, corner radius, and the index of its look. */
+export const QUAD_STRIDE = 7;
+
+/** A twin as a flat picture from (0, 0) at the top left, small enough to pass from a worker many times a second. */
+export interface Miniature {
+  width: number;
+  height: number;
+  quads: Float32Array;
+  /** A look without a colour is that of an empty cell, which depends on the theme. */
+  looks: { color?: string; alpha?: number; label?: Cell }[];
+}
+
+/** By the session's path. */
+export type Miniatures = Map<string, Miniature>;
+
+class Sketch {
+  readonly #quads: number[] = [];
+  readonly #looks = new Map<Cell | undefined, { index: number; look: Miniature["looks"][number] }>();
+
+  /** `key` stands for the look, which is kept once. */
+  add(quad: number[], key: Cell | undefined, look: Miniature["looks"][number]): void {
+    if (!this.#looks.has(key)) this.#looks.set(key, { index: this.#looks.size, look });
+    this.#quads.push(...quad, this.#looks.get(key)?.index ?? 0);
+  }
+
+  finish(width: number, height: number): Miniature {
+    return { width, height, quads: Float32Array.from(this.#quads), looks: [...this.#looks.values()].map(({ look }) => look) };
+  }
+}
+
+export function boardMiniature(board: Board, tiles: Tile[]): Miniature {
+  const every = Math.ceil(Math.max(board.cols, rowsOf(board)) / MAX_BOARD_SIDE);
+  const [cols, rows] = [Math.ceil(board.cols / every), Math.ceil(rowsOf(board) / every)];
+  const sketch = new Sketch();
+  const square = (col: number, row: number, scale: number): number[] => [col + 0.5, row + 0.5, TILE_HALF * scale, TILE_HALF * scale, 0, 0.12 * scale];
+  for (let index = 0; index < cols * rows; index++) sketch.add(square(index % cols, Math.floor(index / cols), 1), undefined, {});
+  for (const { cell, col, row, scale } of tiles) {
+    if (Math.round(col) % every > 0 || Math.round(row) % every > 0) continue;
+    sketch.add(square(col / every, row / every, scale), cell, { color: cellColors(cell).fill, label: cell });
+  }
+  return sketch.finish(cols, rows);
+}
+
+const sample = <T>(items: readonly T[]): T[] => items.filter((_, i) => i % Math.ceil(items.length / MAX_SHAPES) === 0);
+
+/** Sets up the view of a world, from above if it is 3D, and returns what draws its steps in that view. */
+export function worldMiniatures(scene: Scene | undefined, first: BodyFrame | undefined): (step?: BodyFrame) => Miniature {
+  const flat = !is3d(scene, first);
+  const { min, max } = boundsOf(scene, first);
+  const find = shapeFinder(scene);
+  const across = (point: Point): number => point.x - min.x;
+  const down = (point: Point): number => (flat ? max.y - point.y : scene?.handedness === "left" ? max.z - point.z : point.z - min.z);
+  const [width, height] = [max.x - min.x, flat ? max.y - min.y : max.z - min.z];
+  const fixtures = sample(scene?.fixtures ?? []).map((fixture) => ({ shape: find(fixture.shape), pose: fixturePose(fixture) }));
+
+  /** A rounded bar between two points of a shape. */
+  function bar(pose: Pose, from: Point, to: Point, halfThickness: number, radius: number): number[] {
+    const [a, b] = [placePoint(from, pose), placePoint(to, pose)];
+    const [dx, dy] = [across(b) - across(a), down(b) - down(a)];
+    return [across(a) + dx / 2, down(a) + dy / 2, Math.hypot(dx, dy) / 2 + radius, halfThickness, Math.atan2(dy, dx), radius];
+  }
+
+  function quadsOf(shape: Shape, pose: Pose): number[][] {
+    if (shape.type === "sphere") return [[across(pose), down(pose), shape.radius, shape.radius, 0, shape.radius]];
+    if (shape.type === "box") {
+      const { x, y, z = y } = shape.size;
+      return [bar(pose, { x: -x / 2, y: 0, z: 0 }, { x: x / 2, y: 0, z: 0 }, (flat ? y : z) / 2, 0)];
+    }
+    if (shape.type === "capsule") {
+      const y = Math.max(0, shape.height / 2 - shape.radius);
+      return [bar(pose, { x: 0, y: -y, z: 0 }, { x: 0, y, z: 0 }, shape.radius, shape.radius)];
+    }
+    const points = sample(shape.points).map(({ x, y, z = 0 }) => ({ x, y, z }));
+    return points.slice(1).map((point, i) => bar(pose, points[i] ?? point, point, 0, 0));
+  }
+
+  const fixed = fixtures.flatMap(({ shape, pose }) => quadsOf(shape, pose).map((quad) => ({ quad, color: shape.color ?? FIXTURE_COLOR })));
+  const fixedSample = sample(fixed);
+  return (step) => {
+    const sketch = new Sketch();
+    for (const { quad, color } of fixedSample) sketch.add(quad, `fixture ${color}`, { color, alpha: flat ? 1 : 0.45 });
+    const pose = restingPose();
+    const roster = step?.roster ?? [];
+    for (let slot = 0; step && slot < roster.length; slot += Math.ceil(roster.length / MAX_SHAPES)) {
+      if (!readPose(step, slot, pose)) continue;
+      const shape = find(roster[slot]?.shape);
+      const color = colorOf(shape);
+      for (const quad of quadsOf(shape, pose)) sketch.add(quad, color, { color });
+    }
+    return sketch.finish(width || 1, height || 1);
+  };
+}
