@@ -32,7 +32,8 @@ export function connectLink(url: string, options: IClientOptions = {}): Link {
     for (const [filter, subscribers] of subscriptions) request(filter, [...subscribers]);
   });
   client.on("message", (topic, payload) => {
-    const deliver = (filter: string): void => subscriptions.get(filter)?.forEach((one) => void one.onMessage(topic, payload));
+    const deliver = (filter: string): void =>
+      subscriptions.get(filter)?.forEach((one) => void one.onMessage(topic, payload));
     deliver(topic);
     for (const [filter, matches] of matchers) if (matches(topic)) deliver(filter);
   });

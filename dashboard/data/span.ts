@@ -6,6 +6,9 @@ export const clamp = (value: number, least: number, most: number): number => Mat
 
 export const lengthOf = (span: Span): number => span.to - span.from;
 
+/** Where a time stands in a span, for CSS. */
+export const percentOf = (t: number, span: Span): string => `${((t - span.from) / lengthOf(span)) * 100}%`;
+
 /** A cursor may stand on either end of a span, so `holds` and `overlap` include both. */
 export const holds = (span: Span | undefined, t: number): boolean => !!span && span.from <= t && t <= span.to;
 

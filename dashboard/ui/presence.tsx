@@ -9,4 +9,6 @@ const looks = {
   offline: { icon: CircleOff, tone: "dimmed", children: "Offline" },
 } as const;
 
-export const PresenceStatus = ({ presence, terse }: { presence: Presence; terse?: boolean }): ReactNode => <Status {...looks[presence]} terse={terse} />;
+export const PresenceStatus = ({ presence, terse }: { presence: Presence; terse?: boolean }): ReactNode => (
+  <Status {...looks[presence]} terse={terse} />
+);

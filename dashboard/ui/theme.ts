@@ -45,25 +45,27 @@ export const theme = createTheme({
   },
 });
 
+/** Mantine's own shades are too faint as text, and too loud as a tint. */
+function toneVariables(colors: Omit<Colors, "series" | "font">): [string, string][] {
+  const { bad, warn, good, accent, dimmed, surface } = colors;
+  const tones = { red: bad, yellow: warn, orange: warn, green: good, teal: good, indigo: accent, gray: dimmed };
+  return Object.entries(tones).flatMap(([name, color]): [string, string][] => [
+    [`--mantine-color-${name}-text`, color],
+    [`--mantine-color-${name}-light-color`, color],
+    [`--mantine-color-${name}-light`, `color-mix(in srgb, ${color} 11%, ${surface})`],
+    [`--mantine-color-${name}-light-hover`, `color-mix(in srgb, ${color} 16%, ${surface})`],
+  ]);
+}
+
 function variablesOf({ series, font, ...colors }: Colors): Record<string, string> {
   return {
     ...Object.fromEntries(Object.entries(colors).map(([name, color]) => [`--pt-${name}`, color])),
+    ...Object.fromEntries(toneVariables(colors)),
     "--mantine-color-text": colors.text,
     "--mantine-color-dimmed": colors.dimmed,
     "--mantine-color-placeholder": colors.dimmed,
     "--mantine-color-anchor": colors.accent,
-    "--mantine-color-gray-light-color": colors.dimmed,
     "--mantine-color-error": colors.bad,
-    // Mantine's own shades for text are too faint to read.
-    ...Object.fromEntries(
-      Object.entries({
-        red: colors.bad,
-        yellow: colors.warn,
-        orange: colors.warn,
-        green: colors.good,
-        teal: colors.good,
-      }).flatMap(([name, color]) => ["text", "light-color"].map((use) => [`--mantine-color-${name}-${use}`, color])),
-    ),
   };
 }
 

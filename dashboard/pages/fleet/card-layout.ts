@@ -2,14 +2,14 @@
 export const cardSizes = {
   large: { label: "Large", width: 280, pictureHeight: 196 },
   medium: { label: "Medium", width: 190, pictureHeight: 116 },
-  small: { label: "Small", width: 132, pictureHeight: 62 },
+  small: { label: "Small", width: 132, pictureHeight: 60 },
 };
 export type CardSize = keyof typeof cardSizes;
 
 export const GAP_PX = 8;
 export const EDGE_PX = 16;
 export const HEAD_PX = 28;
-export const FOOT_PX = 42;
+export const FOOT_PX = 44;
 
 /** The largest size at which the fleet takes few rows. */
 export function sizeFor(deviceCount: number, wallWidth: number): CardSize {

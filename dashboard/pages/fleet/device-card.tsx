@@ -1,35 +1,63 @@
 import { CircleX, Gauge, Unlink } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
+import type { ConfigStatus } from "../../../shared/api/config.ts";
 import { devicePath } from "../../../shared/protocol/topics.ts";
 import { deviceAddress } from "../../ui/addresses.ts";
 import { formatAgo, formatCount, plural } from "../../ui/format.ts";
 import { PresenceStatus } from "../../ui/presence.tsx";
 import { Status } from "../../ui/status.tsx";
-import { ConfigBadge } from "../config/config-badge.tsx";
+import { stateLooks } from "../config/config-state.tsx";
 import { FOOT_PX, HEAD_PX } from "./card-layout.ts";
 import classes from "./fleet.module.css";
 import { type FleetDevice, isSlow, recentFps } from "./fleet-query.ts";
 
-/** From 0 up to 60 fps, or to the best second if that is more. */
+/** From 0 to a little above 60 fps, or above the best second if that is more. */
 function Sparkline({ fps }: { fps: number[] }): ReactNode {
-  const most = Math.max(60, ...fps);
+  const most = Math.round(Math.max(60, ...fps) * 1.3);
   return (
-    <svg className={classes.sparkline} viewBox={`0 0 ${Math.max(1, fps.length - 1)} ${most}`} preserveAspectRatio="none" role="img" aria-label="Frame rate over the last seconds">
-      <polyline vectorEffect="non-scaling-stroke" points={fps.map((rate, i) => `${i},${Math.round(most - rate)}`).join(" ")} />
+    <svg
+      className={classes.sparkline}
+      viewBox={`0 0 ${Math.max(1, fps.length - 1)} ${most}`}
+      preserveAspectRatio="none"
+      role="img"
+      aria-label="Frame rate over the last seconds"
+    >
+      <polyline
+        vectorEffect="non-scaling-stroke"
+        points={fps.map((rate, i) => `${i},${Math.round(most - rate)}`).join(" ")}
+      />
     </svg>
   );
 }
 
 function Pace({ device }: { device: FleetDevice }): ReactNode {
   const fps = recentFps(device);
-  if (!device.online || fps === undefined) return <span className={classes.cut}>Seen {formatAgo(device.lastSeen)}</span>;
+  if (!device.online || fps === undefined)
+    return <span className={classes.cut}>Seen {formatAgo(device.lastSeen)}</span>;
   const text = `${formatCount(fps)} fps`;
   return (
     <>
-      {isSlow(device) ? <Status icon={Gauge} tone="warn">{text}</Status> : text}
+      {isSlow(device) ? (
+        <Status icon={Gauge} tone="warn">
+          {text}
+        </Status>
+      ) : (
+        text
+      )}
       <Sparkline fps={device.fps} />
     </>
+  );
+}
+
+function ConfigState({ config, terse }: { config: ConfigStatus; terse: boolean }): ReactNode {
+  const { icon, tone, label } = stateLooks[config.state];
+  // Beside the device's own presence, "offline" would say nothing.
+  const text = `Config ${config.state === "offline" ? "waiting" : label.toLowerCase()}`;
+  return (
+    <Status icon={icon} tone={tone} title={config.reason ?? text} terse={terse}>
+      {text}
+    </Status>
   );
 }
 
@@ -60,12 +88,16 @@ export const DeviceCard = memo(({ device, terse, selected, onToggle, ...place }:
           checked={selected}
           onChange={({ nativeEvent }) => onToggle(path, (nativeEvent as MouseEvent).shiftKey)}
         />
-        <Link href={deviceAddress(device)} className={classes.name} title={[path, device.platform, ...device.tags].filter(Boolean).join(" · ")}>
+        <Link
+          href={deviceAddress(device)}
+          className={classes.name}
+          title={[path, device.platform, ...device.tags].filter(Boolean).join(" · ")}
+        >
           {device.device}
         </Link>
         <PresenceStatus presence={device.presence} terse={terse} />
       </div>
-      <div style={{ height: FOOT_PX - 2 }}>
+      <div style={{ height: FOOT_PX, paddingTop: 4 }}>
         <div className={classes.line}>
           <Pace device={device} />
           {errors > 0 && (
@@ -81,7 +113,7 @@ export const DeviceCard = memo(({ device, terse, selected, onToggle, ...place }:
         </div>
         <div className={classes.line}>
           <span className={classes.cut}>{[device.game, device.build].filter(Boolean).join(" · ")}</span>
-          {config && config.state !== "unmanaged" && <ConfigBadge status={config} />}
+          {config && config.state !== "unmanaged" && <ConfigState config={config} terse={terse} />}
         </div>
       </div>
     </li>

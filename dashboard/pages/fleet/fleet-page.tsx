@@ -11,7 +11,7 @@ import { Empty } from "../../ui/empty.tsx";
 import { formatCount, plural } from "../../ui/format.ts";
 import { Page } from "../../ui/page.tsx";
 import { Status } from "../../ui/status.tsx";
-import { useConfigStates } from "../config/config-badge.tsx";
+import { useConfigStates } from "../config/config-state.tsx";
 import { type CardSize, cardSizes, sizeFor } from "./card-layout.ts";
 import { arrange, chosen, type FleetDevice, troubleOf } from "./fleet-query.ts";
 import { FleetToolbar } from "./fleet-toolbar.tsx";
@@ -61,7 +61,10 @@ function Summary({ devices }: { devices: FleetDevice[] }): ReactNode {
 function Fleet({ answer }: { answer: Device[] }): ReactNode {
   const configs = useConfigStates();
   const [query, setQuery] = useSearchParams();
-  const devices = useMemo(() => answer.map((device) => ({ ...device, config: configs.get(devicePath(device)) })), [answer, configs]);
+  const devices = useMemo(
+    () => answer.map((device) => ({ ...device, config: configs.get(devicePath(device)) })),
+    [answer, configs],
+  );
   // Deferred, so that the miniatures keep moving while a hundred cards are brought up to date.
   const shown = useDeferredValue(useMemo(() => arrange(devices, query), [devices, query]));
   const size = query.has("size") ? (chosen(query, "size", cardSizes) as CardSize) : sizeFor(devices.length, innerWidth);
@@ -70,9 +73,12 @@ function Fleet({ answer }: { answer: Device[] }): ReactNode {
   const lastToggled = useRef("");
   const toggle = useCallbackRef((path: string, extend: boolean) => {
     const paths = shown.map(devicePath);
-    const ends = [path, extend ? lastToggled.current : path].map((end) => paths.indexOf(end)).filter((index) => index >= 0);
+    const ends = [path, extend ? lastToggled.current : path]
+      .map((end) => paths.indexOf(end))
+      .filter((index) => index >= 0);
     const next = new Set(selected);
-    for (const one of paths.slice(Math.min(...ends), Math.max(...ends) + 1)) next[selected.has(path) ? "delete" : "add"](one);
+    for (const one of paths.slice(Math.min(...ends), Math.max(...ends) + 1))
+      next[selected.has(path) ? "delete" : "add"](one);
     lastToggled.current = path;
     setSelected(next);
   });
@@ -86,7 +92,12 @@ function Fleet({ answer }: { answer: Device[] }): ReactNode {
     </Button>
   );
   return (
-    <Page title="Fleet" summary={devices.length > 0 && <Summary devices={devices} />} actions={<SelectionBar devices={picked} />} fill>
+    <Page
+      title="Fleet"
+      summary={devices.length > 0 && <Summary devices={devices} />}
+      actions={selected.size > 0 && <SelectionBar devices={picked} onForgotten={() => setSelected(new Set())} />}
+      fill
+    >
       {devices.length === 0 ? (
         <NoDevices />
       ) : (

@@ -19,7 +19,14 @@ export const isSlow = (device: Device): boolean => device.online && (recentFps(d
 /** 0 for a device that is well. Each fault outweighs all that are listed after it. */
 export function troubleOf(device: FleetDevice): number {
   const { presence, config, errors, missing } = device;
-  const faults = [presence === "stale", config?.state === "rejected", presence === "offline", errors > 0, isSlow(device), missing > 0];
+  const faults = [
+    presence === "stale",
+    config?.state === "rejected",
+    presence === "offline",
+    errors > 0,
+    isSlow(device),
+    missing > 0,
+  ];
   return faults.reduce((weight, fault) => weight * 2 + Number(fault), 0);
 }
 
@@ -30,7 +37,10 @@ const byName: Order = (a, b) => collator.compare(a.game, b.game) || collator.com
 
 export const sorts: Record<string, { label: string; order: Order }> = {
   name: { label: "Sort by name", order: (a, b) => Number(a.presence === "offline") - Number(b.presence === "offline") },
-  trouble: { label: "Sort by trouble", order: (a, b) => troubleOf(b) - troubleOf(a) || b.errors - a.errors || b.missing - a.missing },
+  trouble: {
+    label: "Sort by trouble",
+    order: (a, b) => troubleOf(b) - troubleOf(a) || b.errors - a.errors || b.missing - a.missing,
+  },
   build: { label: "Sort by build", order: (a, b) => collator.compare(b.build ?? "", a.build ?? "") },
 };
 

@@ -6,7 +6,8 @@ import { type CardSize, cardSizes } from "./card-layout.ts";
 import classes from "./fleet.module.css";
 import { chosen, shows, sorts } from "./fleet-query.ts";
 
-const optionsOf = (choices: Record<string, { label: string }>) => Object.entries(choices).map(([value, { label }]) => ({ value, label }));
+const optionsOf = (choices: Record<string, { label: string }>) =>
+  Object.entries(choices).map(([value, { label }]) => ({ value, label }));
 
 interface ToolbarProps {
   games: string[];
@@ -29,10 +30,29 @@ export function FleetToolbar({ games, size, children }: ToolbarProps): ReactNode
   return (
     <div className={classes.toolbar}>
       {children}
-      <TextInput flex="1 1 140px" maw={280} aria-label="Filter the devices" placeholder="Name, build or tag" leftSection={<Search size={14} />} value={query.get("q") ?? ""} onChange={setter("q")} />
+      <TextInput
+        flex="1 1 140px"
+        maw={280}
+        aria-label="Filter the devices"
+        placeholder="Name, build or tag"
+        leftSection={<Search size={14} />}
+        value={query.get("q") ?? ""}
+        onChange={setter("q")}
+      />
       <NativeSelect aria-label="Game" maw={160} data={gameOptions} value={game} onChange={setter("game")} />
-      <NativeSelect aria-label="Show" data={optionsOf(shows)} value={chosen(query, "show", shows)} onChange={setter("show")} />
-      <NativeSelect aria-label="Sort" ml={{ sm: "auto" }} data={optionsOf(sorts)} value={chosen(query, "sort", sorts)} onChange={setter("sort")} />
+      <NativeSelect
+        aria-label="Show"
+        data={optionsOf(shows)}
+        value={chosen(query, "show", shows)}
+        onChange={setter("show")}
+      />
+      <NativeSelect
+        aria-label="Sort"
+        ml={{ sm: "auto" }}
+        data={optionsOf(sorts)}
+        value={chosen(query, "sort", sorts)}
+        onChange={setter("sort")}
+      />
       <NativeSelect aria-label="Card size" data={optionsOf(cardSizes)} value={size} onChange={setter("size")} />
     </div>
   );

@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { SlidersHorizontal, SquareTerminal, Trash2 } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { forgetDevice } from "../../../shared/api/devices.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
@@ -8,23 +8,29 @@ import { api, showError } from "../../data/api.ts";
 import { useCanOperate } from "../../data/role.ts";
 import { formatCount, plural } from "../../ui/format.ts";
 
+const SelectionActions = lazy(async () => ({
+  default: (await import("../config/selection-actions.tsx")).SelectionActions,
+}));
+
 interface DialogProps {
   devices: DeviceKey[];
   onClose(): void;
+  onForgotten(): void;
 }
 
-function ForgetDialog({ devices, onClose }: DialogProps): ReactNode {
+function ForgetDialog({ devices, onClose, onForgotten }: DialogProps): ReactNode {
   const forget = useMutation({
     mutationFn: async () => {
       for (const params of devices) await api(forgetDevice, { params });
     },
     onError: showError,
-    onSettled: onClose,
+    onSuccess: onForgotten,
   });
   return (
     <Modal opened onClose={onClose} title={`Forget ${plural(devices.length, "device")}?`}>
       <Text size="sm">
-        A forgotten device leaves the fleet, and its retained telemetry is cleared. Its sessions and its config stay, and it comes back with its next message.
+        A forgotten device leaves the fleet, and its retained telemetry is cleared. Its sessions and its config stay,
+        and it comes back with its next message.
       </Text>
       <Group justify="end" mt="md" gap={6}>
         <Button variant="default" onClick={onClose}>
@@ -38,45 +44,30 @@ function ForgetDialog({ devices, onClose }: DialogProps): ReactNode {
   );
 }
 
-const actions = [
-  {
-    label: "Configure",
-    icon: SlidersHorizontal,
-    Dialog: lazy(async () => ({ default: (await import("../config/configure-dialog.tsx")).ConfigureDialog })),
-  },
-  {
-    label: "Command",
-    icon: SquareTerminal,
-    Dialog: lazy(async () => ({ default: (await import("../commands/command-dialog.tsx")).CommandDialog })),
-  },
-  { label: "Forget", icon: Trash2, Dialog: ForgetDialog },
-];
-
-/** What can be done to the selected devices. A dialog keeps those that it was opened for. */
-export function SelectionBar({ devices }: { devices: DeviceKey[] }): ReactNode {
+/** What can be done to the selected devices. */
+export function SelectionBar({ devices, onForgotten }: { devices: DeviceKey[]; onForgotten(): void }): ReactNode {
   const canOperate = useCanOperate();
-  const [open, setOpen] = useState<{ Dialog: (typeof actions)[number]["Dialog"]; devices: DeviceKey[] }>();
+  const keys = devices.map(({ game, device }) => ({ game, device }));
+  const [forgetting, setForgetting] = useState<DeviceKey[]>();
   return (
     <>
-      {devices.length > 0 && (
-        <Group gap={6}>
-          <Text size="xs" c="dimmed" role="status">
-            {formatCount(devices.length)} selected
-          </Text>
-          {actions.map(({ label, icon: Icon, Dialog }) => (
-            <Button
-              key={label}
-              variant="default"
-              disabled={!canOperate}
-              leftSection={<Icon size={14} />}
-              onClick={() => setOpen({ Dialog, devices: devices.map(({ game, device }) => ({ game, device })) })}
-            >
-              {label}
-            </Button>
-          ))}
-        </Group>
+      <Text size="xs" c="dimmed" role="status">
+        {formatCount(keys.length)} selected
+      </Text>
+      <Suspense>
+        <SelectionActions devices={keys} />
+      </Suspense>
+      <Button
+        variant="default"
+        disabled={!canOperate || keys.length === 0}
+        leftSection={<Trash2 size={14} />}
+        onClick={() => setForgetting(keys)}
+      >
+        Forget
+      </Button>
+      {forgetting && (
+        <ForgetDialog devices={forgetting} onClose={() => setForgetting(undefined)} onForgotten={onForgotten} />
       )}
-      <Suspense>{open && <open.Dialog devices={open.devices} onClose={() => setOpen(undefined)} />}</Suspense>
     </>
   );
 }

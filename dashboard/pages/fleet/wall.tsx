@@ -3,9 +3,9 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { devicePath, sessionPath } from "../../../shared/protocol/topics.ts";
 import { useLink } from "../../data/link-context.ts";
+import { useStage } from "../../twin/use-stage.ts";
 import type { Slot } from "../../twin/wall/wall-mirror.ts";
 import { WallMirror } from "../../twin/wall/wall-mirror.ts";
-import { useStage } from "../../twin/use-stage.ts";
 import { useColors } from "../../ui/colors.ts";
 import { type CardSize, cardLayout, GAP_PX, HEAD_PX } from "./card-layout.ts";
 import { DeviceCard } from "./device-card.tsx";
@@ -75,8 +75,8 @@ export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNod
     // One more row of cards lets Tab walk on past the edge.
     overscan: 1,
   });
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the virtualizer does not notice a new estimate.
-  useLayoutEffect(() => virtualizer.measure(), [rowPx]);
+  // The virtualizer does not notice a new estimate.
+  useLayoutEffect(() => virtualizer.measure(), [virtualizer, rowPx]);
 
   const rows = virtualizer.getVirtualItems();
   const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
@@ -97,7 +97,10 @@ export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNod
 
   return (
     <div ref={scroller} className={classes.wall}>
-      <div ref={content} style={{ position: "relative", overflow: "clip", height: virtualizer.getTotalSize() + GAP_PX }}>
+      <div
+        ref={content}
+        style={{ position: "relative", overflow: "clip", height: virtualizer.getTotalSize() + GAP_PX }}
+      >
         <ul className={classes.cards} aria-label="Devices">
           {cards.map(({ device, row, left }) => (
             <DeviceCard
@@ -109,7 +112,12 @@ export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNod
             />
           ))}
         </ul>
-        <WallCanvas devices={seen.map(({ device }) => device)} slots={slots} top={startIndex * rowPx} height={canvasRows * rowPx} />
+        <WallCanvas
+          devices={seen.map(({ device }) => device)}
+          slots={slots}
+          top={startIndex * rowPx}
+          height={canvasRows * rowPx}
+        />
       </div>
     </div>
   );

@@ -13,6 +13,7 @@ import { Page } from "../../ui/page.tsx";
 import { PresenceStatus } from "../../ui/presence.tsx";
 import { Status } from "../../ui/status.tsx";
 import { SessionActions } from "../sessions/session-actions.tsx";
+import { RefereeStatus } from "./referee.tsx";
 import classes from "./session.module.css";
 import { SidePanel, usePanelName } from "./side-panel.tsx";
 import { TimelinePanel } from "./timeline/timeline-panel.tsx";
@@ -37,6 +38,7 @@ function Summary({ current }: { current?: Device }): ReactNode {
           {imported ? "Imported" : "Earlier session"}
         </Status>
       )}
+      <RefereeStatus />
       {!current && !imported && (
         <Anchor component={Link} href={deviceAddress(key)} size="xs">
           Follow the device

@@ -1,6 +1,6 @@
 import { type Color, LineBasicMaterial, LineSegments } from "three";
-import { Vertices } from "../vertices.ts";
 import type { Point } from "../pose.ts";
+import { Vertices } from "../vertices.ts";
 
 /** Any number of line segments in one draw call. */
 export class Lines {

@@ -4,8 +4,8 @@ import { BODY_STRIDE, type BodyFrame, Form, Offset } from "../../../shared/proto
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
 import { MAX_STEP_MS } from "../../data/playout.ts";
 import { INSTANT_MS } from "../../data/stepping.ts";
-import type { Pose } from "../pose.ts";
 import { nameColor } from "../name-color.ts";
+import type { Pose } from "../pose.ts";
 
 export type BodyId = BodyFrame["roster"][number]["id"];
 

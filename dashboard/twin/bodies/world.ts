@@ -3,7 +3,17 @@ import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
 import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
 import { cssColor } from "../css-color.ts";
 import { restingPose } from "../pose.ts";
-import { blendPose, colorOf, FIXTURE_COLOR, fixturePose, type Moment, reachOf, readPose, shapeFinder, slotOf } from "./poses.ts";
+import {
+  blendPose,
+  colorOf,
+  FIXTURE_COLOR,
+  fixturePose,
+  type Moment,
+  reachOf,
+  readPose,
+  shapeFinder,
+  slotOf,
+} from "./poses.ts";
 import { Solids } from "./solids.ts";
 import type { DrawnBody } from "./traces.ts";
 

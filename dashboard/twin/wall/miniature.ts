@@ -38,7 +38,12 @@ class Sketch {
   }
 
   finish(width: number, height: number): Miniature {
-    return { width, height, quads: Float32Array.from(this.#quads), looks: [...this.#looks.values()].map(({ look }) => look) };
+    return {
+      width,
+      height,
+      quads: Float32Array.from(this.#quads),
+      looks: [...this.#looks.values()].map(({ look }) => look),
+    };
   }
 }
 
@@ -46,8 +51,16 @@ export function boardMiniature(board: Board, tiles: Tile[]): Miniature {
   const every = Math.ceil(Math.max(board.cols, rowsOf(board)) / MAX_BOARD_SIDE);
   const [cols, rows] = [Math.ceil(board.cols / every), Math.ceil(rowsOf(board) / every)];
   const sketch = new Sketch();
-  const square = (col: number, row: number, scale: number): number[] => [col + 0.5, row + 0.5, TILE_HALF * scale, TILE_HALF * scale, 0, 0.12 * scale];
-  for (let index = 0; index < cols * rows; index++) sketch.add(square(index % cols, Math.floor(index / cols), 1), undefined, {});
+  const square = (col: number, row: number, scale: number): number[] => [
+    col + 0.5,
+    row + 0.5,
+    TILE_HALF * scale,
+    TILE_HALF * scale,
+    0,
+    0.12 * scale,
+  ];
+  for (let index = 0; index < cols * rows; index++)
+    sketch.add(square(index % cols, Math.floor(index / cols), 1), undefined, {});
   for (const { cell, col, row, scale } of tiles) {
     if (Math.round(col) % every > 0 || Math.round(row) % every > 0) continue;
     sketch.add(square(col / every, row / every, scale), cell, { color: cellColors(cell).fill, label: cell });
@@ -58,20 +71,34 @@ export function boardMiniature(board: Board, tiles: Tile[]): Miniature {
 const sample = <T>(items: readonly T[]): T[] => items.filter((_, i) => i % Math.ceil(items.length / MAX_SHAPES) === 0);
 
 /** Sets up the view of a world, from above if it is 3D, and returns what draws its steps in that view. */
-export function worldMiniatures(scene: Scene | undefined, first: BodyFrame | undefined): (step?: BodyFrame) => Miniature {
+export function worldMiniatures(
+  scene: Scene | undefined,
+  first: BodyFrame | undefined,
+): (step?: BodyFrame) => Miniature {
   const flat = !is3d(scene, first);
   const { min, max } = boundsOf(scene, first);
   const find = shapeFinder(scene);
   const across = (point: Point): number => point.x - min.x;
-  const down = (point: Point): number => (flat ? max.y - point.y : scene?.handedness === "left" ? max.z - point.z : point.z - min.z);
+  const down = (point: Point): number =>
+    flat ? max.y - point.y : scene?.handedness === "left" ? max.z - point.z : point.z - min.z;
   const [width, height] = [max.x - min.x, flat ? max.y - min.y : max.z - min.z];
-  const fixtures = sample(scene?.fixtures ?? []).map((fixture) => ({ shape: find(fixture.shape), pose: fixturePose(fixture) }));
+  const fixtures = sample(scene?.fixtures ?? []).map((fixture) => ({
+    shape: find(fixture.shape),
+    pose: fixturePose(fixture),
+  }));
 
   /** A rounded bar between two points of a shape. */
   function bar(pose: Pose, from: Point, to: Point, halfThickness: number, radius: number): number[] {
     const [a, b] = [placePoint(from, pose), placePoint(to, pose)];
     const [dx, dy] = [across(b) - across(a), down(b) - down(a)];
-    return [across(a) + dx / 2, down(a) + dy / 2, Math.hypot(dx, dy) / 2 + radius, halfThickness, Math.atan2(dy, dx), radius];
+    return [
+      across(a) + dx / 2,
+      down(a) + dy / 2,
+      Math.hypot(dx, dy) / 2 + radius,
+      halfThickness,
+      Math.atan2(dy, dx),
+      radius,
+    ];
   }
 
   function quadsOf(shape: Shape, pose: Pose): number[][] {
@@ -88,11 +115,13 @@ export function worldMiniatures(scene: Scene | undefined, first: BodyFrame | und
     return points.slice(1).map((point, i) => bar(pose, points[i] ?? point, point, 0, 0));
   }
 
-  const fixed = fixtures.flatMap(({ shape, pose }) => quadsOf(shape, pose).map((quad) => ({ quad, color: shape.color ?? FIXTURE_COLOR })));
+  const fixed = fixtures.flatMap(({ shape, pose }) =>
+    quadsOf(shape, pose).map((quad) => ({ quad, color: shape.color ?? FIXTURE_COLOR })),
+  );
   const fixedSample = sample(fixed);
   return (step) => {
     const sketch = new Sketch();
-    for (const { quad, color } of fixedSample) sketch.add(quad, `fixture ${color}`, { color, alpha: flat ? 1 : 0.45 });
+    for (const { quad, color } of fixedSample) sketch.add(quad, `fixture ${color}`, { color, alpha: flat ? 1 : 0.25 });
     const pose = restingPose();
     const roster = step?.roster ?? [];
     for (let slot = 0; step && slot < roster.length; slot += Math.ceil(roster.length / MAX_SHAPES)) {

@@ -22,7 +22,8 @@ export interface Slot {
   faded: boolean;
 }
 
-const scaleOf = (slot: Slot, { width, height }: Miniature): number => Math.min(slot.width / width, slot.height / height);
+const scaleOf = (slot: Slot, { width, height }: Miniature): number =>
+  Math.min(slot.width / width, slot.height / height);
 
 /** Every miniature on the screen, in one draw call. */
 export class WallMirror implements Mirror {
@@ -92,7 +93,18 @@ export class WallMirror implements Mirror {
       const halfWidth = clampHalf((quads[at + 2] as number) * scale, slot);
       const halfHeight = clampHalf((quads[at + 3] as number) * scale, slot);
       const radius = Math.min((quads[at + 5] as number) * scale, halfWidth, halfHeight);
-      this.#quads.add({ x, y, z: 0, halfWidth, halfHeight, angle: quads[at + 4] as number, radius, color, alpha, label });
+      this.#quads.add({
+        x,
+        y,
+        z: 0,
+        halfWidth,
+        halfHeight,
+        angle: quads[at + 4] as number,
+        radius,
+        color,
+        alpha,
+        label,
+      });
     }
   }
 }

@@ -1,21 +1,20 @@
 import { type PointerEvent, type ReactNode, useMemo, useRef } from "react";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
-import { holds, lengthOf, overlap, type Span } from "../../../data/span.ts";
+import { holds, lengthOf, overlap, percentOf, type Span } from "../../../data/span.ts";
 import { extentOf } from "../../../data/view.ts";
 import { useColors } from "../../../ui/colors.ts";
 import { FaultBoundary } from "../../../ui/fault-boundary.tsx";
 import { formatSessionTime } from "../../../ui/format.ts";
 import { useCanvas } from "../../../ui/use-canvas.ts";
 import { FrameStrip } from "../../profiler/frame-strip.tsx";
+import { RefereeMarks } from "../referee.tsx";
 import { type Band, bandsOf } from "./bands.ts";
 import { AXIS_PX, drawTracks, LANE_PX } from "./draw-tracks.ts";
 import classes from "./timeline.module.css";
 import { useScrubbing } from "./use-scrubbing.ts";
 
 const FRAMES_PX = 60;
-
-const percentOf = (t: number, within: Span): string => `${((t - within.from) / lengthOf(within)) * 100}%`;
 
 const placeOf = (span: Span, within: Span): { left: string; width: string } => ({
   left: percentOf(span.from, within),
@@ -127,7 +126,9 @@ export function Tracks(): ReactNode {
           </div>
         )}
         <div className={classes.lane} style={{ height: LANE_PX }} />
-        <div className={classes.lane} style={{ height: LANE_PX }} />
+        <div className={classes.lane} style={{ height: LANE_PX }}>
+          <RefereeMarks />
+        </div>
       </Scrubber>
       <Overview />
     </div>
