@@ -11,7 +11,7 @@ import type { TestConsole } from "../../tests/support/console.ts";
 import type { TestMosquitto } from "../../tests/support/mosquitto.ts";
 import { RawClient } from "../broker/raw-client.ts";
 import { ID_DIGITS, unixNow, within } from "./fleet.ts";
-import { kinds } from "./scripts.ts";
+import { type Kind, kinds } from "./scripts.ts";
 
 const SETTLE_MS = 1500;
 
@@ -82,7 +82,7 @@ export const handMadeStack = (mosquitto: TestMosquitto): Stack => ({
       let recorded = 0;
       for await (const line of createInterface({ input: createReadStream(file, "latin1") })) {
         const [, seconds, device, name] = /^(\S+) \S+\/(\d+)\/(\w+) /.exec(line) ?? [];
-        const kind = kinds.findIndex((one) => one === name);
+        const kind = kinds.indexOf(name as Kind);
         if (kind < 0) continue;
         onDelivery(Number(device), kind, Number(seconds) * 1000);
         recorded++;

@@ -1,9 +1,13 @@
+import { execFile } from "node:child_process";
 import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
 import { payloadOptions } from "../../broker/ingest/payload-options.ts";
 import { Stamper } from "../../broker/ingest/stamper.ts";
 import { Problems } from "../../broker/problems.ts";
 import { openStore } from "../../broker/store/open-store.ts";
 import type { Reading, Store } from "../../broker/store/store.ts";
+import { DATABASE_FILE } from "../../broker/store/worker-protocol.ts";
 import { defaultLimits, type Limits } from "../../shared/protocol/limits.ts";
 import type { Message } from "../../shared/protocol/message.ts";
 import { type SessionKey, upTopic } from "../../shared/protocol/topics.ts";
@@ -33,6 +37,17 @@ export async function all<T>(batches: AsyncIterable<T[]>): Promise<T[]> {
   const found: T[][] = [];
   for await (const batch of batches) found.push(batch);
   return found.flat();
+}
+
+/** Runs statements on a closed store, and resolves to the first value that a query then gives. */
+export async function runSql(dataDir: string, sql: string, query = "SELECT 1"): Promise<string> {
+  // In a process of its own, because libsql keeps its lock after `close`.
+  const script = `const [file, sql, query] = process.argv.slice(1);
+    const db = new (require("libsql"))(file);
+    db.exec(sql);
+    console.log(String(db.prepare(query).raw().all([])[0][0]));`;
+  const args = ["-e", script, join(dataDir, DATABASE_FILE), sql, query];
+  return (await promisify(execFile)(process.execPath, args)).stdout.trim();
 }
 
 /** The real store in this process, without a console around it. */
@@ -70,6 +85,12 @@ export class TestStore {
   /** Moves all of the journal into chunks, which an import does first. */
   compact(): Promise<void> {
     return this.store.beginImport().end();
+  }
+
+  /** Makes all that is compacted in a closed store older, as if it had been stored so much earlier. */
+  async age(ms: number): Promise<void> {
+    const statements = ["chunks", "summaries"].map((table) => `UPDATE ${table} SET storedAt = storedAt - ${ms}`);
+    await runSql(this.dataDir, statements.join(";"));
   }
 
   async close(): Promise<void> {

@@ -7,17 +7,16 @@ import { readBlock } from "../block.ts";
 import type { MessageQuery, WindowQuery } from "../store.ts";
 import { DATABASE_FILE, type EngineSetup, type EngineStatus, type Reply } from "../worker-protocol.ts";
 import { Backups } from "./backup.ts";
-import { Catalogue } from "./catalogue.ts";
 import { segmentOf } from "./chunks.ts";
 import { Committer } from "./committer.ts";
-import { compact, isChunked, type Parts } from "./compaction.ts";
-import { explainRefusal, openDataFolder } from "./data-folder.ts";
+import type { Parts } from "./compaction.ts";
+import { explainRefusal } from "./data-folder.ts";
 import { isDiskFault } from "./database.ts";
 import { ImportMatch } from "./import-match.ts";
-import { Journal } from "./journal.ts";
-import { inPages, writeInSlices } from "./pace.ts";
+import { inPages } from "./pace.ts";
 import { inBlocks, latestRecords, readAfter, readMessages } from "./read-messages.ts";
 import { windowRecords } from "./read-window.ts";
+import { recover } from "./recover.ts";
 import { removeSession } from "./removal.ts";
 import { Retention } from "./retention.ts";
 import { searchSessions } from "./session-search.ts";
@@ -27,21 +26,6 @@ import { readTopicTotals } from "./topic-totals.ts";
 import { Upkeep } from "./upkeep.ts";
 
 const TICK_MS = 500;
-
-async function recover(setup: EngineSetup): Promise<Parts> {
-  const db = openDataFolder(setup);
-  const journal = new Journal(db, setup.limits.maxStoreBytes);
-  const catalogue = new Catalogue(db, journal.generations);
-  const parts = { db, journal, catalogue };
-  journal.onSession = (session, record, generation) => catalogue.take(session, record, generation);
-  journal.replay();
-  // Its chunks may be begun, so it must not grow.
-  if (db.get("SELECT 1 FROM chunks WHERE segment >= ?", segmentOf(journal.open.number))) journal.seal();
-  // Sessions that were saved with it have not marked its repeats again, so it cannot be read from memory.
-  const [oldest] = journal.sealed;
-  if (oldest && isChunked(db, oldest)) await writeInSlices(db, compact(parts, oldest));
-  return parts;
-}
 
 const readsOf = (parts: Parts, backups: Backups, { db, journal, catalogue } = parts) => ({
   messages: (query: MessageQuery) => readMessages(parts, query),

@@ -1,0 +1,58 @@
+import { cpSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { defaultLimits } from "../../../shared/protocol/limits.ts";
+import { scratchDir } from "../../../tests/support/console.ts";
+import { all, stamped, TestStore, telemetry } from "../../../tests/support/store.ts";
+import { BlockWriter } from "../block.ts";
+import { modelStore } from "../model-store.ts";
+import type { Store } from "../store.ts";
+import { compact } from "./compaction.ts";
+import { recover } from "./recover.ts";
+
+const keys = ["a", "b"].map((device) => ({ game: "g", device, session: "s" }));
+
+const answers = async (store: Store) => ({
+  ids: (await all(store.messages({}))).map(({ id }) => id),
+  topics: (await store.topics()).sort((a, b) => a.topic.localeCompare(b.topic)),
+  sessions: (await Promise.all(keys.map((key) => store.session(key)))).map((one) => ({ ...one, p95Ms: 0 })),
+  summaries: await Promise.all(keys.map((key) => store.summaries(key, {}))),
+  windows: await Promise.all(keys.map(async (key) => (await all(store.window(key, {}))).map(({ id }) => id).sort())),
+  messages: store.usage().messages,
+});
+
+test("a crash after any step of a compaction changes no answer", async () => {
+  const dataDir = scratchDir();
+  const parts = await recover({ dataDir, limits: defaultLimits, commitDelayMs: 0 });
+  const { db, journal } = parts;
+  const model = modelStore();
+  const writer = new BlockWriter();
+  function commit(...seqs: number[]): void {
+    const profiles = seqs.flatMap((seq) =>
+      keys.map((key) => telemetry(key, "profile", { seq, t: seq, frames: [{ ms: 16 }] })),
+    );
+    for (const { message, reading } of [stamped("door", "open"), ...profiles]) {
+      writer.add(message, model.append(message, reading), reading?.placed);
+    }
+    db.transaction(() => journal.write(writer.finish()));
+  }
+  commit(0, 0, 3);
+  journal.seal();
+
+  const steps = compact(parts, journal.sealed[0] ?? journal.open);
+  let crashes = 0;
+  for (let done = false; !done; crashes++) {
+    done = db.transaction(() => steps.next().done === true);
+    if (crashes === 5) commit(1, 3);
+    // The files as they are now are what a kill would leave.
+    const crashed = new TestStore();
+    cpSync(dataDir, crashed.dataDir, { recursive: true });
+    await crashed.open();
+    const expected = await answers(model);
+    expect(await answers(crashed.store), `after step ${crashes}`).toEqual(expected);
+    await crashed.compact();
+    expect(await answers(crashed.store), `compacted after step ${crashes}`).toEqual(expected);
+    await crashed.close();
+  }
+  expect(crashes).toBeGreaterThan(10);
+  rmSync(dataDir, { recursive: true });
+});
