@@ -28,11 +28,11 @@ export interface BodyFrame {
 export function writeBody({ position, angle, rotation, velocity }: Body, values: Float64Array, at: number): void {
   values[at] =
     Form.present |
-    (position.z === undefined ? 0 : Form.z) |
-    (angle === undefined ? 0 : Form.angle) |
-    (rotation ? Form.rotation : 0) |
+    (position.z == null ? 0 : Form.z) |
+    (angle == null ? 0 : Form.angle) |
+    (rotation && (rotation.w !== 0 || rotation.x !== 0 || rotation.y !== 0 || rotation.z !== 0) ? Form.rotation : 0) |
     (velocity ? Form.velocity : 0) |
-    (velocity?.z === undefined ? 0 : Form.velocityZ);
+    (velocity?.z == null ? 0 : Form.velocityZ);
   values[at + 1] = position.x;
   values[at + 2] = position.y;
   values[at + 3] = position.z ?? 0;

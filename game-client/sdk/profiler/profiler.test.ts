@@ -1,0 +1,209 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { defaultQuanta } from "../../../shared/protocol/physics/packed-physics.ts";
+import type { FrameBatch } from "../../../shared/protocol/profile/frame-batch.ts";
+import { readUp } from "../../../shared/protocol/registry.ts";
+import { GameChannel } from "../game-channel.ts";
+import { Encoder } from "../uplink/encoder.ts";
+import { createProfiler } from "./create-profiler.ts";
+import { FrameRecorder } from "./frame-recorder.ts";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+/** A profiler on a clock that the test moves, read back from the payloads that it makes. */
+function setUp(heapBytes?: () => number | undefined) {
+  let clockMs = 1000;
+  const problems: string[] = [];
+  const batches: FrameBatch[] = [];
+  const channel = new GameChannel(
+    () => clockMs,
+    (problem) => problems.push(problem),
+  );
+  const encoder = new Encoder({ session: "s", quanta: defaultQuanta }, (bytes) => bytes, vi.fn());
+  channel.post = (order) => {
+    if (order.type !== "frames") return;
+    const json = JSON.parse(new TextDecoder().decode(encoder.frames(order).payload));
+    batches.push(readUp("profile", json).value as FrameBatch);
+  };
+  const recorder = new FrameRecorder(channel, 500);
+  const { profiler, measure } = createProfiler({ frames: recorder, channel, clock: channel.clock, heapBytes });
+  const pass = (ms: number): void => {
+    clockMs += ms;
+  };
+  function frame(work = (): void => pass(4), ms = 16): void {
+    const endMs = clockMs + ms;
+    profiler.beginFrame();
+    work();
+    profiler.endFrame();
+    clockMs = endMs;
+  }
+  function zone(name: string, ms: number, inside = (): void => {}): void {
+    profiler.begin(name);
+    pass(ms);
+    inside();
+    profiler.end();
+  }
+  function read() {
+    recorder.drain(channel.now());
+    return { frames: batches.flatMap(framesOf), pauses: batches.flatMap((batch) => batch.pauses) };
+  }
+  const hide = (hidden: boolean): void => recorder.setHidden(channel.now(), hidden);
+  return { profiler, measure, problems, batches, pass, frame, zone, hide, read };
+}
+
+const framesOf = ({ zones, names, threads, zoneStart, ...batch }: FrameBatch) =>
+  Array.from(batch.t, (t, i) => ({
+    t,
+    ms: batch.ms[i],
+    cpuMs: batch.cpuMs[i],
+    gpuMs: batch.gpuMs[i],
+    counters: Object.fromEntries([...batch.counters].flatMap(([name, v]) => (Number.isNaN(v[i]) ? [] : [[name, v[i]]]))),
+    zones: Array.from(zones.name.subarray(zoneStart[i], zoneStart[i + 1]), (name, n) => {
+      const z = zoneStart[i] + n;
+      return `${threads[zones.thread[z]]} ${">".repeat(zones.depth[z])}${names[name]} ${zones.startMs[z]}+${zones.ms[z]}`;
+    }),
+  }));
+
+test("every frame arrives with its nested zones and counters, in batches of half a second", () => {
+  const { profiler, batches, frame, zone, read } = setUp();
+  for (let i = 0; i < 100; i++) {
+    frame(() => {
+      zone("Update", 1, () => zone("AI", 2));
+      zone(`Render ${i}`, 3);
+      profiler.counter("drawCalls", i);
+    });
+  }
+  const expected = (i: number) => ({
+    t: i * 16,
+    ms: 16,
+    cpuMs: 6,
+    gpuMs: Number.NaN,
+    counters: { drawCalls: i },
+    zones: ["Main Update 0+3", "Main >AI 1+2", `Main Render ${i} 3+3`],
+  });
+  expect(read().frames).toEqual(Array.from({ length: 100 }, (_, i) => expected(i)));
+  expect(batches.map((batch) => batch.t.length)).toEqual([31, 31, 31, 7]);
+});
+
+test("an unbalanced begin or end damages only its own frame, and is told", async () => {
+  const { profiler, problems, pass, frame, zone, read } = setUp();
+  frame(() => {
+    profiler.begin("Leaky");
+    pass(2);
+  });
+  frame(() => zone("Fine", 1));
+  frame(() => profiler.end());
+  frame(() => zone("Fine", 1));
+  frame(() => {
+    for (let depth = 0; depth < 1000; depth++) profiler.begin("Deep");
+  });
+  frame(() => zone("Fine", 1));
+  const zones = read().frames.map((one) => one.zones);
+  expect(zones.with(4, [])).toEqual([["Main Leaky 0+2"], ["Main Fine 0+1"], [], ["Main Fine 0+1"], [], ["Main Fine 0+1"]]);
+  expect(zones[4]).toHaveLength(256);
+  await Promise.resolve();
+  expect(problems.join()).toMatch(/"Leaky" was still open.*no zone open.*nest too deeply/);
+});
+
+test("hidden, suspended and paused time is a labelled pause, and a stall is a frame", () => {
+  const { profiler, pass, frame, hide, read } = setUp();
+  frame();
+  frame();
+  hide(true);
+  frame(undefined, 1000);
+  hide(false);
+  frame();
+  pass(60_000);
+  frame(() => pass(7000), 7000);
+  frame();
+  frame(undefined, 4);
+  profiler.pause("menu");
+  pass(300);
+  const { frames, pauses } = read();
+  expect(frames.map(({ ms }) => ms)).toEqual([16, 16, 16, 7000, 16, 4]);
+  expect(pauses).toEqual([
+    { t: 32, ms: 1000, reason: "hidden" },
+    { t: 1048, ms: 60_000, reason: "suspended" },
+    { t: 68_068, ms: 300, reason: "menu" },
+  ]);
+});
+
+test("another thread's zones may span frames, and belong to the frame in which the outermost ends", () => {
+  const { profiler, pass, frame, zone, read } = setUp();
+  const loader = profiler.thread("Loader");
+  frame(() => {
+    loader.begin("Level");
+    loader.begin("Fetch");
+    pass(3);
+    loader.end();
+  });
+  frame(() => {
+    zone("Update", 2, () => loader.end());
+    profiler.thread("AI").add([
+      { name: "Plan", ms: 10 },
+      { name: "Try", ms: 4, depth: 1 },
+      { name: "Rank", ms: 5, depth: 1 },
+    ]);
+  });
+  expect(read().frames.map(({ zones }) => zones)).toEqual([
+    [],
+    ["Main Update 0+2", "Loader Level -16+18", "Loader >Fetch -16+3", "AI Plan -8+10", "AI >Try -8+4", "AI >Rank -4+5"],
+  ]);
+});
+
+test("the display's frames count until the game marks its own, with heap drops and long frames", () => {
+  const heaps = [5000, 9000, 2000];
+  const { measure, pass, frame, read } = setUp(() => heaps.shift());
+  for (const ms of [100, 100, 250]) {
+    expect(measure.frame()).toBe(true);
+    pass(ms);
+  }
+  frame();
+  measure.longFrame(260, 240);
+  expect(measure.frame()).toBe(false);
+  expect(read().frames.map(({ ms, cpuMs, counters }) => [ms, cpuMs, counters])).toEqual([
+    [100, Number.NaN, { heapBytes: 5000 }],
+    [100, Number.NaN, { heapBytes: 9000 }],
+    [250, Number.NaN, { heapBytes: 2000, gcEstimatedBytes: 7000, longFrameMs: 240 }],
+    [16, 4, {}],
+  ]);
+});
+
+test("a renderer's passes add up, and GPU time is absent for a frame whose timing was disturbed", () => {
+  const { profiler, frame, read } = setUp();
+  let disjoint = false;
+  const queries = new Set<object>();
+  const gl = {
+    QUERY_RESULT: "result",
+    isContextLost: () => false,
+    getExtension: () => ({}),
+    getQuery: () => null,
+    getParameter: () => disjoint,
+    createQuery: () => [...queries.add({})].at(-1),
+    deleteQuery: (query: object) => queries.delete(query),
+    beginQuery() {},
+    endQuery() {},
+    getQueryParameter: (_: object, name: string) => (name === "result" ? 1.5e6 : true),
+  };
+  const info = { autoReset: true, render: { calls: 3, triangles: 10 }, memory: { textures: 2, geometries: 5 } };
+  const renderer = { info, render() {}, getContext: () => gl };
+  profiler.watchRenderer(renderer);
+  profiler.watchRenderer(renderer);
+  for (disjoint of [false, false, true, false]) {
+    frame(() => {
+      renderer.render();
+      renderer.render();
+    });
+  }
+  const { frames } = read();
+  expect(frames[0]?.counters).toEqual({ drawCalls: 6, triangles: 20, textures: 2, geometries: 5 });
+  expect(frames.map(({ gpuMs }) => gpuMs)).toEqual([3, Number.NaN, 3, Number.NaN]);
+  expect(queries.size).toBe(2);
+});
+
+test("frames leave by themselves when the game stops calling", () => {
+  const { batches, frame } = setUp();
+  for (let i = 0; i < 3; i++) frame();
+  vi.runAllTimers();
+  expect(batches.map((batch) => [...batch.t])).toEqual([[0, 16]]);
+});
