@@ -6,7 +6,7 @@ import { type ConnectOptions, connect } from "playtwin/sdk";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { startBot } from "../game-client/slingshot/bot.ts";
-import { getDevice } from "../shared/api/devices.ts";
+import { getTwin } from "../shared/api/devices.ts";
 import { downTopic } from "../shared/protocol/topics.ts";
 import { freePort, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { startProxy } from "./support/proxy.ts";
@@ -54,7 +54,7 @@ async function proxy(faults?: Parameters<typeof startProxy>[1]) {
   return started;
 }
 
-const twinOf = (device: string) => server.api(getDevice, { params: { game, device } });
+const twinOf = (device: string) => server.api(getTwin, { params: { game, device } });
 const heardFrom = (device: string, kind: string) =>
   heard.filter((one) => one.device === device && one.kind === kind).map(({ payload }) => JSON.parse(`${payload}`));
 const sendDown = (device: string, kind: string, payload: object, retain = false) =>
@@ -75,35 +75,42 @@ function runGame(options: object, code: string): Promise<{ stdout: string; stder
 }
 
 describe("telemetry", () => {
-  test.each(["mqtt", "ws"])("over %s every kind arrives at the game's own time, and close says offline", async (way) => {
-    let clockMs = 5000;
-    const url = way === "ws" ? server.wsUrl : server.mqttUrl;
-    const { twin, stored } = start(way, { url, now: () => clockMs, build: "1.4.2", tags: ["hall-a"] });
-    const body = { id: 1, shape: "ball", position: { x: 0, y: 0 } };
-    twin.scene({ shapes: [{ name: "ball", type: "sphere", radius: 0.5 }] });
-    for (const step of upTo(50)) {
-      twin.profiler.beginFrame();
-      body.position.x = step / 8;
-      twin.physics({ step, bodies: [body] });
-      twin.board({ cols: 1, cells: Uint16Array.of(step), t: "not the envelope's" });
-      twin.profiler.endFrame();
-      clockMs += 20;
-    }
-    twin.event("shot", { power: 0.8 });
-    await twin.close();
+  test.each(["mqtt", "ws"])(
+    "over %s every kind arrives at the game's own time, and close says offline",
+    async (way) => {
+      let clockMs = 5000;
+      const url = way === "ws" ? server.wsUrl : server.mqttUrl;
+      const { twin, stored } = start(way, { url, now: () => clockMs, build: "1.4.2", tags: ["hall-a"] });
+      const body = { id: 1, shape: "ball", position: { x: 0, y: 0 } };
+      twin.scene({ shapes: [{ name: "ball", type: "sphere", radius: 0.5 }] });
+      for (const step of upTo(50)) {
+        twin.profiler.beginFrame();
+        body.position.x = step / 8;
+        twin.physics({ step, bodies: [body] });
+        twin.board({ cols: 1, cells: Uint16Array.of(step), t: "not the envelope's" });
+        twin.profiler.endFrame();
+        clockMs += 20;
+      }
+      twin.event("shot", { power: 0.8 });
+      await twin.close();
 
-    const { timeline, events, ...session } = await stored();
-    expect(session).toMatchObject({ durationMs: 1000, missing: 0, build: "1.4.2", tags: ["hall-a"] });
-    expect(events).toEqual([{ name: "shot", data: { power: 0.8 } }]);
-    expect(timeline.range("board").map(({ t, value }) => [t, value.cells])).toEqual(upTo(50).map((i) => [i * 20, [i]]));
-    expect(timeline.steps(0, 1000).map(({ t, values }) => [t, values[1]])).toEqual(upTo(50).map((i) => [i * 20, i / 8]));
-    expect(timeline.range("physics")).toHaveLength(10);
-    expect(timeline.range("profile").flatMap(({ value }) => [...value.ms])).toEqual(upTo(50).fill(20));
-    expect(await twinOf(way)).toMatchObject({ online: false, scene: { shapes: [{ name: "ball" }] } });
-    await expect.poll(() => heardFrom(way, "status").at(-1)).toMatchObject({ online: false, t: 1000 });
-    const first = heard.filter(({ device }) => device === way).slice(0, 3);
-    expect(first.map(({ kind }) => kind)).toEqual(["status", "manifest", "reported"]);
-  });
+      const { timeline, events, ...session } = await stored();
+      expect(session).toMatchObject({ durationMs: 1000, missing: 0, build: "1.4.2", tags: ["hall-a"] });
+      expect(events).toEqual([{ name: "shot", data: { power: 0.8 } }]);
+      expect(timeline.range("board").map(({ t, value }) => [t, value.cells])).toEqual(
+        upTo(50).map((i) => [i * 20, [i]]),
+      );
+      expect(timeline.steps(0, 1000).map(({ t, values }) => [t, values[1]])).toEqual(
+        upTo(50).map((i) => [i * 20, i / 8]),
+      );
+      expect(timeline.range("physics")).toHaveLength(10);
+      expect(timeline.range("profile").flatMap(({ value }) => [...value.ms])).toEqual(upTo(50).fill(20));
+      expect(await twinOf(way)).toMatchObject({ online: false, scene: { shapes: [{ name: "ball" }] } });
+      await expect.poll(() => heardFrom(way, "status").at(-1)).toMatchObject({ online: false, t: 1000 });
+      const first = heard.filter(({ device }) => device === way).slice(0, 3);
+      expect(first.map(({ kind }) => kind)).toEqual(["status", "manifest", "reported"]);
+    },
+  );
 
   test("bad input never throws: the rest is sent, and each loss is counted and told", async () => {
     const { twin, problems, stored } = start("bad-input");
@@ -161,12 +168,16 @@ describe("the link", () => {
   });
 
   test("at QoS 1, over a list of addresses that die and links that are cut, no event is lost or doubled", async () => {
-    const links = [await proxy({ seed: 7, cutAfterMs: [20, 120], delayMs: 2, jitterMs: 3 }), await proxy()];
+    const links = [
+      await proxy({ seed: 7, cutAfterMs: [20, 120], delayMs: 2, jitterMs: 3 }),
+      await proxy({ outage: "refuse" }),
+    ];
     const { twin, stored } = start("failover", { url: [deadUrl, ...links.map(({ url }) => url)], maxQos: 1 });
     let sent = 0;
     const play = setInterval(() => twin.event("tick", sent++), 2);
     await expect.poll(() => links[0].accepted).toBeGreaterThan(5);
     links[0].set({ outage: "refuse" });
+    links[1].set({});
     await expect.poll(() => twin.connection).toEqual({ state: "online", url: links[1].url });
     clearInterval(play);
     await twin.flush();
@@ -199,7 +210,8 @@ describe("the link", () => {
 
   test("two machines that take one device id from each other say so", async () => {
     const rivals = [start("fought"), start("fought")];
-    for (const { problems } of rivals) await expect.poll(() => problems.join()).toMatch(/another machine is also "fought"/);
+    for (const { problems } of rivals)
+      await expect.poll(() => problems.join()).toMatch(/another machine is also "fought"/);
   });
 });
 
@@ -267,7 +279,11 @@ describe("the outbox", () => {
     link.set({});
     await twin.close({ timeoutMs: 30_000 });
 
-    const { missing, timeline } = await recorded(server, { game: "slingshot", device: "offline", session: twin.session });
+    const { missing, timeline } = await recorded(server, {
+      game: "slingshot",
+      device: "offline",
+      session: twin.session,
+    });
     expect([missing, twin.lost]).toEqual([0, {}]);
     expect(timeline.range("profile").flatMap(({ value }) => [...value.t])).toHaveLength(30_001);
     const steps = timeline.steps(0, Infinity).map(({ step }) => step);
@@ -314,7 +330,9 @@ describe("config and commands", () => {
     await first.reaches("online");
     await send("a", "double", { n: 21 });
     await expect.poll(results).toHaveLength(1);
-    for (const [id, name] of ["a double", "b hang", "b hang", "c fail", "d double", "e toString"].map((s) => s.split(" "))) {
+    for (const [id, name] of ["a double", "b hang", "b hang", "c fail", "d double", "e toString"].map((s) =>
+      s.split(" "),
+    )) {
       await send(id, name);
     }
     await expect.poll(results).toHaveLength(5);
@@ -343,7 +361,9 @@ describe("config and commands", () => {
     const { reaches, problems } = start("read-only", { storage, commands: { restart: { run: () => expect.fail() } } });
     await reaches("online");
     await sendDown("read-only", "command", { id: "a", name: "restart" });
-    await expect.poll(() => heardFrom("read-only", "result")).toMatchObject([{ error: expect.stringMatching(/not run/) }]);
+    await expect
+      .poll(() => heardFrom("read-only", "result"))
+      .toMatchObject([{ error: expect.stringMatching(/not run/) }]);
     expect(problems.join()).toContain("kept in memory only");
   });
 });

@@ -57,7 +57,9 @@ const framesOf = ({ zones, names, threads, zoneStart, ...batch }: FrameBatch) =>
     ms: batch.ms[i],
     cpuMs: batch.cpuMs[i],
     gpuMs: batch.gpuMs[i],
-    counters: Object.fromEntries([...batch.counters].flatMap(([name, v]) => (Number.isNaN(v[i]) ? [] : [[name, v[i]]]))),
+    counters: Object.fromEntries(
+      [...batch.counters].flatMap(([name, v]) => (Number.isNaN(v[i]) ? [] : [[name, v[i]]])),
+    ),
     zones: Array.from(zones.name.subarray(zoneStart[i], zoneStart[i + 1]), (name, n) => {
       const z = zoneStart[i] + n;
       return `${threads[zones.thread[z]]} ${">".repeat(zones.depth[z])}${names[name]} ${zones.startMs[z]}+${zones.ms[z]}`;
@@ -82,7 +84,7 @@ test("every frame arrives with its nested zones and counters, in batches of half
     zones: ["Main Update 0+3", "Main >AI 1+2", `Main Render ${i} 3+3`],
   });
   expect(read().frames).toEqual(Array.from({ length: 100 }, (_, i) => expected(i)));
-  expect(batches.map((batch) => batch.t.length)).toEqual([31, 31, 31, 7]);
+  expect(batches.map((batch) => batch.t.length)).toEqual([31, 31, 38]);
 });
 
 test("an unbalanced begin or end damages only its own frame, and is told", async () => {
@@ -99,7 +101,14 @@ test("an unbalanced begin or end damages only its own frame, and is told", async
   });
   frame(() => zone("Fine", 1));
   const zones = read().frames.map((one) => one.zones);
-  expect(zones.with(4, [])).toEqual([["Main Leaky 0+2"], ["Main Fine 0+1"], [], ["Main Fine 0+1"], [], ["Main Fine 0+1"]]);
+  expect(zones.with(4, [])).toEqual([
+    ["Main Leaky 0+2"],
+    ["Main Fine 0+1"],
+    [],
+    ["Main Fine 0+1"],
+    [],
+    ["Main Fine 0+1"],
+  ]);
   expect(zones[4]).toHaveLength(256);
   await Promise.resolve();
   expect(problems.join()).toMatch(/"Leaky" was still open.*no zone open.*nest too deeply/);

@@ -123,7 +123,9 @@ test("a world whose bodies are all replaced at each step never outgrows the rost
   const world = (n: number): Step => ({ t: n, bodies: Array.from({ length: count }, (_, i) => at(n * count + i, n)) });
   const packer = new PhysicsPacker();
   const decoded = decode([...pack(packer, [world(0)]), ...pack(packer, [world(1), world(2)])]);
-  expect(decoded.map(({ bodies }) => [bodies.length, bodies[0]])).toEqual([0, 1, 2].map((n) => [count, at(n * count, n)]));
+  expect(decoded.map(({ bodies }) => [bodies.length, bodies[0]])).toEqual(
+    [0, 1, 2].map((n) => [count, at(n * count, n)]),
+  );
 });
 
 test("a contact keeps its finite values", () => {

@@ -42,7 +42,9 @@ test("any frames decode to the same values in both forms, within half a microsec
     expect(restOf(packed)).toEqual(restOf(plain));
     const times = timesOf(packed);
     const isOff = (value: number, i: number): boolean =>
-      Number.isNaN(value) ? !Number.isNaN(times[i]) : !(Math.abs(value - (times[i] ?? 0)) <= 0.0005 + Math.abs(value) * 1e-15);
+      Number.isNaN(value)
+        ? !Number.isNaN(times[i])
+        : !(Math.abs(value - (times[i] ?? 0)) <= 0.0005 + Math.abs(value) * 1e-15);
     expect(timesOf(plain).filter(isOff)).toEqual([]);
   });
   fc.assert(property, { numRuns: 200 });

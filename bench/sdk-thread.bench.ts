@@ -1,0 +1,107 @@
+// What telemetry costs the game's thread in Chromium at 60 fps: the SDK beside one JSON message a step and a frame
+// through MQTT.js. The cost is the thread's whole CPU time, with timers, acknowledgements and garbage collection,
+// less that of the same loop without telemetry.
+import { type Browser, type CDPSession, chromium, type Page } from "@playwright/test";
+import { build } from "esbuild";
+import { startBot } from "../game-client/slingshot/bot.ts";
+import { chromiumOptions } from "../scripts/programs.ts";
+import type { Benchmark } from "./benchmark.ts";
+import type { Steps, Way } from "./sdk/page.ts";
+import { type Sink, startSink } from "./sdk/sink.ts";
+import { STEP_MS } from "./sdk/synthetic-game.ts";
+
+const WARM_FRAMES = 180;
+const FRAMES = 300;
+const RUSH_FRAMES = 300;
+/** They give `performance.now()` its finest ticks. */
+const ISOLATED = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+
+async function open(browser: Browser, sink: Sink, way: Way, steps?: Steps) {
+  const page = await browser.newPage();
+  await page.goto(`http://${sink.host}/`);
+  await page.evaluate(([way, steps]) => benchPage.start(way, steps), [way, steps] as const);
+  return { page, session: await page.context().newCDPSession(page) };
+}
+
+async function frameCost(browser: Browser, sink: Sink, way: Way, steps?: Steps) {
+  const { page, session } = await open(browser, sink, way, steps);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const threadMs = async (): Promise<number> => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return (metrics.find(({ name }) => name === "ThreadTime")?.value ?? Number.NaN) * 1000;
+  };
+  await page.evaluate((frames) => benchPage.play(frames), WARM_FRAMES);
+  const beforeMs = await threadMs();
+  const insideMs = await page.evaluate((frames) => benchPage.play(frames), FRAMES);
+  const totalMs = (await threadMs()) - beforeMs;
+  await page.close();
+  if (way !== "nothing" && sink.ofKind("physics").length === 0) throw new Error(`Nothing arrived the ${way} way.`);
+  sink.clear();
+  return { totalMs: totalMs / FRAMES, insideMs: insideMs / FRAMES };
+}
+
+async function rush(page: Page, frames: number, zoneSets: number, bodies: number): Promise<number> {
+  await page.evaluate(() => benchPage.flush());
+  return page.evaluate((args) => benchPage.rush(...args), [frames, zoneSets, bodies] as [number, number, number]);
+}
+
+/** Heap bytes allocated, whether or not they have been collected since. */
+async function allocated(session: CDPSession, action: () => Promise<unknown>): Promise<number> {
+  const collected = { includeObjectsCollectedByMajorGC: true, includeObjectsCollectedByMinorGC: true };
+  await session.send("HeapProfiler.startSampling", { samplingInterval: 1024, ...collected });
+  await action();
+  const { profile } = await session.send("HeapProfiler.stopSampling");
+  return profile.samples.reduce((bytes, { size }) => bytes + size, 0);
+}
+
+async function slingshotSteps(sink: Sink): Promise<Steps> {
+  let clockMs = 0;
+  const steps: Steps[number][] = [];
+  const { twin, loop } = await startBot({ url: sink.url, now: () => clockMs });
+  twin.physics = ({ bodies }) => void steps.push(structuredClone(bodies));
+  for (; steps.length < WARM_FRAMES + FRAMES; clockMs += STEP_MS) loop.tick(clockMs);
+  await twin.close();
+  return steps;
+}
+
+const benchmark: Benchmark = async (report) => {
+  const { outputFiles } = await build({ entryPoints: ["bench/sdk/page.ts"], bundle: true, write: false });
+  const sink = await startSink((request, response) => {
+    const isScript = request.url === "/page.js";
+    response.writeHead(200, { ...ISOLATED, "content-type": isScript ? "text/javascript" : "text/html" });
+    response.end(isScript ? outputFiles[0]?.text : '<script src="/page.js"></script>');
+  });
+  const browser = await chromium.launch(chromiumOptions());
+  try {
+    for (const steps of [undefined, await slingshotSteps(sink)]) {
+      const what = steps ? "slingshot's bodies, 30 zones" : "200 bodies, 30 zones";
+      const idle = await frameCost(browser, sink, "nothing", steps);
+      const sdk = await frameCost(browser, sink, "sdk", steps);
+      const handMade = await frameCost(browser, sink, "hand-made", steps);
+      const [sdkMs, handMadeMs] = [sdk.totalMs - idle.totalMs, handMade.totalMs - idle.totalMs];
+      report({ name: `${what}: SDK`, value: sdkMs, unit: "ms/frame", atMost: 0.1 });
+      report({ name: `${what}: SDK, inside its calls`, value: sdk.insideMs, unit: "ms/frame" });
+      report({ name: `${what}: hand-made`, value: handMadeMs, unit: "ms/frame" });
+      report({ name: `${what}: cheaper by`, value: handMadeMs / sdkMs, unit: "x", atLeast: steps ? undefined : 10 });
+    }
+
+    const { page, session } = await open(browser, sink, "sdk");
+    await rush(page, RUSH_FRAMES, 10, 200);
+    const zones = RUSH_FRAMES * 300;
+    const zoneUs = ((await rush(page, RUSH_FRAMES, 10, 0)) * 1000) / zones;
+    report({ name: "a zone, with its share of the hand-over", value: zoneUs, unit: "µs", atMost: 0.5 });
+    const bytesOf = (frames: number, zoneSets: number, bodies: number) =>
+      allocated(session, () => rush(page, frames, zoneSets, bodies));
+    const perZone = ((await bytesOf(RUSH_FRAMES, 10, 0)) - (await bytesOf(RUSH_FRAMES, 0, 0))) / zones;
+    // The second half of a run, since its start makes the bodies and their roster.
+    const perBody =
+      ((await bytesOf(2 * RUSH_FRAMES, 0, 2000)) - (await bytesOf(RUSH_FRAMES, 0, 2001))) / RUSH_FRAMES / 2000;
+    report({ name: "heap allocated for each zone", value: perZone, unit: "B", atMost: 1 });
+    report({ name: "heap allocated for each body", value: perBody, unit: "B", atMost: 1 });
+  } finally {
+    await browser.close();
+    await sink.close();
+  }
+};
+
+export default benchmark;
