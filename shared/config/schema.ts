@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from "../protocol/fields.ts";
 import { controlLimits } from "./limits.ts";
-import { own, type Path } from "./values.ts";
+import { canonicalJson, own, type Path } from "./values.ts";
 
 const NUMBERS = [
   "minimum",
@@ -79,7 +79,10 @@ function readKeywords(source: JsonObject): Schema {
   const types = [...new Set([source.type].flat())];
   if (types.length > 0 && types.every((type): type is string => TYPES.has(type as string))) schema.type = types;
   if (Array.isArray(source.enum)) schema.enum = source.enum;
-  if (source.const !== undefined) schema.enum = [source.const];
+  if (source.const !== undefined) {
+    const only = canonicalJson(source.const);
+    schema.enum = schema.enum?.filter((choice) => canonicalJson(choice) === only) ?? [source.const];
+  }
   if (source.default !== undefined) schema.default = source.default;
   if (Array.isArray(source.required)) schema.required = source.required.filter((key) => typeof key === "string");
   if (source.uniqueItems === true) schema.uniqueItems = true;
