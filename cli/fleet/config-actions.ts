@@ -1,6 +1,6 @@
 import * as routes from "../../shared/api/config.ts";
 import { assign, parsePath } from "../../shared/config/assignments.ts";
-import { covers, scopeName, scopeOf } from "../../shared/config/layers.ts";
+import { covers, layerName, scopeName, scopeOf } from "../../shared/config/layers.ts";
 import { resolvedRows } from "../../shared/config/resolved-rows.ts";
 import { diffValues, formatChange, formatPath, formatValue, valueAt, withValue } from "../../shared/config/values.ts";
 import { type ConsoleOptions, consoleApi } from "../console-client.ts";
@@ -22,7 +22,7 @@ export const unset = (game: string, keys: string[], options: ConfigOptions): Pro
       const path = parsePath(key, known);
       if (valueAt(known.values, path) !== undefined) return withValue(values, path, undefined);
       throw new Error(
-        `The ${scopeName(options)} layer of ${game} does not set ${key}. "playtwin config status ${game} --device D" shows which layer does.`,
+        `The ${layerName(options)} in ${game} does not set ${key}. "playtwin config status ${game} --device D" shows which layer does.`,
       );
     }, known.values),
   );
@@ -88,7 +88,7 @@ export async function rollback(game: string, options: ConfigOptions): Promise<vo
   const entry = await api(routes.rollBackLayer, { params: { game }, body });
   const changes = diffValues(entry.before, entry.values).map((change) => `  ${formatChange(change)}`);
   if (options.json) printJson(entry);
-  else say(`The ${scopeName(entry)} layer of ${game}:`, ...changes, `Sent as version ${entry.version}.`);
+  else say(`The ${layerName(entry)} in ${game}:`, ...changes, `Sent as version ${entry.version}.`);
   await awaitAnswers(api, game, options);
 }
 

@@ -9,7 +9,7 @@ import {
 } from "../../shared/api/config.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { describePreview } from "../../shared/config/describe-preview.ts";
-import { covers, type Scope, scopeName, scopeOf } from "../../shared/config/layers.ts";
+import { covers, layerName, type Scope, scopeOf } from "../../shared/config/layers.ts";
 import type { Schema } from "../../shared/config/schema.ts";
 import { diffValues, formatChange } from "../../shared/config/values.ts";
 import type { JsonObject } from "../../shared/protocol/fields.ts";
@@ -46,7 +46,7 @@ export async function draftChange(api: Api, game: string, options: ChangeOptions
   const changes = diffValues(layer.values, values).map((change) => `  ${formatChange(change)}`);
   const { reach, warnings } = describePreview(preview);
   const lines = [
-    `The ${scopeName(scope)} layer of ${game}:`,
+    `The ${layerName(scope)} in ${game}:`,
     ...(changes.length > 0 ? changes : ["  no difference"]),
     reach,
     ...warnings,

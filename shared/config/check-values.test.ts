@@ -139,7 +139,16 @@ describe("a hostile schema", () => {
       description: "x".repeat(1000),
       properties: Object.fromEntries([..."abcdefgh"].map((name) => [name, next])),
     }));
-    for (const schema of [{ $ref: "#" }, { allOf: [{ $ref: "#" }], properties: { a: { $ref: "#" } } }, wide]) {
+    const refusals = {
+      properties: { ...Array(2000).fill({ $ref: "#/$defs/no" }) },
+      $defs: { no: { anyOf: Array(20_000).fill(false) } },
+    };
+    for (const schema of [
+      refusals,
+      { $ref: "#" },
+      { allOf: [{ $ref: "#" }], properties: { a: { $ref: "#" } } },
+      wide,
+    ]) {
       expect(JSON.stringify(read(schema)).length).toBeLessThan(1_000_000);
     }
   });

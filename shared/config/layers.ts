@@ -18,6 +18,10 @@ export const scopeOf = ({ tag, device }: Scope): Scope =>
 export const scopeName = ({ tag, device }: Scope): string =>
   device !== undefined ? `device ${device}` : tag !== undefined ? `tag ${tag}` : "game";
 
+/** For a sentence: `game layer`, `layer of tag hall-a`. */
+export const layerName = (scope: Scope): string =>
+  scope.device === undefined && scope.tag === undefined ? "game layer" : `layer of ${scopeName(scope)}`;
+
 const alphabet = new Intl.Collator("en");
 
 /** The layers of a device in the order in which they apply: game, tags alphabetically, device. */

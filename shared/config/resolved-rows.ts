@@ -1,5 +1,5 @@
 import type { Resolved } from "../api/config.ts";
-import { resolveLayers, scopeName, sourceOf } from "./layers.ts";
+import { layerName, resolveLayers, sourceOf } from "./layers.ts";
 import { leavesOf, mergeValues, type Path, valueAt } from "./values.ts";
 
 interface ResolvedRow {
@@ -16,7 +16,7 @@ export function resolvedRows({ layers, desired, reported }: Resolved): ResolvedR
     const layer = sourceOf(layers, path);
     const value = valueAt(desired?.values, path);
     const note = value === undefined ? ", not sent: unknown to this build" : layer?.rollout ? ", in rollout" : "";
-    const source = layer ? `${scopeName(layer)} layer${note}` : "the device";
+    const source = layer ? `${layerName(layer)}${note}` : "the device";
     return { path, desired: value, reported: valueAt(reported?.values, path), source };
   });
   return rows.sort((a, b) => Number(a.desired === undefined) - Number(b.desired === undefined));

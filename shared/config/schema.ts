@@ -15,7 +15,9 @@ const NUMBERS = [
 ] as const;
 const TEXTS = ["title", "description", "format", "pattern"] as const;
 const TYPES = new Set(["null", "boolean", "integer", "number", "string", "array", "object"]);
+/** Long texts and lists use up the allowance too, since a reference repeats them. */
 const CHARS_PER_NODE = 100;
+const MAX_REFERENCE_CHARS = 512;
 
 /**
  * The part of a JSON Schema that Playtwin uses, as a tree of bounded size with no references. It permits all
@@ -43,12 +45,14 @@ export function schemaReader(): (root: JsonObject) => Schema {
   let nodesLeft = controlLimits.maxSchemaNodes;
 
   function read(source: unknown, root: JsonObject, above: readonly unknown[]): Schema {
-    if (source === false) return { enum: [] };
-    if (--nodesLeft < 0 || !isJsonObject(source)) return {};
+    if (--nodesLeft < 0) return {};
+    if (!isJsonObject(source)) return source === false ? { enum: [] } : {};
     // A schema that contains itself is followed once.
     if (above.length > controlLimits.maxSchemaDepth || above.includes(source)) return {};
     const schema = readKeywords(source);
-    nodesLeft -= Math.floor(JSON.stringify(schema).length / CHARS_PER_NODE);
+    nodesLeft -= Math.floor(
+      JSON.stringify([schema, source.type, source.enum, source.const, source.required]).length / CHARS_PER_NODE,
+    );
     const inner = (child: unknown): Schema => read(child, root, [...above, source]);
     const { properties, additionalProperties, patternProperties, items, prefixItems, allOf, $ref } = source;
 
@@ -91,8 +95,9 @@ function readKeywords(source: JsonObject): Schema {
 
 /** Only references into the same document are followed; nothing is fetched. */
 function follow(reference: string, root: JsonObject): unknown {
-  const [anchor, ...pointer] = reference.split("/", controlLimits.maxValuesDepth);
-  if (anchor !== "#" || reference.length > controlLimits.maxPatternChars) return undefined;
+  if (reference.length > MAX_REFERENCE_CHARS) return undefined;
+  const [anchor, ...pointer] = reference.split("/");
+  if (anchor !== "#") return undefined;
   const keys = pointer.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   return keys.reduce<unknown>((at, key) => (typeof at === "object" ? own(at as JsonObject, key) : undefined), root);
 }

@@ -66,6 +66,7 @@ export class PlainDevice {
   async send(kind: string, payload: object): Promise<void> {
     await this.#client?.publishAsync(upTopic(this.key, kind), JSON.stringify({ session: this.session, ...payload }), {
       qos: 1,
+      retain: kind === "status",
     });
   }
 

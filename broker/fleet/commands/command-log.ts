@@ -14,6 +14,7 @@ export interface Logged {
   dedupes?: boolean;
 }
 
+const groupOf = (record: CommandRecord) => (isOpen(record) ? "open" : "ended");
 const sizeOf = ({ args, result }: CommandRecord): number => JSON.stringify([args, result]).length;
 
 /** The open commands and the latest ended ones, in memory and on disk. */
@@ -23,7 +24,7 @@ export class CommandLog extends EventEmitter<{ change: [record: CommandRecord] }
   readonly #ended = new Set<Logged>();
   readonly #table: Table<Logged>;
   #lastNumber = 0;
-  #chars = 0;
+  readonly #chars = { open: 0, ended: 0 };
 
   private constructor(table: Table<Logged>) {
     super();
@@ -60,12 +61,14 @@ export class CommandLog extends EventEmitter<{ change: [record: CommandRecord] }
     if (crowded)
       throw new ApiError(429, `${devicePath(crowded)} has ${maxOpenCommandsPerDevice} open commands. ${remedy}`);
     const chars = records.length * (records[0] ? sizeOf(records[0]) : 0);
-    if (chars > maxCommandChars || !this.#makeRoom(records.length, chars)) {
+    const open = this.#byId.size - this.#ended.size;
+    if (open + records.length > maxCommands || this.#chars.open + chars > maxCommandChars) {
       throw new ApiError(
         429,
         `The console holds at most ${maxCommands} open commands, of ${maxCommandChars} characters in all. ${remedy}`,
       );
     }
+    this.#makeRoom(records.length, chars);
     return records.map((record) => {
       const logged = { record, number: this.#lastNumber + 1 };
       this.#keep(logged);
@@ -75,7 +78,7 @@ export class CommandLog extends EventEmitter<{ change: [record: CommandRecord] }
   }
 
   update(logged: Logged, change: Pick<CommandRecord, "state" | "result">): void {
-    this.#chars -= sizeOf(logged.record);
+    this.#chars[groupOf(logged.record)] -= sizeOf(logged.record);
     logged.record = { ...logged.record, ...change };
     this.#keep(logged);
     this.#save(logged);
@@ -92,7 +95,7 @@ export class CommandLog extends EventEmitter<{ change: [record: CommandRecord] }
     const open = this.#open.get(path) ?? new Set();
     this.#byId.set(logged.record.id, logged);
     this.#lastNumber = Math.max(this.#lastNumber, logged.number);
-    this.#chars += sizeOf(logged.record);
+    this.#chars[groupOf(logged.record)] += sizeOf(logged.record);
     if (isOpen(logged.record)) {
       this.#open.set(path, open.add(logged));
     } else {
@@ -101,16 +104,16 @@ export class CommandLog extends EventEmitter<{ change: [record: CommandRecord] }
     }
   }
 
-  #makeRoom(count: number, chars: number): boolean {
+  #makeRoom(count: number, chars: number): void {
     const fits = (): boolean =>
-      this.#byId.size + count <= controlLimits.maxCommands && this.#chars + chars <= controlLimits.maxCommandChars;
+      this.#byId.size + count <= controlLimits.maxCommands &&
+      this.#chars.open + this.#chars.ended + chars <= controlLimits.maxCommandChars;
     for (const oldest of this.#ended) {
       if (fits()) break;
       this.#ended.delete(oldest);
       this.#byId.delete(oldest.record.id);
-      this.#chars -= sizeOf(oldest.record);
+      this.#chars.ended -= sizeOf(oldest.record);
       this.#table.delete(sortable(oldest.number));
     }
-    return fits();
   }
 }

@@ -8,6 +8,9 @@ import type { Connection, Connections } from "../connections.ts";
 import { publishDown } from "../publish-down.ts";
 import type { CommandLog, Logged } from "./command-log.ts";
 
+/** After the upstream link returns, retained statuses say who left while it was down. */
+const SEEDING_MS = 500;
+
 /** Takes each command from `queued` to its end, so that it runs at most once and never after its time to live. */
 export class Dispatcher {
   readonly #expiries = new Map<Logged, NodeJS.Timeout>();
@@ -15,6 +18,8 @@ export class Dispatcher {
   #sentOn = new WeakMap<Logged, Connection>();
   /** Devices that have open commands and were not online when last looked at. */
   readonly #awaited = new Set<string>();
+  #linkIsUp: boolean;
+  #linkTimer?: NodeJS.Timeout;
   readonly #core: Core;
   readonly #log: CommandLog;
   readonly #connections: Connections;
@@ -22,6 +27,7 @@ export class Dispatcher {
   constructor(core: Core, log: CommandLog, connections: Connections) {
     this.#core = core;
     this.#log = log;
+    this.#linkIsUp = core.upstream === undefined;
     this.#connections = connections;
     const open = (): Logged[] => log.all().filter(({ record }) => isOpen(record));
     connections.on("settled", (device) => this.#flush(device));
@@ -33,8 +39,14 @@ export class Dispatcher {
       }
     });
     core.upstream?.onChange(({ connected }) => {
-      if (connected) this.#flushAll(open());
-      else this.#sentOn = new WeakMap();
+      this.#linkIsUp = false;
+      this.#sentOn = new WeakMap();
+      clearTimeout(this.#linkTimer);
+      if (!connected) return;
+      this.#linkTimer = setTimeout(() => {
+        this.#linkIsUp = true;
+        this.#flushAll(open());
+      }, SEEDING_MS);
     });
     this.#watch(open());
   }
@@ -51,6 +63,7 @@ export class Dispatcher {
   }
 
   close(): void {
+    clearTimeout(this.#linkTimer);
     for (const timer of this.#expiries.values()) clearTimeout(timer);
   }
 
@@ -69,10 +82,10 @@ export class Dispatcher {
   }
 
   #flush(key: DeviceKey): void {
-    const { devices, upstream } = this.#core;
+    const { devices } = this.#core;
     const open = this.#log.openFor(key);
     const connection = this.#connections.of(key);
-    if (!open || connection?.greeting || upstream?.state.connected === false) return;
+    if (!open || connection?.greeting || !this.#linkIsUp) return;
     if (!connection || devices.presence(key) !== "live") {
       this.#awaited.add(devicePath(key));
       return;

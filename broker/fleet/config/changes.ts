@@ -1,6 +1,6 @@
 import type { HistoryEntry, LayerWrite, Preview } from "../../../shared/api/config.ts";
 import { ApiError } from "../../../shared/api/endpoint.ts";
-import { type Scope, scopeName } from "../../../shared/config/layers.ts";
+import { layerName, type Scope, scopeName } from "../../../shared/config/layers.ts";
 import { whyUnsendable } from "../../../shared/config/values.ts";
 import type { FleetConfig } from "./fleet-config.ts";
 import type { Author } from "./layer-store.ts";
@@ -16,7 +16,7 @@ export function checkForm(writes: readonly LayerWrite[]): void {
   for (const write of writes) {
     checkScope(write);
     const fault = whyUnsendable(write.values);
-    if (fault) throw new ApiError(422, `The values of the ${scopeName(write)} layer ${fault}.`);
+    if (fault) throw new ApiError(422, `The values of the ${layerName(write)} ${fault}.`);
   }
   if (new Set(writes.map(scopeName)).size < writes.length) throw new ApiError(400, "Give each layer only once.");
 }
@@ -26,7 +26,7 @@ export function checkWrites(config: FleetConfig, game: string, writes: readonly 
   checkForm(writes);
   const trial = config.resolver.trials.get(game);
   for (const write of writes) {
-    const layer = `The ${scopeName(write)} layer of ${game}`;
+    const layer = `The ${layerName(write)} in ${game}`;
     if (trial && scopeName(trial.scope) === scopeName(write)) {
       throw new ApiError(409, `${layer} is being rolled out. Finish or abort the rollout first.`);
     }

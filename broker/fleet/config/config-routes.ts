@@ -1,7 +1,9 @@
 import * as api from "../../../shared/api/config.ts";
 import { ApiError } from "../../../shared/api/endpoint.ts";
-import { type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
+import { layerName, type Scope, scopeOf } from "../../../shared/config/layers.ts";
+import { whyUnsendable } from "../../../shared/config/values.ts";
 import { nameSchema } from "../../../shared/protocol/fields.ts";
+import type { Reported } from "../../../shared/protocol/kinds/reported.ts";
 import { parseInput, type Route, type RouteCall, route } from "../../http/route.ts";
 import { planAdoption } from "./adoption.ts";
 import { changeConfig, checkForm, checkScope, commitWrites } from "./changes.ts";
@@ -15,6 +17,10 @@ const toLayer = ({ values, version, ...entry }: api.HistoryEntry): api.Layer => 
   values,
   version,
 });
+
+/** A device may report far more than a layer can hold or a page can list. The twin has all of it. */
+const showable = (reported: Reported | undefined): Reported | null =>
+  reported ? { ...reported, values: whyUnsendable(reported.values ?? {}) ? undefined : reported.values } : null;
 
 export function configRoutes(config: FleetConfig): Route[] {
   const { core, layers, resolver, convergence, manifests } = config;
@@ -42,10 +48,7 @@ export function configRoutes(config: FleetConfig): Route[] {
     const { version = current - 1, baseVersion = current, note = `Back to version ${version}` } = body;
     if (version < 0 || version > current) {
       const has = current === 0 ? "was never set" : `has versions 0 to ${current}`;
-      throw new ApiError(
-        404,
-        `The ${scopeName(body)} layer of ${game} ${has}. Its history shows which layer to roll back.`,
-      );
+      throw new ApiError(404, `The ${layerName(body)} in ${game} ${has}. Its history shows which layer to roll back.`);
     }
     const { values = {} } = (await layers.version(game, body, version)) ?? {};
     const write = { ...scopeOf(body), values, baseVersion };
@@ -60,7 +63,7 @@ export function configRoutes(config: FleetConfig): Route[] {
     ]),
     route(api.rollBackLayer, rollBack),
     route(api.listConfigStates, ({ query }) => {
-      const games = [...new Set([...core.devices.list().map(({ game }) => game), ...layers.games()])].sort();
+      const games = resolver.games();
       const keys = (query.game === undefined ? games : [query.game]).flatMap((game) =>
         resolver.devicesUnder(game, [{}]),
       );
@@ -71,7 +74,7 @@ export function configRoutes(config: FleetConfig): Route[] {
       ...convergence.status(params),
       session: core.devices.get(params)?.clock.session,
       desired: convergence.desired(params) ?? null,
-      reported: core.devices.get(params)?.reported ?? null,
+      reported: showable(core.devices.get(params)?.reported),
       layers: resolver.layersOf(params),
     })),
     route(api.getForms, ({ params: { game }, query }) => {

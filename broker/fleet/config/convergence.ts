@@ -35,15 +35,13 @@ export class Convergence {
 
   /** Call it once the layers and rollouts are loaded. */
   async start(): Promise<void> {
-    const { devices, upstream } = this.#core;
+    const { upstream } = this.#core;
     for (const [path, sent] of await this.#table.list()) this.#sent.set(path, sent);
     this.#connections.on("settled", (device, connection) => this.#settle(device, connection));
-    const republish = (): void => {
-      for (const key of [...this.#sent.values()]) void this.#publish(key);
-    };
-    upstream?.onChange(({ connected }) => connected && republish());
-    if (upstream?.state.connected) republish();
-    void this.update([...this.#sent.values(), ...devices.list()]);
+    upstream?.onChange(({ connected }) => {
+      if (connected) for (const key of this.#everyone()) if (this.desired(key)) void this.#publish(key);
+    });
+    void this.update(this.#everyone());
   }
 
   /** Publishes the documents whose `rev` has changed. They are recorded before this returns. */
@@ -77,7 +75,7 @@ export class Convergence {
     });
     if (rev === undefined) return status("unmanaged");
     if (!this.#hasAnswered(key, rev)) {
-      if (online) return status("pending", "Sent; no answer yet");
+      if (online) return status("pending", this.#whyUnanswered(key));
       return status("offline", device ? "Gets it when it connects" : "Has never connected");
     }
     const { status: fate = "applied", error = "No reason given" } = device?.reported ?? {};
@@ -87,6 +85,15 @@ export class Convergence {
 
   close(): void {
     for (const timer of this.#waiting.values()) clearTimeout(timer);
+  }
+
+  #everyone(): DeviceKey[] {
+    return this.#resolver.games().flatMap((game) => this.#resolver.devicesUnder(game, [{}]));
+  }
+
+  #whyUnanswered(key: DeviceKey): string {
+    if (this.#core.upstream?.state.connected === false) return "Waits for the link to the upstream broker";
+    return this.#isBehind(key) ? "Not sent yet" : "Sent; no answer yet";
   }
 
   #isBehind(key: DeviceKey): boolean {

@@ -40,6 +40,11 @@ export class Resolver {
     this.#manifests = manifests;
   }
 
+  /** Those that have devices or layers. */
+  games(): string[] {
+    return [...new Set([...this.#devices.list().map(({ game }) => game), ...this.#layers.games()])].sort();
+  }
+
   /** The devices under any of the scopes: the known ones, and those that only have a layer so far. */
   devicesUnder(game: string, scopes: readonly Scope[]): DeviceKey[] {
     const names = new Set(scopes.flatMap(({ device }) => device ?? []));

@@ -37,7 +37,7 @@ export class Evidence {
   readonly #byDevice = new Map<string, Observed>();
   readonly #timed = { changed: 0, others: 0 };
 
-  /** `groupOf` is undefined for a device whose frames belong to neither group, as its change is still to come. */
+  /** `groupOf` is undefined for a device that the change does not concern, or that has yet to apply it. */
   take(device: DeviceState, { key, placed }: Reading, groupOf: () => "changed" | "others" | undefined): void {
     const { session } = key;
     const observed = this.#byDevice.get(device.device) ?? { errors: 0, session, seqs: new Map<string, number>() };

@@ -85,13 +85,15 @@ export function judge(members: readonly Member[], atEnd: boolean): Judgement {
 
   const answered = changed.filter(({ applied, heard }) => applied && heard).length;
   const enough = answered > 0 && answered >= health.changed.heard / 2;
-  const blind = frames.verdict === "too-little-data";
+  const caveats = [
+    frames.verdict === "too-little-data" &&
+      `Frame times are not compared until ${MIN_UNITS} changed devices have sent enough of them.`,
+    health.others.heard === 0 && "Errors are not compared, as no unchanged device is online.",
+  ];
   return {
     health,
     harm,
     waiting: enough ? undefined : "Waiting until the changed devices are online and at least half have applied it.",
-    caveat: blind
-      ? `Frame times are not compared until ${MIN_UNITS} changed devices have sent enough of them.`
-      : undefined,
+    caveat: caveats.filter(Boolean).join(" ") || undefined,
   };
 }

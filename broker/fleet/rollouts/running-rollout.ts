@@ -46,7 +46,7 @@ export class RunningRollout implements Trial {
 
   beginStage(stage: number): void {
     const { rollout, line } = this.saved;
-    const affected = this.devices().filter((key) => this.#affects(key));
+    const affected = this.#affected();
     const online = affected.filter((key) => this.#config.core.devices.presence(key) === "live");
     const places = (online.length > 0 ? online : affected).map(({ device }) => this.#placeOf(device));
     this.saved.line = Math.max(line, lineFor(rollout.stages[stage] ?? 100, places));
@@ -59,20 +59,21 @@ export class RunningRollout implements Trial {
     const device = core.devices.get(reading.key);
     if (!device) return;
     this.#evidence.take(device, reading, () => {
-      if (!this.#isChanged(device)) return "others";
+      if (!this.#affects(device)) return undefined;
+      if (!this.includes(device.device)) return "others";
       return convergence.status(device).state === "applied" ? "changed" : undefined;
     });
   }
 
   members(): Member[] {
-    return this.devices().map((key) => {
+    return this.#affected().map((key) => {
       const { state, reason, online } = this.#config.convergence.status(key);
       const observed = this.#evidence.of(key.device);
       return {
         ...observed,
         device: key.device,
         heard: observed.heard || online,
-        changed: this.#isChanged(key),
+        changed: this.includes(key.device),
         applied: state === "applied",
         rejection: state === "rejected" ? reason : undefined,
         earlierP95Ms: this.#earlierP95sMs.get(key.device),
@@ -86,8 +87,9 @@ export class RunningRollout implements Trial {
     return place;
   }
 
-  #isChanged(key: DeviceKey): boolean {
-    return this.includes(key.device) && this.#affects(key);
+  /** Only these are compared, so that the two groups differ by chance and by nothing else. */
+  #affected(): DeviceKey[] {
+    return this.devices().filter((key) => this.#affects(key));
   }
 
   /** False if a later layer hides the change, or the device's build lacks its keys. */

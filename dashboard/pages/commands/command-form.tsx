@@ -1,4 +1,4 @@
-import { Button, CloseButton, Group, NativeSelect, Paper, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, Paper, Stack, Text, TextInput } from "@mantine/core";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { type CommandRequest, savePreset } from "../../../shared/api/commands.ts";
 import type { CommandForm as Form } from "../../../shared/api/config.ts";
@@ -42,6 +42,18 @@ export function CommandForm({
   const { name, args, ttlMs } = request;
   const setArgs = (next: unknown): void => setRequest({ ...request, args: next });
   const ttls = [...new Set([...TTL_CHOICES_MS, ttlMs])].map((ms) => ({ value: `${ms}`, label: formatDuration(ms) }));
+  const heading = form ? (
+    <Text size="xs" className={classes.wrap}>
+      <b>{name}</b> {form.description?.slice(0, 1000)}
+    </Text>
+  ) : (
+    <TextInput
+      label="Name"
+      required
+      value={name}
+      onChange={(event) => setRequest({ ...request, name: event.currentTarget.value })}
+    />
+  );
   function submit(event: FormEvent): void {
     event.preventDefault();
     if (!sending) onSend(request);
@@ -49,34 +61,24 @@ export function CommandForm({
   return (
     <Paper component="form" aria-label={`Command ${form?.name ?? "by name"}`} withBorder p="xs" onSubmit={submit}>
       <Stack gap={6}>
-        <Group justify="space-between" wrap="nowrap" align="flex-start">
-          {form ? (
-            <Text size="sm" className={classes.wrap}>
-              <b>{name}</b> {form.description?.slice(0, 1000)}
-            </Text>
-          ) : (
-            <TextInput
-              label="Name"
-              required
-              flex={1}
-              value={name}
-              onChange={(event) => setRequest({ ...request, name: event.currentTarget.value })}
-            />
-          )}
-          <CloseButton size="sm" aria-label="Close the form" onClick={onClose} />
-        </Group>
         {form?.args && propertiesOf(form.args).size > 0 && isJsonObject(args) ? (
-          <ValuesEditor schema={form.args} values={args} onChange={setArgs} />
+          <ValuesEditor schema={form.args} heading={heading} values={args} onChange={setArgs} />
         ) : (
-          <JsonField aria-label="Arguments as JSON" value={args} onChange={setArgs} />
+          <>
+            {heading}
+            <JsonField aria-label="Arguments as JSON" value={args} onChange={setArgs} />
+          </>
         )}
-        <Group gap={6} align="flex-end" justify="space-between">
+        <Group gap={6} align="flex-end">
           <NativeSelect
             label="If offline, wait up to"
             data={ttls}
             value={`${ttlMs}`}
             onChange={(event) => setRequest({ ...request, ttlMs: Number(event.currentTarget.value) })}
           />
+          <Button variant="default" ml="auto" onClick={onClose}>
+            Close
+          </Button>
           <Button type="submit" loading={sending}>
             {sendLabel}
           </Button>

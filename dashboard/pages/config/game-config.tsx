@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { type ConfigStatus, getResolved, type Layer } from "../../../shared/api/config.ts";
 import { listRollouts } from "../../../shared/api/rollouts.ts";
-import { covers, type Scope, scopeName, scopesOf } from "../../../shared/config/layers.ts";
+import { covers, layerName, type Scope, scopeName, scopesOf } from "../../../shared/config/layers.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
 import { deviceAddress } from "../../ui/addresses.ts";
@@ -60,7 +60,7 @@ export function GameConfig(props: GameConfigProps): ReactNode {
   const scopesBelow = scope.device ? scopesOf(scope.device, under[0]?.tags ?? []).slice(0, -1) : scope.tag ? [{}] : [];
   const heading = (
     <Title order={2} className={classes.wrap}>
-      The {scopeName(scope)} layer{" "}
+      The {layerName(scope)}{" "}
       <Text span size="xs" c="dimmed">
         {layer.version > 0 ? `version ${layer.version}` : "never set"}
       </Text>

@@ -2,7 +2,7 @@ import { Button, Group, Popover, Stack, Text } from "@mantine/core";
 import { History } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { type HistoryEntry, type Layer, listHistory, rollBackLayer } from "../../../shared/api/config.ts";
-import { type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
+import { layerName, type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
 import { diffValues, sameValue } from "../../../shared/config/values.ts";
 import { useApi, useApiMutation } from "../../data/api.ts";
 import { useCanOperate } from "../../data/role.ts";
@@ -78,7 +78,7 @@ export function HistoryList({ game, scope, layers }: { game: string; scope: Scop
       <Group justify="space-between" wrap="nowrap" align="flex-start" gap="xs">
         <Text size="xs" c="dimmed" className={classes.wrap}>
           <Text span inherit fw={600} c="var(--mantine-color-text)">
-            {scopeName(entry)} layer, version {entry.version}
+            {layerName(entry)}, version {entry.version}
           </Text>{" "}
           · {entry.action} · {entry.by} · {formatDateTime(entry.time)}
         </Text>

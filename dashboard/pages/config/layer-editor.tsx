@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
 import { type FormEvent, type ReactNode, useMemo, useState } from "react";
 import { changeLayers, getForms, type Layer } from "../../../shared/api/config.ts";
-import { scopeName, scopeOf, sourceOf } from "../../../shared/config/layers.ts";
+import { layerName, scopeOf, sourceOf } from "../../../shared/config/layers.ts";
 import { diffValues, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import { useApi, useApiMutation } from "../../data/api.ts";
@@ -60,7 +60,7 @@ export function LayerEditor({ game, layer: stored, below, heading, lock }: Layer
 
   function inherited(path: Path) {
     const source = sourceOf(below, path);
-    return source && { value: valueAt(source.values, path), from: `${scopeName(source)} layer` };
+    return source && { value: valueAt(source.values, path), from: `${layerName(source)}` };
   }
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -75,7 +75,7 @@ export function LayerEditor({ game, layer: stored, below, heading, lock }: Layer
 
   return (
     <>
-      <Stack component="form" gap="xs" aria-label={`The ${scopeName(layer)} layer`} onSubmit={submit}>
+      <Stack component="form" gap="xs" aria-label={`The ${layerName(layer)}`} onSubmit={submit}>
         {lock && (
           <Text size="xs" c="yellow">
             {lock}
@@ -86,7 +86,7 @@ export function LayerEditor({ game, layer: stored, below, heading, lock }: Layer
             <ValuesEditor
               {...{ heading, inherited, disabled }}
               schema={config}
-              source={`${scopeName(layer)} layer`}
+              source={`${layerName(layer)}`}
               values={write?.values ?? layer.values}
               faults={preview.preview?.faults}
               onChange={(values) => setDraft({ base: write && draft ? draft.base : layer, values })}
@@ -113,7 +113,7 @@ export function LayerEditor({ game, layer: stored, below, heading, lock }: Layer
               <TextInput
                 flex="1 1 80px"
                 aria-label="Note"
-                placeholder="Why (optional)"
+                placeholder="Note"
                 maxLength={1000}
                 value={note}
                 onChange={(event) => setNote(event.currentTarget.value)}

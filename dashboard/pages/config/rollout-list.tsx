@@ -2,7 +2,7 @@ import { Button, Group, Progress, Stack, Table, Text } from "@mantine/core";
 import { Check, Layers, Rocket, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { abortRollout, advanceRollout, type Rollout } from "../../../shared/api/rollouts.ts";
-import { scopeName } from "../../../shared/config/layers.ts";
+import { layerName } from "../../../shared/config/layers.ts";
 import { diffValues } from "../../../shared/config/values.ts";
 import { useApiMutation } from "../../data/api.ts";
 import { useCanOperate } from "../../data/role.ts";
@@ -51,7 +51,7 @@ function RolloutItem({ rollout }: { rollout: Rollout }): ReactNode {
       <Group gap="2px 8px">
         <Status {...look}>{state === "done" ? label : `${label} at ${percent}%`}</Status>
         <Text size="xs" c="dimmed" className={classes.wrap}>
-          {scopeName(rollout)} layer · {rollout.by} · {formatDateTime(rollout.startedAt)}
+          {layerName(rollout)} · {rollout.by} · {formatDateTime(rollout.startedAt)}
         </Text>
       </Group>
       {state === "running" && <Progress aria-label={`Stages: ${stages.join("%, ")}%`} size="sm" value={percent} />}

@@ -75,7 +75,7 @@ export function SelectionEditor({ game, devices: selected }: { game: string; dev
         )}
       </Answer>
       {writes.length > 0 && (
-        <Stack gap={6} className={classes.pending} bottom={0} role="region" aria-label="Change to send">
+        <Stack gap={6} className={classes.pending} role="region" aria-label="Change to send">
           <ChangeList
             changes={leavesOf(values).map(([path, after]) => ({ path, before: sharedValue(layers, path), after }))}
           />
