@@ -4,7 +4,8 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 const ORBIT_FOV = 35;
 /** So narrow that the top view has next to no perspective. */
 const TOP_FOV = 4;
-const MARGIN = 1.12;
+/** The nearest corner is what fills a view in perspective, so that needs less room around it. */
+const MARGINS = { orbit: 1.06, top: 1.28 };
 
 /** A camera that frames a box, and keeps framing it through resizes until the user moves it. */
 export class Orbit {
@@ -64,7 +65,7 @@ export class Orbit {
     camera.position.copy(centre).add(this.#direction);
     camera.lookAt(centre);
     const toView = camera.quaternion.clone().invert();
-    const slope = Math.tan(MathUtils.degToRad(camera.fov / 2)) / MARGIN;
+    const slope = Math.tan(MathUtils.degToRad(camera.fov / 2)) / (camera.fov === TOP_FOV ? MARGINS.top : MARGINS.orbit);
     const { min, max } = this.#box;
     let distance = 0.01;
     for (let corner = 0; corner < 8; corner++) {

@@ -28,12 +28,16 @@ export class Vertices {
     return at;
   }
 
-  commit(): void {
-    this.geometry.setDrawRange(0, this.#used / this.#stride);
-    if (!this.#buffer || this.#used === 0) return;
-    this.#buffer.clearUpdateRanges();
-    this.#buffer.addUpdateRange(0, this.#used);
-    this.#buffer.needsUpdate = true;
+  /** Returns the count of vertices. */
+  commit(): number {
+    const count = this.#used / this.#stride;
+    this.geometry.setDrawRange(0, count);
+    if (this.#buffer && count > 0) {
+      this.#buffer.clearUpdateRanges();
+      this.#buffer.addUpdateRange(0, this.#used);
+      this.#buffer.needsUpdate = true;
+    }
+    return count;
   }
 
   #grow(length: number): void {

@@ -22,7 +22,7 @@ interface TimeChartProps {
 export function TimeChart({ label, points, series, span, unit, height, fromZero, onPick }: TimeChartProps): ReactNode {
   const colors = useColors();
   const axis = { tick: { fill: colors.dimmed, fontSize: 10 }, tickLine: false, axisLine: false };
-  const { times, decimals } = ticksOf(span, 5);
+  const { times, decimals } = ticksOf(span, 4);
   return (
     <figure aria-label={label} style={{ margin: 0 }}>
       <LineChart

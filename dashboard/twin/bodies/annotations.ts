@@ -4,8 +4,7 @@ import type { Point } from "../pose.ts";
 import type { ContactSpot, DrawnBody } from "./traces.ts";
 
 const MAX_LABELS = 120;
-/** Of the labels in one such patch of the screen, only the first is drawn. */
-const LABEL_PATCH = { width: 48, height: 14 };
+const LABEL_PX = { most: 160, char: 6.2, line: 13 };
 
 /** Labels, contacts and the ring of the selected body, on a plain canvas over the twin, where text is sharp. */
 export class Annotations {
@@ -13,7 +12,7 @@ export class Annotations {
   readonly #colors: Colors;
   readonly #toScreen = new Matrix4();
   readonly #point = new Vector3();
-  readonly #takenPatches = new Set<number>();
+  #labels: { x: number; y: number; halfWidth: number }[] = [];
   #width = 0;
   #height = 0;
   /** Pixels for a metre, at a metre's distance. */
@@ -34,7 +33,7 @@ export class Annotations {
 
   clear(): void {
     this.#context.clearRect(0, 0, this.#width, this.#height);
-    this.#takenPatches.clear();
+    this.#labels = [];
   }
 
   /** Points are then in the space of `world`. */
@@ -54,17 +53,19 @@ export class Annotations {
     return { x: ((x + 1) / 2) * this.#width, y: ((1 - y) / 2) * this.#height, pxPerMetre: this.#focalPx / distance };
   }
 
+  /** One that would cover another is left out. */
   label(body: DrawnBody, text: string): void {
-    const at = this.#takenPatches.size < MAX_LABELS && this.project(body);
+    const at = this.#labels.length < MAX_LABELS && this.project(body);
     if (!at) return;
     const y = at.y - body.reach * at.pxPerMetre - 7;
-    const patch = Math.round(at.x / LABEL_PATCH.width) * 4096 + Math.round(y / LABEL_PATCH.height);
-    if (this.#takenPatches.has(patch)) return;
-    this.#takenPatches.add(patch);
+    const halfWidth = Math.min(text.length * LABEL_PX.char, LABEL_PX.most) / 2;
+    const covers = this.#labels.some((other) => Math.abs(other.y - y) < LABEL_PX.line && Math.abs(other.x - at.x) < other.halfWidth + halfWidth);
+    if (covers) return;
+    this.#labels.push({ x: at.x, y, halfWidth });
     const context = this.#context;
     Object.assign(context, { lineWidth: 3, strokeStyle: this.#colors.background, fillStyle: this.#colors.text });
-    context.strokeText(text, at.x, y, 160);
-    context.fillText(text, at.x, y, 160);
+    context.strokeText(text, at.x, y, LABEL_PX.most);
+    context.fillText(text, at.x, y, LABEL_PX.most);
   }
 
   ring(body: DrawnBody): void {

@@ -48,8 +48,8 @@ export class BodiesMirror implements Mirror {
   readonly #annotations: Annotations;
   readonly #world = new World();
   readonly #grid = new Lines();
-  readonly #trails = new Lines();
-  readonly #arrows = new Lines(true);
+  /** Trails and arrows. */
+  readonly #traces = new Lines(true);
   readonly #playout = new Playout();
   readonly #unsubscribe: () => void;
   #options: BodiesOptions = { layers: [], follow: false };
@@ -63,7 +63,7 @@ export class BodiesMirror implements Mirror {
     this.#parts = parts;
     this.#orbit = new Orbit(stage.canvas, stage.invalidate);
     this.#annotations = new Annotations(parts.overlay, parts.colors);
-    this.#world.group.add(this.#grid.object, this.#trails.object, this.#arrows.object);
+    this.#world.group.add(this.#grid.object, this.#traces.object);
     this.scene.add(...createLights(), this.#world.group);
     this.#playout.observe(store.getState().timeline, performance.now());
     this.#unsubscribe = store.subscribe((state, before) => {
@@ -128,16 +128,16 @@ export class BodiesMirror implements Mirror {
   dispose(): void {
     this.#unsubscribe();
     this.#annotations.clear();
-    for (const part of [this.#orbit, this.#world, this.#grid, this.#trails, this.#arrows]) part.dispose();
+    for (const part of [this.#orbit, this.#world, this.#grid, this.#traces]) part.dispose();
   }
 
   #setScene(scene: GameScene | undefined): void {
     this.#gameScene = scene;
-    this.#world.setScene(scene);
+    const flat = !is3d(scene, this.#step);
+    this.#world.setScene(scene, flat);
     const framing = { scene: JSON.stringify([scene?.handedness, scene?.fixtures]), hadBodies: !!this.#step };
     if (this.#framed?.scene === framing.scene && (this.#framed.hadBodies || !framing.hadBodies)) return;
     this.#framed = framing;
-    const flat = !is3d(scene, this.#step);
     const bounds = boundsOf(scene, this.#step);
     this.#grid.clear();
     const gridMetres = addGrid(this.#grid, bounds, flat, cssColor(this.#parts.colors.grid));
@@ -161,13 +161,13 @@ export class BodiesMirror implements Mirror {
     const slot = step && selected !== undefined ? slotOf(step, selected) : -1;
     const chosen = slot < 0 ? undefined : bodies.find((body) => body.slot === slot);
     if (chosen && follow) this.#orbit.follow(this.#inView(chosen));
-    for (const part of [this.#trails, this.#arrows, this.#annotations]) part.clear();
+    for (const part of [this.#traces, this.#annotations]) part.clear();
     this.#annotations.aim(this.camera, group);
 
-    if (step && shown.includes("trails")) addTrails(this.#trails, timeline, step, bodies);
+    if (step && shown.includes("trails")) addTrails(this.#traces, timeline, step, bodies);
     if (step && shown.includes("velocity")) {
       const facing = this.#inView(this.camera.getWorldDirection(new Vector3()));
-      addArrows(this.#arrows, step, bodies, facing, cssColor(this.#parts.colors.text));
+      addArrows(this.#traces, step, bodies, facing, cssColor(this.#parts.colors.text));
     }
     if (step && shown.includes("contacts"))
       for (const spot of recentContacts(timeline, step)) this.#annotations.contact(spot);
@@ -179,7 +179,6 @@ export class BodiesMirror implements Mirror {
       const label = step?.roster[body.slot]?.label;
       if (label) this.#annotations.label(body, label);
     }
-    this.#trails.commit();
-    this.#arrows.commit();
+    this.#traces.commit();
   }
 }

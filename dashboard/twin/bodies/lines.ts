@@ -30,7 +30,7 @@ export class Lines {
   }
 
   commit(): void {
-    this.#vertices.commit();
+    this.object.visible = this.#vertices.commit() > 0;
   }
 
   dispose(): void {

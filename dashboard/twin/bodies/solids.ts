@@ -69,6 +69,11 @@ export class Solids {
     }
   }
 
+  setOpacity(opacity: number): void {
+    const look = { opacity, transparent: opacity < 1, depthWrite: opacity === 1, needsUpdate: true };
+    for (const { mesh } of this.#owners.keys()) Object.assign(mesh.material, look);
+  }
+
   commit(): void {
     this.#spheres.mesh.geometry = this.#spheres.count > MAX_FINE_SPHERES ? this.#coarseSphere : this.#fineSphere;
     for (const instances of this.#owners.keys()) instances.commit();

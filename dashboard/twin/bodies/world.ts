@@ -17,7 +17,8 @@ import {
 import { Solids } from "./solids.ts";
 import type { DrawnBody } from "./traces.ts";
 
-const FIXTURE = -1;
+/** So that the walls of a 3D world do not hide what is inside them. */
+const WALL_OPACITY = 0.4;
 
 interface Look {
   shape: Shape;
@@ -34,40 +35,42 @@ export class World {
   /** The bodies that are there in this frame. */
   bodies: DrawnBody[] = [];
   readonly #solids = new Solids();
+  readonly #fixtures = new Solids();
   readonly #pool: DrawnBody[] = [];
   #find = shapeFinder(undefined);
-  #fixtures: Parameters<Solids["add"]>[] = [];
   #looks?: { roster: BodyFrame["roster"]; bySlot: Look[] };
 
   constructor() {
-    this.group.add(this.#solids.group);
+    this.group.add(this.#solids.group, this.#fixtures.group);
   }
 
-  setScene(scene: Scene | undefined): void {
+  setScene(scene: Scene | undefined, flat: boolean): void {
     this.#find = shapeFinder(scene);
     this.#looks = undefined;
     this.group.scale.z = scene?.handedness === "left" ? -1 : 1;
-    this.#fixtures = (scene?.fixtures ?? []).map((fixture) => {
+    this.#fixtures.clear();
+    for (const [index, fixture] of scene?.fixtures?.entries() ?? []) {
       const shape = this.#find(fixture.shape);
-      return [shape, fixturePose(fixture), cssColor(shape.color ?? FIXTURE_COLOR), FIXTURE];
-    });
+      this.#fixtures.add(shape, fixturePose(fixture), cssColor(shape.color ?? FIXTURE_COLOR), index);
+    }
+    this.#fixtures.setOpacity(flat ? 1 : WALL_OPACITY);
+    this.#fixtures.commit();
   }
 
   show(moment: Moment | undefined): void {
     this.#solids.clear();
-    for (const fixture of this.#fixtures) this.#solids.add(...fixture);
     this.bodies = this.#pool.slice(0, moment ? this.#addBodies(moment) : 0);
     this.#solids.commit();
   }
 
-  /** The slot of the body that a ray meets first, unless a fixture hides it. */
+  /** The slot of the body that a ray meets first. */
   slotOn(ray: Raycaster): number | undefined {
-    const owner = this.#solids.ownerOn(ray);
-    return owner === FIXTURE ? undefined : owner;
+    return this.#solids.ownerOn(ray);
   }
 
   dispose(): void {
     this.#solids.dispose();
+    this.#fixtures.dispose();
   }
 
   #addBodies({ step, next, share }: Moment): number {
