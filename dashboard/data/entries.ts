@@ -1,17 +1,17 @@
-import { gunzipSync } from "fflate";
 import type { Api } from "../../shared/api/client.ts";
 import { getWindow } from "../../shared/api/sessions.ts";
 import { decodeRecords } from "../../shared/protocol/records.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
+import { gunzip } from "./gunzip.ts";
 import type { Span } from "./span.ts";
 
 /** The longest that reading keeps the thread from drawing and from input. */
 const SLICE_MS = 8;
 
 /** The console has read each of these messages within its own limits already. */
-const payloadOptions = { gunzip: (bytes: Uint8Array) => gunzipSync(bytes), maxJsonDepth: Infinity };
+const payloadOptions = { gunzip, maxJsonDepth: Infinity };
 
 /** One session's entries in a message of the feed. */
 export const feedEntries = (records: Uint8Array, session: string): Entry[] =>

@@ -59,7 +59,9 @@ export class Annotations {
     if (!at) return;
     const y = at.y - body.reach * at.pxPerMetre - 7;
     const halfWidth = Math.min(text.length * LABEL_PX.char, LABEL_PX.most) / 2;
-    const covers = this.#labels.some((other) => Math.abs(other.y - y) < LABEL_PX.line && Math.abs(other.x - at.x) < other.halfWidth + halfWidth);
+    const covers = this.#labels.some(
+      (other) => Math.abs(other.y - y) < LABEL_PX.line && Math.abs(other.x - at.x) < other.halfWidth + halfWidth,
+    );
     if (covers) return;
     this.#labels.push({ x: at.x, y, halfWidth });
     const context = this.#context;
