@@ -75,7 +75,9 @@ export const importRoute = (core: Core, onImported: () => void): Route =>
   route(importRecording, async ({ query, request }) => {
     const body = (request.body ?? new Blob().stream()).getReader();
     const chunks = async function* (): AsyncIterable<Uint8Array> {
-      for (let next = await body.read(); !next.done; next = await body.read()) yield next.value;
+      const read = () =>
+        body.read().catch(() => Promise.reject(new ApiError(400, "The upload broke off. Import it again.")));
+      for (let next = await read(); !next.done; next = await read()) yield next.value;
     };
     try {
       return await importFile(core, chunks(), query);

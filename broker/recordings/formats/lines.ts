@@ -1,5 +1,5 @@
 import type { Message } from "../../../shared/protocol/message.ts";
-import type { FileReading } from "./reading.ts";
+import { FileError, type FileReading } from "./reading.ts";
 
 export const RAW_BOM = "\xef\xbb\xbf";
 
@@ -27,6 +27,8 @@ export async function* byLine(
     yield reading.take();
     reading.checkRecordSize(rest.length);
   }
+  if (number === 0 && /\r[{\d]/.test(rest))
+    throw new FileError("The file's lines end in CR alone. Save it with LF or CRLF.");
   next(rest, true);
   yield reading.take();
 }

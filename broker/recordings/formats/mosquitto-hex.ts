@@ -5,13 +5,14 @@ import { type FormatReader, RecordError } from "./reading.ts";
 import { unixSecondsField } from "./times.ts";
 
 function messageOf(line: string): Message {
-  const [time = "", qos = "", retain = "", ...rest] = line.split("\t");
-  if (rest.length === 0) throw new RecordError("it does not have the fields %U, %q, %r, %t and %x between tabs");
-  // A topic may hold tabs, and an editor strips the one before an empty payload.
-  const hex = rest.length > 1 ? (rest.pop() ?? "") : "";
+  // An editor strips the tab before an empty payload.
+  const [time = "", qos = "", retain = "", topic, hex = "", ...extra] = line.split("\t");
+  if (topic === undefined || extra.some((cell) => cell !== "")) {
+    throw new RecordError("it does not have the five fields %U, %q, %r, %t and %x between tabs");
+  }
   return {
     time: unixSecondsField(time),
-    topic: utf8Field(rest.join("\t")),
+    topic: utf8Field(topic),
     qos: qosField(qos),
     retain: retainField(retain),
     payload: hexField(hex.trim()),

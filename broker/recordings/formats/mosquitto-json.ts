@@ -20,6 +20,14 @@ const OPENS_PRETTY = /^\{\s*$/;
 const NOT_JSON_ERROR = "Error: Message payload is not valid JSON";
 const stringSchema = z.string();
 const anySchema = z.unknown();
+const recordSchema = z.object({
+  tst: z.union([z.string(), z.number()]),
+  topic: z.string(),
+  qos: z.number(),
+  retain: z.number(),
+  payloadlen: z.number(),
+  payload: anySchema,
+});
 
 class MosquittoJson {
   readonly #reading: FileReading;
@@ -79,7 +87,12 @@ class MosquittoJson {
 
   #message(record: string, pretty: boolean, whole: boolean): Message {
     const head = HEAD.exec(record);
-    if (!head) throw new RecordError("it is not a message as mosquitto_sub writes one with -F %j or %J");
+    if (!head) {
+      // Such as jq -S leaves it. Parsing with the schema puts the fields back in their order.
+      const ordered = JSON.stringify(jsonField(recordSchema, record));
+      if (ordered === record) throw new RecordError("it is not as mosquitto_sub writes a message with -F %j or %J");
+      return this.#message(ordered, pretty, whole);
+    }
     const body = record.slice(head[0].length).trimEnd();
     if (!whole || !body.endsWith("}")) throw new RecordError("it is cut off");
     const [, date, seconds, topic = "", qos = "", retain = "", length] = head;

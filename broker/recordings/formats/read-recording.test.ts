@@ -171,6 +171,18 @@ test("a damaged line is skipped and named, and the rest is read", async () => {
   );
 });
 
+test("a file that an editor or jq saved again is read the same, or refused with the cause", async () => {
+  const saved = (name, change) => readFile(change(fixture(name).toString()));
+  const sortKeys = (line) => JSON.stringify(Object.fromEntries(Object.entries(JSON.parse(line)).sort()));
+  const sorted = await saved("mosquitto-j.jsonl", (text) => text.replace(/.+/g, sortKeys));
+  expect(sorted.messages).toEqual((await readFile(fixture("mosquitto-j.jsonl"))).messages);
+  expect(contents((await saved("mosquitto-hex.tsv", (text) => text.replaceAll("\n", "\t\n"))).messages)).toEqual(
+    expected,
+  );
+  await expect(saved("mosquitto-hex.tsv", (text) => text.replaceAll("\n", "\r"))).rejects.toThrow(/CR alone/);
+  expect(texts((await readFile("a, on!, 0, False, 1798901467.5, 0\n")).messages)).toEqual(["on!"]);
+});
+
 test("an unknown file is refused with the known formats, and a line without end at its limit", async () => {
   await expect(readFile("topic hello\n")).rejects.toThrow(/known format.*mosquitto_sub/);
   await expect(readFile(Buffer.from('\ufeff{"time":1,"topic":"a"}', "utf16le"))).rejects.toThrow(/UTF-16/);

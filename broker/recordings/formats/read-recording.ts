@@ -25,14 +25,19 @@ interface Format {
 
 const formats: Format[] = [
   { name: "MCAP", sign: /^\x89MCAP0\r\n/, reader: () => readMcap },
-  { name: "mosquitto_sub JSON", sign: /^ *\{\s*"tst":/m, reader: () => readMosquittoJson, fromSubscriber: true },
+  {
+    name: "mosquitto_sub JSON",
+    sign: /^ *\{(?:.*,)?\s*"tst":|^\s{1,4}"payloadlen":/m,
+    reader: () => readMosquittoJson,
+    fromSubscriber: true,
+  },
   { name: "JSON Lines", sign: /^[ \t]*\{(?=.*"time" *:).*"topic" *:/m, reader: () => readLines },
   { name: "mosquitto_sub hex", sign: /^[\d.,]+\t[012]\t[01]\t/m, reader: () => readMosquittoHex, fromSubscriber: true },
   { name: "MQTTX JSON", sign: /[{,]\s*"(?:clientId|messages)" *:/, reader: () => readMqttx, fromSubscriber: true },
-  { name: "CSV", sign: /^(?=.*\btime\b)(?=.*\btopic\b)[\w" ]*([,;\t|])[\w" ,;\t|]*$/im, reader: csvReader },
+  { name: "CSV", sign: /^(?=.*\btime\b)(?=.*\btopic\b)[\w" ]*([,;\t|] ?)[\w" ,;\t|]*$/im, reader: csvReader },
   {
     name: "mqtt_recorder CSV",
-    sign: /([,;\t|]) ?"?[012]"? ?\1 ?"?(?:true|false)"? ?\1 ?"?\d{9}/i,
+    sign: /([,;\t|] ?)"?[012]"?\1"?(?:true|false)"?\1"?\d{9}/i,
     reader: mqttRecorderReader,
     fromSubscriber: true,
   },

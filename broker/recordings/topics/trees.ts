@@ -56,7 +56,8 @@ export class Trees {
   }
 
   async #showLatest(tree: TopicTree, time?: number): Promise<TopicTree> {
-    for await (const batch of inTurns(this.#store.latest("#", time))) for (const message of batch) tree.show(message);
+    for await (const batch of inTurns(this.#store.latest(undefined, time)))
+      for (const message of batch) tree.show(message);
     return tree;
   }
 }

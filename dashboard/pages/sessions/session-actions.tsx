@@ -1,5 +1,40 @@
+import { Button, Group } from "@mantine/core";
+import { Download, NotebookPen, RadioTower } from "lucide-react";
 import type { ReactNode } from "react";
+import { getSession } from "../../../shared/api/sessions.ts";
+import { useApi } from "../../data/api.ts";
+import { useCanOperate } from "../../data/role.ts";
+import { useSession, useSessionStore } from "../../data/session-context.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { PinButton, useSessionDialogs } from "./session-dialogs.tsx";
 
+/** What can be done with the open session, or with the clip that is selected on its timeline. */
 export function SessionActions(): ReactNode {
-  return null;
+  const store = useSessionStore();
+  const key = useSession((state) => state.key);
+  const hasClip = useSession((state) => state.selection !== undefined);
+  const session = useApi(getSession, { params: key }).data ?? store.getState().detail;
+  const disabled = !useCanOperate();
+  const [dialog, open] = useSessionDialogs();
+  function openForClip(action: "export" | "replay"): void {
+    const { selection } = store.getState();
+    // A selection holds its end, and a clip does not.
+    open(action, session, selection && { from: Math.floor(selection.from), to: Math.floor(selection.to) + 1 });
+  }
+  return (
+    <Group gap={4}>
+      <IconButton icon={NotebookPen} label="Name and note" disabled={disabled} onClick={() => open("label", session)} />
+      <PinButton session={session} />
+      <IconButton
+        icon={RadioTower}
+        label="Replay onto a broker"
+        disabled={disabled}
+        onClick={() => openForClip("replay")}
+      />
+      <Button variant="default" leftSection={<Download size={14} />} onClick={() => openForClip("export")}>
+        {hasClip ? "Export clip" : "Export"}
+      </Button>
+      {dialog}
+    </Group>
+  );
 }

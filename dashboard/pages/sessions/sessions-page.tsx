@@ -1,5 +1,114 @@
-import type { ReactNode } from "react";
+import { Button, Group, Text } from "@mantine/core";
+import { GitCompareArrows, History, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link, useLocation } from "wouter";
+import { listSessions, type Session } from "../../../shared/api/sessions.ts";
+import { sessionPath } from "../../../shared/protocol/topics.ts";
+import { useApi } from "../../data/api.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { Page } from "../../ui/page.tsx";
+import { numberIn, useAddressState } from "./address-state.ts";
+import { Importer } from "./importer.tsx";
+import { ReplayList } from "./replay-list.tsx";
+import { useSessionDialogs } from "./session-dialogs.tsx";
+import { SessionFilters } from "./session-filters.tsx";
+import { SessionTable } from "./session-table.tsx";
+import classes from "./sessions.module.css";
+
+const PAGE_ROWS = 50;
+/** Running sessions grow without an announcement. */
+const REFRESH_MS = 3000;
+
+function CompareButton({ chosen: [a, b] }: { chosen: Session[] }): ReactNode {
+  const [, navigate] = useLocation();
+  const side = ({ device, session }: Session): string => `session:${device}/${session}`;
+  return (
+    <Button
+      variant={b ? "filled" : "default"}
+      leftSection={<GitCompareArrows size={14} />}
+      title="Tick two sessions of one game; the first is the baseline"
+      onClick={() => {
+        const query = new URLSearchParams({ ...(a && { game: a.game, a: side(a) }), ...(b && { b: side(b) }) });
+        navigate(`/compare?${query}`);
+      }}
+    >
+      Compare
+    </Button>
+  );
+}
+
+function NoSessions({ filtered }: { filtered: boolean }): ReactNode {
+  const action = (
+    <Button component={Link} href={filtered ? "/sessions" : "/connect"} variant="default">
+      {filtered ? "Show all sessions" : "Connect a game"}
+    </Button>
+  );
+  return filtered ? (
+    <Empty icon={SearchX} title="No session matches" action={action}>
+      Game, device, build and tag must match in full; the search takes any part.
+    </Empty>
+  ) : (
+    <Empty icon={History} title="No sessions yet" action={action}>
+      Every run of a connected game is recorded here. You can also drop a recording on this page.
+    </Empty>
+  );
+}
 
 export function SessionsPage(): ReactNode {
-  return null;
+  const [address, change] = useAddressState();
+  const page = Math.max(1, Math.floor(numberIn(address, "page") ?? 1));
+  const asked = listSessions.query.safeParse(Object.fromEntries(address)).data ?? listSessions.query.parse({});
+  const query = { ...asked, offset: (page - 1) * PAGE_ROWS, limit: PAGE_ROWS + 1 };
+  const answer = useApi(listSessions, { query }, { keepPrevious: true, refetchInterval: REFRESH_MS });
+  const [chosen, setChosen] = useState<Session[]>([]);
+  const [dialog, open] = useSessionDialogs();
+
+  /** Keeps the last two of one game. */
+  function choose(session: Session): void {
+    const others = chosen.filter((other) => sessionPath(other) !== sessionPath(session));
+    const sameGame = others.filter(({ game }) => game === session.game);
+    setChosen(others.length < chosen.length ? others : [...sameGame.slice(-1), session]);
+  }
+  const turn = (label: string, to: number, possible: boolean): ReactNode => (
+    <Button variant="default" disabled={!possible} onClick={() => change({ page: to })}>
+      {label}
+    </Button>
+  );
+  const actions = (
+    <>
+      <CompareButton chosen={chosen} />
+      <Importer />
+    </>
+  );
+  return (
+    <Page title="Sessions" actions={actions} fill>
+      <ReplayList />
+      <SessionFilters sessions={answer.data ?? []} />
+      <Answer query={answer}>
+        {(sessions) =>
+          sessions.length === 0 ? (
+            <NoSessions filtered={address.size > 0} />
+          ) : (
+            <div className={classes.scroll}>
+              <SessionTable
+                sessions={sessions.slice(0, PAGE_ROWS)}
+                sorting={asked}
+                onSort={(sorting) => change({ ...sorting, page: undefined })}
+                {...{ chosen, onChoose: choose, open }}
+              />
+              {(page > 1 || sessions.length > PAGE_ROWS) && (
+                <Group justify="center" p="sm">
+                  {turn("Previous", page - 1, page > 1)}
+                  <Text size="xs">Page {page}</Text>
+                  {turn("Next", page + 1, sessions.length > PAGE_ROWS)}
+                </Group>
+              )}
+            </div>
+          )
+        }
+      </Answer>
+      {dialog}
+    </Page>
+  );
 }

@@ -1,5 +1,115 @@
-import type { ReactNode } from "react";
+import { Button, Code, Text } from "@mantine/core";
+import { ListTree, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { readTopicTree } from "../../../shared/api/topics.ts";
+import { useConsole } from "../../data/role.ts";
+import { Answer } from "../../ui/answer.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { formatDateTime, formatNumber, plural } from "../../ui/format.ts";
+import { Page } from "../../ui/page.tsx";
+import { numberIn, useAddressState } from "../sessions/address-state.ts";
+import { ReplayList } from "../sessions/replay-list.tsx";
+import { filterFault } from "../sessions/selection-fields.tsx";
+import { HistoryPanes } from "./history-panes.tsx";
+import { TimeCursor } from "./time-cursor.tsx";
+import { TopicActions, TopicFilters } from "./topic-tools.tsx";
+import { STRETCH_ROWS, TopicTree } from "./topic-tree.tsx";
+import classes from "./topics.module.css";
+import { useRead } from "./use-read.ts";
+
+const validFilter = (text: string | null): string | undefined => (text && !filterFault(text) ? text : undefined);
+
+/** The paths above a topic, which must be open for it to be seen. */
+const branchesOf = (topic = ""): string[] =>
+  [...topic.matchAll(/\//g)].slice(0, 16).map(({ index }) => topic.slice(0, index));
+
+function NothingRecorded(): ReactNode {
+  return (
+    <Empty icon={ListTree} title="Nothing has been published yet">
+      Point any MQTT 3.1.1 client at <Code>{useConsole()?.addresses[0]?.mqtt}</Code>, press Publish, or drop a recording
+      here.
+    </Empty>
+  );
+}
 
 export function TopicsPage(): ReactNode {
-  return null;
+  const [address, change] = useAddressState();
+  const [filter, selected] = [validFilter(address.get("filter")), validFilter(address.get("topic"))];
+  const search = address.get("search") || undefined;
+  const at = numberIn(address, "at");
+  const [open, setOpen] = useState(() => branchesOf(selected));
+  const [offset, setOffset] = useState(0);
+  const answer = useRead(readTopicTree, { body: { open, filter, search, at, offset, limit: STRETCH_ROWS } }, true);
+  const { data } = answer;
+  const shownFilter = selected ?? filter;
+
+  const summary = data && (
+    <Text size="xs" c="dimmed">
+      {plural(data.topics, "topic")}
+      {at === undefined
+        ? ` · ${plural(data.messages, "message")} · ${formatNumber(Math.round(data.perSecond * 10) / 10)}/s`
+        : ` as of ${formatDateTime(at)}`}
+    </Text>
+  );
+  return (
+    <Page title="Topics" summary={summary} actions={<TopicActions topic={shownFilter} at={at} />} fill>
+      <ReplayList />
+      <Answer query={answer}>
+        {(tree) =>
+          tree.firstTime === undefined ? (
+            <NothingRecorded />
+          ) : (
+            <>
+              <div className={classes.panes}>
+                <section className={classes.pane} aria-label="Topic tree">
+                  <TopicFilters />
+                  <header className={classes.columns}>
+                    <span>{filter || search ? plural(tree.rowCount, "matching topic") : "Topic and last payload"}</span>
+                    {selected && (
+                      <Button size="compact-xs" variant="subtle" onClick={() => change({ topic: undefined })}>
+                        Deselect
+                      </Button>
+                    )}
+                    {at === undefined && <span className={classes.figure}>Messages</span>}
+                    {at === undefined && <span className={classes.figure}>Rate</span>}
+                  </header>
+                  {tree.rowCount === 0 ? (
+                    <Empty icon={SearchX} title="No topic matches">
+                      {search
+                        ? "Only names and last payloads are searched here. The history searches every message."
+                        : "Change the filter or the time."}
+                    </Empty>
+                  ) : (
+                    <TopicTree
+                      key={`${filter}\0${search}`}
+                      {...{ rows: tree.rows, offset: tree.offset, rowCount: tree.rowCount, open, selected }}
+                      onOffset={setOffset}
+                      onToggle={(path) =>
+                        setOpen(open.includes(path) ? open.filter((other) => other !== path) : [...open, path])
+                      }
+                      onSelect={(topic) => change({ topic })}
+                    />
+                  )}
+                  {tree.partial && (
+                    <Text className={classes.note} c="yellow" role="status">
+                      A sample: there are more topics than the tree holds. The recording is complete, and a filter's
+                      history reaches them all.
+                    </Text>
+                  )}
+                </section>
+                <HistoryPanes key={`${shownFilter}\0${search}`} filter={shownFilter} search={search} at={at} />
+              </div>
+              <TimeCursor
+                from={tree.firstTime}
+                now={tree.now}
+                at={at}
+                busy={answer.isPlaceholderData}
+                onMove={(time) => change({ at: time })}
+              />
+            </>
+          )
+        }
+      </Answer>
+    </Page>
+  );
 }

@@ -1,0 +1,43 @@
+import { useDebouncedCallback } from "@mantine/hooks";
+import { useEffect, useState } from "react";
+import { useSearchParams } from "wouter";
+
+const TYPING_MS = 200;
+
+export type AddressChange = Record<string, string | number | undefined>;
+
+/** A page's state in its address. A change replaces the history's entry, and an empty value leaves the address. */
+export function useAddressState(): [query: URLSearchParams, change: (change: AddressChange) => void] {
+  const [query, setQuery] = useSearchParams();
+  function change(values: AddressChange): void {
+    const next = new URLSearchParams(location.search);
+    for (const [name, value = ""] of Object.entries(values)) {
+      if (value === "") next.delete(name);
+      else next.set(name, String(value));
+    }
+    setQuery(next, { replace: true });
+  }
+  return [query, change];
+}
+
+export function numberIn(query: URLSearchParams, name: string): number | undefined {
+  const value = Number(query.get(name) || Number.NaN);
+  return Number.isFinite(value) ? value : undefined;
+}
+
+/** A field's text as it is typed, which reaches `commit` once the typing rests. */
+export function useTyped(
+  value: string,
+  commit: (value: string) => void,
+): [typed: string, type: (text: string) => void] {
+  const [typed, setTyped] = useState(value);
+  const commitLater = useDebouncedCallback(commit, TYPING_MS);
+  useEffect(() => setTyped(value), [value]);
+  return [
+    typed,
+    (text) => {
+      setTyped(text);
+      commitLater(text);
+    },
+  ];
+}

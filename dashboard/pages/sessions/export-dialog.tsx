@@ -1,0 +1,77 @@
+import { Button, Group, Modal, Progress, SegmentedControl, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { pathOf } from "../../../shared/api/client.ts";
+import {
+  type ExportFormat,
+  exportFormats,
+  exportRecording,
+  getExportProgress,
+  type Selection,
+} from "../../../shared/api/recordings.ts";
+import { api } from "../../data/api.ts";
+import { plural } from "../../ui/format.ts";
+import { saveFile } from "./save-file.ts";
+import { filterFault, SelectionFields } from "./selection-fields.tsx";
+
+const POLL_MS = 250;
+
+const formats: Record<ExportFormat, { label: string; use: string }> = {
+  mcap: { label: "MCAP", use: "Exact and compact. Foxglove and Lichtblick can plot it." },
+  jsonl: { label: "JSON Lines", use: "Exact, a message a line, for scripts." },
+  csv: { label: "CSV", use: "For spreadsheets. No cell runs as a formula." },
+};
+
+function ExportProgress({ id }: { id: string }): ReactNode {
+  const { data } = useQuery({
+    queryKey: ["export", id],
+    queryFn: () => api(getExportProgress, { params: { id } }),
+    // The download may not have begun at the first asking.
+    refetchInterval: ({ state }) => ((state.data?.state ?? "running") === "running" ? POLL_MS : false),
+  });
+  const { state = "running", fraction = 0, messages = 0, error } = data ?? {};
+  return (
+    <Stack gap={4} role="status">
+      <Progress aria-label="Export" value={fraction * 100} color={error ? "red" : undefined} />
+      <Text size="xs" c={error ? "red" : "dimmed"}>
+        {error ?? `${state === "done" ? "Exported" : "Exporting:"} ${plural(messages, "message")}`}
+      </Text>
+    </Stack>
+  );
+}
+
+export function ExportDialog({ offered, onClose }: { offered: Selection; onClose(): void }): ReactNode {
+  const [selection, setSelection] = useState(offered);
+  const [format, setFormat] = useState<ExportFormat>("mcap");
+  const [id, setId] = useState<string>();
+  function start(): void {
+    // `crypto.randomUUID` is missing where the console is shared over plain HTTP.
+    const next = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    saveFile(pathOf(exportRecording, { query: { ...selection, format, id: next } }));
+    setId(next);
+  }
+  return (
+    <Modal opened onClose={onClose} title="Export">
+      <Stack gap="sm">
+        <SelectionFields offered={offered} value={selection} onChange={setSelection} />
+        <Stack gap={4}>
+          <SegmentedControl
+            aria-label="Format"
+            value={format}
+            onChange={setFormat}
+            data={exportFormats.map((value) => ({ value, label: formats[value].label }))}
+          />
+          <Text size="xs" c="dimmed">
+            {formats[format].use}
+          </Text>
+        </Stack>
+        {id && <ExportProgress key={id} id={id} />}
+        <Group justify="end">
+          <Button onClick={start} disabled={!!filterFault(selection.topic)}>
+            Download
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

@@ -1,0 +1,66 @@
+import { Button, Checkbox, Group, Modal, NumberInput, Stack, Text, TextInput } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import type { Selection } from "../../../shared/api/recordings.ts";
+import { type ReplayOptions, startReplay } from "../../../shared/api/replays.ts";
+import { describeError, useApiMutation } from "../../data/api.ts";
+import { ReplayList } from "./replay-list.tsx";
+import { filterFault, SelectionFields } from "./selection-fields.tsx";
+
+const switches = [
+  ["loop", "Loop until stopped", undefined],
+  ["sendDown", "Send down topics", "Live devices obey the recorded config and commands"],
+  ["keepRetain", "Keep retain flags", "Overwrites the broker's retained messages"],
+  ["keepDevices", "Keep device ids", "Mixes with the real devices, in place of fresh replay ids"],
+] as const;
+
+export function ReplayDialog({ offered, onClose }: { offered: Selection; onClose(): void }): ReactNode {
+  const [selection, setSelection] = useState(offered);
+  const [options, setOptions] = useState<Partial<ReplayOptions> & { url?: string }>({});
+  const [speed, setSpeed] = useState<string | number>(1);
+  const start = useApiMutation(startReplay, { onError: () => {} });
+  const set = (change: typeof options): void => setOptions({ ...options, ...change });
+  return (
+    <Modal opened onClose={onClose} title="Replay onto a broker">
+      <Stack gap="sm">
+        <SelectionFields offered={offered} value={selection} onChange={setSelection} />
+        <TextInput
+          label="Broker"
+          placeholder="This console, or mqtt://user:password@host:1883"
+          autoComplete="off"
+          onChange={(event) => set({ url: event.currentTarget.value.trim() || undefined })}
+        />
+        <Group grow gap="xs">
+          <NumberInput label="Speed" suffix="×" allowNegative={false} value={speed} onChange={setSpeed} />
+          <TextInput
+            label="Topic prefix"
+            placeholder="None"
+            onChange={(event) => set({ prefix: event.currentTarget.value || undefined })}
+          />
+        </Group>
+        {switches.map(([name, label, description]) => (
+          <Checkbox
+            key={name}
+            label={label}
+            description={description}
+            onChange={(event) => set({ [name]: event.currentTarget.checked })}
+          />
+        ))}
+        {start.error && (
+          <Text size="xs" c="red" role="alert">
+            {describeError(start.error)}
+          </Text>
+        )}
+        {start.data && <ReplayList only={start.data.id} />}
+        <Group justify="end">
+          <Button
+            loading={start.isPending}
+            disabled={!!filterFault(selection.topic) || !(Number(speed) > 0)}
+            onClick={() => start.mutate({ body: { ...options, speed: Number(speed), selection } })}
+          >
+            Start replay
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

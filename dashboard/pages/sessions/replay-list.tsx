@@ -1,0 +1,61 @@
+import { Group, Progress, Text } from "@mantine/core";
+import { Pause, Play, Square, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { controlReplay, listReplays, type ReplayView } from "../../../shared/api/replays.ts";
+import { useApi, useApiMutation } from "../../data/api.ts";
+import { useCanOperate } from "../../data/role.ts";
+import { formatCount } from "../../ui/format.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import classes from "./sessions.module.css";
+
+const POLL_MS = 500;
+const words = { playing: "Replaying", paused: "Paused", done: "Replayed", stopped: "Stopped", failed: "Failed" };
+const isRunning = ({ state }: ReplayView): boolean => state === "playing" || state === "paused";
+
+function ReplayRow({ replay, onDismiss }: { replay: ReplayView; onDismiss(): void }): ReactNode {
+  const { id, state, source, target, sent, withheld, pass, fraction, error } = replay;
+  const disabled = !useCanOperate();
+  const control = useApiMutation(controlReplay);
+  const set = (next: "playing" | "paused" | "stopped") => () =>
+    control.mutate({ params: { id }, body: { state: next } });
+  const counts = [
+    `${formatCount(sent)} sent`,
+    withheld && `${formatCount(withheld)} withheld`,
+    pass > 1 && `pass ${pass}`,
+  ];
+  return (
+    <Group className={classes.replay} gap="2px 12px" role="group" aria-label={`Replay of ${source}`}>
+      <Text size="xs" flex="1 1 200px" c={error ? "red" : undefined}>
+        <b>{words[state]}</b> {source} to {target} · {counts.filter(Boolean).join(", ")}
+        {error && `. ${error}`}
+      </Text>
+      <Progress aria-label="Replay" value={fraction * 100} flex="0 1 160px" size="sm" />
+      {isRunning(replay) ? (
+        <Group gap={2}>
+          {state === "paused" ? (
+            <IconButton icon={Play} label="Resume replay" disabled={disabled} onClick={set("playing")} />
+          ) : (
+            <IconButton icon={Pause} label="Pause replay" disabled={disabled} onClick={set("paused")} />
+          )}
+          <IconButton icon={Square} label="Stop replay" disabled={disabled} onClick={set("stopped")} />
+        </Group>
+      ) : (
+        <IconButton icon={X} label="Dismiss" onClick={onDismiss} />
+      )}
+    </Group>
+  );
+}
+
+/** The running replays with their controls, and those that have ended since it was shown. With `only`, that one. */
+export function ReplayList({ only }: { only?: string }): ReactNode {
+  const { data: replays, isFetchedAfterMount } = useApi(listReplays);
+  useApi(listReplays, {}, { refetchInterval: replays?.some(isRunning) ? POLL_MS : false });
+  const [hidden, setHidden] = useState<string[]>();
+  if (!hidden && replays && isFetchedAfterMount)
+    setHidden(replays.flatMap((old) => (isRunning(old) || only ? [] : old.id)));
+  return replays
+    ?.filter(({ id }) => hidden && !hidden.includes(id) && id === (only ?? id))
+    .map((replay) => (
+      <ReplayRow key={replay.id} replay={replay} onDismiss={() => setHidden([...(hidden ?? []), replay.id])} />
+    ));
+}

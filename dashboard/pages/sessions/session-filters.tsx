@@ -1,0 +1,76 @@
+import { Autocomplete, Checkbox, Group, TextInput } from "@mantine/core";
+import { Search } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Session } from "../../../shared/api/sessions.ts";
+import { type AddressChange, numberIn, useAddressState, useTyped } from "./address-state.ts";
+import classes from "./sessions.module.css";
+import { TimeInput } from "./time-input.tsx";
+
+const fields = {
+  game: { label: "Game", values: (session: Session) => [session.game] },
+  device: { label: "Device", values: (session: Session) => [session.device] },
+  build: { label: "Build", values: (session: Session) => session.build ?? [] },
+  tag: { label: "Tag", values: (session: Session) => session.tags },
+};
+
+function useFilter(): [URLSearchParams, (change: AddressChange) => void] {
+  const [query, change] = useAddressState();
+  return [query, (values) => change({ ...values, page: undefined })];
+}
+
+function Field({ name, sessions }: { name: keyof typeof fields; sessions: Session[] }): ReactNode {
+  const [query, filter] = useFilter();
+  const [typed, type] = useTyped(query.get(name) ?? "", (value) => filter({ [name]: value.trim() }));
+  const { label, values } = fields[name];
+  const known = [...new Set(sessions.flatMap(values))].sort();
+  return (
+    <Autocomplete
+      aria-label={label}
+      placeholder={label}
+      flex="1 1 90px"
+      clearable
+      data={known}
+      value={typed}
+      onChange={type}
+    />
+  );
+}
+
+/** `sessions` are those on the page, whose values the fields suggest. */
+export function SessionFilters({ sessions }: { sessions: Session[] }): ReactNode {
+  const [query, filter] = useFilter();
+  const [search, type] = useTyped(query.get("search") ?? "", (value) => filter({ search: value }));
+  const time = (name: "from" | "to", label: string): ReactNode => (
+    <TimeInput
+      aria-label={label}
+      leftSection={<span className={classes.prefix}>{label}</span>}
+      leftSectionWidth={42}
+      flex="1 1 215px"
+      value={numberIn(query, name)}
+      onChange={(value) => filter({ [name]: value })}
+    />
+  );
+  return (
+    <Group gap={6} className={classes.toolbar} role="search">
+      <TextInput
+        type="search"
+        aria-label="Search sessions"
+        placeholder="Search names, notes and ids"
+        leftSection={<Search size={14} />}
+        flex="2 1 200px"
+        value={search}
+        onChange={(event) => type(event.currentTarget.value)}
+      />
+      {(["game", "device", "build", "tag"] as const).map((name) => (
+        <Field key={name} name={name} sessions={sessions} />
+      ))}
+      {time("from", "From")}
+      {time("to", "To")}
+      <Checkbox
+        label="Pinned"
+        checked={query.has("pinned")}
+        onChange={(event) => filter({ pinned: event.currentTarget.checked ? "true" : undefined })}
+      />
+    </Group>
+  );
+}

@@ -1,0 +1,35 @@
+import { Text } from "@mantine/core";
+import { X } from "lucide-react";
+import type { ReactNode } from "react";
+import { readSeries, type SeriesQuery } from "../../../shared/api/topics.ts";
+import { formatDateTime, plural } from "../../ui/format.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { LazyChart } from "../session/lazy-chart.tsx";
+import classes from "./topics.module.css";
+import { useRead } from "./use-read.ts";
+
+export function FieldChart({ onClose, ...query }: SeriesQuery & { onClose(): void }): ReactNode {
+  const { points = [], values = 0, older } = useRead(readSeries, { body: query }, query.at === undefined).data ?? {};
+  const name = query.field.join(" › ") || "payload";
+  const start = points[0]?.time ?? 0;
+  const thinned = points.length < values ? ", thinned to their extremes" : "";
+  return (
+    <div className={classes.chart}>
+      <header className={classes.head}>
+        <h3>{name}</h3>
+        <IconButton icon={X} label="Close the chart" onClick={onClose} />
+      </header>
+      <LazyChart
+        label={`Chart of ${name}`}
+        points={points.map(({ time, value }) => ({ t: time - start, value }))}
+        series={["value"]}
+        span={{ from: 0, to: Math.max(1, (points.at(-1)?.time ?? 0) - start) }}
+        unit=""
+        height={130}
+      />
+      <Text className={classes.note} c="dimmed">
+        {values > 0 && `${older ? "The last " : ""}${plural(values, "value")}${thinned}, from ${formatDateTime(start)}`}
+      </Text>
+    </div>
+  );
+}

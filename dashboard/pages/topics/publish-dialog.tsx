@@ -1,0 +1,146 @@
+import {
+  Button,
+  Checkbox,
+  Group,
+  Modal,
+  NativeSelect,
+  SegmentedControl,
+  Stack,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
+import { CircleCheck, Trash } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { deletePreset, listPresets, type Preset, publishMessage, savePreset } from "../../../shared/api/topics.ts";
+import type { Qos } from "../../../shared/protocol/message.ts";
+import { isTopicName, TOPIC_RULE } from "../../../shared/protocol/topic-name.ts";
+import { describeError, useApi, useApiMutation } from "../../data/api.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { Status } from "../../ui/status.tsx";
+
+const encodings: { value: Preset["encoding"]; label: string }[] = [
+  { value: "text", label: "Text" },
+  { value: "hex", label: "Hex" },
+];
+
+/** Nothing if the hex is not whole bytes. */
+function base64Of({ payload, encoding }: Preset): string | undefined {
+  const hex = payload.replace(/\s/g, "");
+  if (encoding === "hex" && (hex.length % 2 === 1 || /[^0-9a-f]/i.test(hex))) return undefined;
+  const bytes =
+    encoding === "hex"
+      ? (hex.match(/../g) ?? []).map((pair) => Number.parseInt(pair, 16))
+      : new TextEncoder().encode(payload);
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+export function PublishDialog({ topic = "", onClose }: { topic?: string; onClose(): void }): ReactNode {
+  const [draft, setDraft] = useState<Preset>({ name: "", topic, qos: 0, retain: false, payload: "", encoding: "text" });
+  const presets = useApi(listPresets).data ?? [];
+  const publish = useApiMutation(publishMessage, { onError: () => {} });
+  const save = useApiMutation(savePreset);
+  const remove = useApiMutation(deletePreset);
+  function set(change: Partial<Preset>): void {
+    setDraft({ ...draft, ...change });
+    publish.reset();
+  }
+  const payloadBase64 = base64Of(draft);
+  const valid = isTopicName(draft.topic) && payloadBase64 !== undefined;
+  const isSaved = presets.some(({ name }) => name === draft.name);
+
+  return (
+    <Modal opened onClose={onClose} title="Publish" size="lg">
+      <Stack gap="sm">
+        {presets.length > 0 && (
+          <NativeSelect
+            label="Preset"
+            data={[{ value: "", label: "Choose one to fill in" }, ...presets.map(({ name }) => name)]}
+            value={isSaved ? draft.name : ""}
+            onChange={({ currentTarget }) =>
+              set(presets.find(({ name }) => name === currentTarget.value) ?? { name: "" })
+            }
+          />
+        )}
+        <TextInput
+          data-autofocus
+          label="Topic"
+          value={draft.topic}
+          error={draft.topic !== "" && !isTopicName(draft.topic) && `A topic ${TOPIC_RULE}`}
+          onChange={(event) => set({ topic: event.currentTarget.value })}
+        />
+        <Textarea
+          label="Payload"
+          rows={7}
+          spellCheck={false}
+          styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+          value={draft.payload}
+          error={payloadBase64 === undefined && "Hex takes two of 0-9 and a-f for each byte"}
+          onChange={(event) => set({ payload: event.currentTarget.value })}
+        />
+        <Group gap="sm">
+          <SegmentedControl
+            aria-label="Encoding"
+            data={encodings}
+            value={draft.encoding}
+            onChange={(encoding) => set({ encoding })}
+          />
+          <SegmentedControl
+            aria-label="QoS"
+            data={[0, 1, 2].map((qos) => ({ value: `${qos}`, label: `QoS ${qos}` }))}
+            value={`${draft.qos}`}
+            onChange={(qos) => set({ qos: Number(qos) as Qos })}
+          />
+          <Checkbox
+            label="Retain"
+            checked={draft.retain}
+            onChange={(event) => set({ retain: event.currentTarget.checked })}
+          />
+        </Group>
+        <Group gap={6}>
+          <TextInput
+            aria-label="Preset name"
+            placeholder="Preset name"
+            w={140}
+            maxLength={100}
+            value={draft.name}
+            onChange={(event) => set({ name: event.currentTarget.value })}
+          />
+          <Button variant="default" disabled={!valid || !draft.name} onClick={() => save.mutate({ body: draft })}>
+            {isSaved ? "Update" : "Save"}
+          </Button>
+          {isSaved && (
+            <IconButton
+              icon={Trash}
+              label="Delete the preset"
+              onClick={() => remove.mutate({ query: { name: draft.name } })}
+            />
+          )}
+          <Group flex={1} justify="end" wrap="nowrap" gap="xs" role="status">
+            {publish.isSuccess && (
+              <Status icon={CircleCheck} tone="good">
+                Published
+              </Status>
+            )}
+          </Group>
+          <Button
+            disabled={!valid}
+            loading={publish.isPending}
+            onClick={() =>
+              publish.mutate({
+                body: { topic: draft.topic, qos: draft.qos, retain: draft.retain, payloadBase64: payloadBase64 ?? "" },
+              })
+            }
+          >
+            Publish
+          </Button>
+        </Group>
+        {publish.error && (
+          <Text size="xs" c="red" role="alert">
+            {describeError(publish.error)}
+          </Text>
+        )}
+      </Stack>
+    </Modal>
+  );
+}
