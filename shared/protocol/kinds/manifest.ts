@@ -9,6 +9,8 @@ export const manifestSchema = z.object({
   ),
   /** The device runs a command id only once. */
   dedupes: optional(z.boolean()),
+  /** It remembers command ids only until its session ends. */
+  forgets: optional(z.boolean()),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;
