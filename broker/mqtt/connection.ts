@@ -3,8 +3,10 @@ import type { Limits } from "../../shared/protocol/limits.ts";
 import type { Peer } from "../access/grant.ts";
 import type { Problems } from "../problems.ts";
 import type { Congestion } from "./congestion.ts";
+import type { Outbox } from "./outbox.ts";
 import { MAX_DELIVERY_BYTES, Output } from "./output.ts";
 import { OversizeError, PacketReader } from "./packet-reader.ts";
+import { takeReceipts } from "./receipts.ts";
 import { refusals } from "./refusals.ts";
 import type { Transport } from "./transport.ts";
 import { wrongProtocol } from "./wrong-protocol.ts";
@@ -38,6 +40,7 @@ export class Connection extends EventEmitter {
   #paused = false;
   #ended = false;
   #chunksHeard = 0;
+  #outbox?: Outbox;
   #silence?: NodeJS.Timeout;
 
   constructor(transport: Transport, peer: Peer, parts: ConnectionParts) {
@@ -64,12 +67,14 @@ export class Connection extends EventEmitter {
   }
 
   /**
-   * Lets in the packets behind the CONNECT, and closes the connection after one and a half keep-alive periods of
+   * Starts the deliveries, lets in the packets behind the CONNECT, and closes the connection after one and a half keep-alive periods of
    * silence [MQTT-3.1.2-24]. Aedes' own timer would also fire during one slow packet, or while the console is not reading.
    */
-  open(keepAliveMs: number): void {
+  open(outbox: Outbox, keepAliveMs: number): void {
     if (this.destroyed) return;
     this.#phase = "open";
+    this.#outbox = outbox;
+    outbox.attach(this.output);
     if (keepAliveMs > 0) {
       // Bytes that came while this process was busy are read before an immediate, and clear the suspicion.
       this.#silence = setTimeout(() => {
@@ -91,7 +96,10 @@ export class Connection extends EventEmitter {
       const maxBytes = open ? limits.maxPacketBytes : Math.min(limits.maxPacketBytes, MAX_CONNECT_BYTES);
       const packets = this.#reader.take(maxBytes, open ? Infinity : 1, !congested);
       if (packets && !open) this.#phase = "loggingIn";
-      if (packets) return packets;
+      const rest = packets && this.#outbox ? takeReceipts(packets, this.#outbox, this.output) : packets;
+      if (rest?.length) return rest;
+      // What stopped the reader behind those packets may be one that is too large.
+      if (rest) return this.read();
     } catch (error) {
       if (!(error instanceof OversizeError)) throw error;
       this.refuse(open ? refusals.packetSize(limits) : refusals.connectSize);

@@ -49,8 +49,7 @@ function hookConnect(engine: Aedes, { logins, problems }: HookParts): void {
     if (!login) return;
     const { session, connection } = login;
     session.excusedBytes = session.outbox.bytes;
-    session.outbox.attach(connection.output);
-    connection.open((connects.get(client)?.keepalive ?? 0) * 1000);
+    connection.open(session.outbox, (connects.get(client)?.keepalive ?? 0) * 1000);
     connects.delete(client);
   });
 }

@@ -1,4 +1,3 @@
-import { generate } from "mqtt-packet";
 import type { Publish, Qos } from "../../shared/protocol/message.ts";
 import { copyToKeep, keptBytes } from "./kept-message.ts";
 import type { Output } from "./output.ts";
@@ -174,7 +173,7 @@ export class Outbox {
   #send(delivery: Delivery, output: Output, again: boolean): void {
     const { message, qos, retain, messageId = 0 } = delivery;
     if (message) output.publish(message, qos, retain, messageId, again);
-    else output.write(generate({ cmd: "pubrel", messageId }));
+    else output.pubrel(messageId);
     if (qos === 0) this.bytes -= delivery.bytes;
     else this.#inFlight.set(messageId, delivery);
     if (!this.#saved) delivery.message = undefined;

@@ -9,6 +9,7 @@ const FULL_HELD_BYTES = 16 * 1024 * 1024;
 /** An outbox leaves at most this much unsent, and one message more. */
 export const MAX_DELIVERY_BYTES = FULL_SOCKET_BYTES + FULL_HELD_BYTES;
 
+const PUBREL_HEADER = 0x6202_0000;
 const NO_SLAB = Buffer.alloc(0);
 
 /** Stands in the queue of bytes until its commit is synced. */
@@ -83,6 +84,11 @@ export class Output {
     offset += slab.write(topic, offset);
     if (qos > 0) offset = slab.writeUInt16BE(messageId, offset);
     slab.set(payload, offset);
+  }
+
+  pubrel(messageId: number): void {
+    const offset = this.#reserve(4);
+    this.#slab.writeUInt32BE(PUBREL_HEADER + messageId, offset);
   }
 
   /** Closes the transport after what has been written. */
