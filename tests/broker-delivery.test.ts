@@ -92,8 +92,15 @@ describe.each(transports)("over %s", (_name, address) => {
     await second.got("pubcomp");
     second.send({ ...packet, payload: "the id is free again" });
     await second.got("pubrec", 2);
-    expect(payloads(await allHeard(subscriber))).toEqual(["once", "the id is free again"]);
-    expect(await recorded(server, topic)).toHaveLength(2);
+    second.send({ ...packet, payload: "from a client that forgot its session" });
+    await second.got("pubrec", 3);
+    expect(second.received[0]).toMatchObject({ cmd: "connack", sessionPresent: true });
+    expect(payloads(await allHeard(subscriber))).toEqual([
+      "once",
+      "the id is free again",
+      "from a client that forgot its session",
+    ]);
+    expect(await recorded(server, topic)).toHaveLength(3);
   });
 
   test("a persistent client gets its queue, longer than the window, before any live message", async () => {
@@ -120,7 +127,8 @@ describe.each(transports)("over %s", (_name, address) => {
     const publisher = await client();
     for (const qos of [1, 2, 1] as const) await publisher.publishAsync(topic, "x", { qos });
     const [acknowledged, received, unanswered] = (await first.got("publish", 3)).map((packet) => packet.messageId);
-    first.send({ cmd: "puback", messageId: acknowledged }, { cmd: "pubrec", messageId: received });
+    // Behind a ping, the second goes through Aedes.
+    first.send({ cmd: "puback", messageId: acknowledged }, { cmd: "pingreq" }, { cmd: "pubrec", messageId: received });
     await first.got("pubrel");
 
     const second = await connectWire(server[address], { clientId, clean: false });

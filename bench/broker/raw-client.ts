@@ -49,9 +49,10 @@ export class RawClient {
     transport.listen({ data: (bytes) => this.#receive(bytes), end: () => transport.destroy(), close });
   }
 
-  /** `url` is mqtt:// or ws://. */
-  static async connect(url: string, clientId: string, clean = true): Promise<RawClient> {
+  /** `url` is mqtt:// or ws://. A persistent session's queue can come with the CONNACK, so `onMessage` is set here. */
+  static async connect(url: string, clientId: string, { clean = true, onMessage = () => {} } = {}): Promise<RawClient> {
     const client = new RawClient(await openTransport(url));
+    client.onMessage = onMessage;
     const code = await client.#ask(generate({ cmd: "connect", clientId, clean, keepalive: 0 }));
     if (code !== 0) throw new Error(`${url} refused ${clientId} with code ${code}.`);
     return client;

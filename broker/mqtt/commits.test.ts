@@ -70,6 +70,15 @@ describe.each(transports)("over %s, while the disk is stopped", (_name, address)
     await Promise.all([subscribing.got("suback"), receiving.got("pubrel"), releasing.got("pubcomp")]);
   });
 
+  test("a client with a will is turned away, since wills would pile up", async () => {
+    const { store, connect, problems } = await setUp();
+    const startDisk = store.stopDisk();
+    const wire = await connect({ will: { topic: "a", payload: "gone" } });
+    expect(wire.received).toMatchObject([{ returnCode: 3 }]);
+    expect(problems.list()).toMatchObject([{ message: expect.stringMatching(/disk is full/) }]);
+    startDisk();
+  });
+
   test("a publisher is left unread, not buffered, and loses nothing", async () => {
     const { store, connect, settle } = await setUp();
     const publisher = await connect();

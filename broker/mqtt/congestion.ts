@@ -6,10 +6,11 @@ const POLL_MS = 2;
 
 /** Tells the sources of messages when the store is behind, and when it has caught up. */
 export class Congestion {
-  readonly #store: Pick<Store, "backlogBytes" | "committed">;
-  #cleared?: Promise<void>;
+  readonly #store: Store;
+  readonly #waiting = new Set<() => void>();
+  #watching = false;
 
-  constructor(store: Pick<Store, "backlogBytes" | "committed">) {
+  constructor(store: Store) {
     this.#store = store;
   }
 
@@ -17,17 +18,25 @@ export class Congestion {
     return this.#store.backlogBytes > HIGH_BACKLOG_BYTES;
   }
 
-  cleared(): Promise<void> {
-    this.#cleared ??= this.#wait().finally(() => {
-      this.#cleared = undefined;
-    });
-    return this.#cleared;
+  /** Calls back once. Returns the function that cancels it, since a full disk can outlast many connections. */
+  whenCleared(listener: () => void): () => void {
+    this.#waiting.add(listener);
+    if (!this.#watching) void this.#watch();
+    return () => this.#waiting.delete(listener);
   }
 
-  async #wait(): Promise<void> {
-    do {
+  async #watch(): Promise<void> {
+    this.#watching = true;
+    while (this.#waiting.size > 0) {
       await this.#store.committed();
       if (this.high) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    } while (this.high);
+      // In turn: one that fills the backlog again goes to the back, so none is starved.
+      for (const listener of this.#waiting) {
+        if (this.high) break;
+        this.#waiting.delete(listener);
+        listener();
+      }
+    }
+    this.#watching = false;
   }
 }

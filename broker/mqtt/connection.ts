@@ -41,6 +41,7 @@ export class Connection extends EventEmitter {
   #ended = false;
   #chunksHeard = 0;
   #outbox?: Outbox;
+  #cancelWait?: () => void;
   #silence?: NodeJS.Timeout;
 
   constructor(transport: Transport, peer: Peer, parts: ConnectionParts) {
@@ -105,11 +106,8 @@ export class Connection extends EventEmitter {
       this.refuse(open ? refusals.packetSize(limits) : refusals.connectSize);
       return null;
     }
-    if (congested && this.#reader.bytes > 0) {
-      void congestion.cleared().then(
-        () => this.#resume(),
-        () => this.destroy(),
-      );
+    if (congested && this.#reader.startsWithPublish) {
+      this.#cancelWait = congestion.whenCleared(() => this.#resume());
       return this.#pause();
     }
     if (this.#ended) this.destroy();
@@ -135,6 +133,7 @@ export class Connection extends EventEmitter {
     // Aedes gives an error if the client broke the protocol.
     if (error) this.#parts.problems.report(this.name, refusals.protocol(error));
     clearTimeout(this.#silence);
+    this.#cancelWait?.();
     // Closing on unread bytes would reset the connection, and the client would lose the last ones sent to it.
     this.#transport.resume();
     this.output.end();

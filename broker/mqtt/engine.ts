@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { Aedes } from "aedes";
 import { Persistence } from "./persistence.ts";
+import type { Subscription } from "./session.ts";
 
 /**
  * Aedes speaks the protocol: it parses and checks packets, runs the handshakes and fires wills. Its routing is
@@ -29,6 +30,17 @@ const nothing = (): Readable => Readable.from([]);
 export class EnginePersistence extends Persistence {
   /** Aedes would store every filter of a SUBSCRIBE if one is allowed, the refused ones too. Its hook stores them. */
   override async addSubscriptions(): Promise<void> {}
+
+  /**
+   * Aedes asks for these to subscribe again, which is not needed, and says "session present" only if there are any.
+   * A session is present without subscriptions too [MQTT-3.2.2-2], so a stand-in answers for it.
+   */
+  override async subscriptionsByClient({ id }: { id: string }): Promise<Subscription[]> {
+    return this.sessions.get(id)?.resumed ? [{ topic: "resumed", qos: 0 }] : [];
+  }
+
+  /** Aedes calls this for a client that it has refused too, which would let a stranger wipe a session's state. */
+  override async cleanIncoming(): Promise<void> {}
 
   /** The outbox sends the queue, so that no live message overtakes it. */
   override outgoingStream(): Readable {

@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import type { Aedes, Client, ConnectPacket } from "aedes";
 import { filterSchema } from "../../shared/protocol/filters.ts";
 import type { Publish } from "../../shared/protocol/message.ts";
@@ -62,8 +63,11 @@ function hookPublish(engine: Aedes, { logins, router, store, problems }: HookPar
     messageId?: number,
   ): string | undefined {
     const exactlyOnce = message.qos === 2 && messageId !== undefined;
+    // A client that restarted without its half of a persistent session may use an id that it never released.
+    const checksum = exactlyOnce && session.persistent ? crc32(message.payload) : undefined;
+    const earlier = exactlyOnce ? session.unreleased.get(messageId) : undefined;
     // Aedes calls this hook for a QoS 2 message that is sent again, too [MQTT-4.3.3-2].
-    if (exactlyOnce && session.unreleased.has(messageId)) {
+    if (earlier?.topic === message.topic && earlier.checksum === checksum) {
       connection.output.holdUntil(store.committed());
       return undefined;
     }
@@ -71,7 +75,7 @@ function hookPublish(engine: Aedes, { logins, router, store, problems }: HookPar
     if (refusal) return refusal;
     const commit = router.route(message, { via: "client", name: client.id });
     // Noted in the message's own commit. Aedes then finds it, and so never applies its cap of 1,000 at a time.
-    if (exactlyOnce) session.setUnreleased(messageId, { ...message, payload: NO_PAYLOAD, messageId });
+    if (exactlyOnce) session.setUnreleased(messageId, { ...message, payload: NO_PAYLOAD, messageId, checksum });
     if (message.qos > 0) connection.output.holdUntil(commit);
     return undefined;
   }
@@ -98,7 +102,8 @@ function hookSubscribe(engine: Aedes, { logins, router, sessions, problems }: Ho
 
   engine.authorizeSubscribe = (client, subscription, done) => {
     const login = logins.of(client);
-    if (!login) return done(null, null);
+    // Before a client is connected, Aedes asks only about the stand-in for a resumed session.
+    if (!login || !client.connected) return done(null, null);
     const { topic, qos } = subscription;
     const refusal = refusalOf(login, topic);
     if (refusal) problems.report(login.connection.name, refusal);

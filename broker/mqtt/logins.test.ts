@@ -92,6 +92,19 @@ describe.each(transports)("over %s", (_name, address) => {
     expect((await login("bob", false)).sessionPresent).toBe(false);
   });
 
+  test("a refused login under a client's id leaves that client's QoS 2 state alone", async () => {
+    const { [address]: url, store } = await setUp();
+    const ann = await connectWire(url, as("ann", { clientId: "desk", clean: false }));
+    const packet = publishPacket("ann/x", "once", { qos: 2, messageId: 1 });
+    ann.send(packet);
+    await ann.got("pubrec");
+    const stranger = await connectWire(url, { clientId: "desk" });
+    await expect.poll(() => stranger.closed).toBe(true);
+    ann.send(packet);
+    await ann.got("pubrec", 2);
+    expect(store.lastId).toBe(1);
+  });
+
   test("revoking closes that user's connections, fires their wills, and leaves no watch behind", async () => {
     const { [address]: url, revocations, problems } = await setUp();
     const root = await mqttClient(url, as("root"));

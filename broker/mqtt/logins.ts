@@ -64,7 +64,7 @@ export class Logins {
 
   /** Gives the client its session, or returns why not. */
   enter(client: Client, connection: Connection, connect: ConnectPacket): AuthenticateError | undefined {
-    const { admit, limits, problems } = this.#parts;
+    const { admit, limits, problems, store } = this.#parts;
     let grant: Grant;
     try {
       grant = admit({ ...connection.peer, username: connect.username, password: connect.password?.toString() });
@@ -76,6 +76,8 @@ export class Logins {
       const fault = topicRefusal(will) ?? (grant.mayPublish(will) ? undefined : refusals.mayNotPublish(will));
       if (fault) return refusal(NOT_AUTHORIZED, `Its will was refused. ${fault}`);
     }
+    // A fleet that reconnects all through a full disk would pile up wills without end.
+    if (will !== undefined && store.usage().state === "diskFull") return refusal(SERVER_UNAVAILABLE, refusals.diskFull);
     // [MQTT-3.1.3-8]. Aedes would keep a session under an id of its own making, which nobody could resume.
     if (!connect.clientId && !client.clean) return refusal(IDENTIFIER_REJECTED, refusals.noClientId);
     const previous = this.#byClientId.get(client.id);

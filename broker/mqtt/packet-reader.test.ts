@@ -25,6 +25,16 @@ test("however a stream is cut, all of it comes out, and only in whole packets", 
   fc.assert(property);
 });
 
+test("a packet that comes a byte at a time is put together", () => {
+  const packet = generate(publishPacket("a", Buffer.from(Array.from({ length: 5000 }, (_, i) => i))));
+  const reader = new PacketReader();
+  const taken = [...packet].flatMap((byte) => {
+    reader.add(Buffer.of(byte));
+    return reader.take(Infinity, Infinity, true) ?? [];
+  });
+  expect(taken).toEqual([packet]);
+});
+
 test("a length of five bytes is refused", () => {
   const reader = new PacketReader();
   reader.add(Buffer.from([0x30, 0x80, 0x80, 0x80, 0x80]));

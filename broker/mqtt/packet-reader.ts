@@ -1,5 +1,9 @@
 const PUBLISH = 3;
 const MAX_HEADER_BYTES = 5;
+/** A packet that comes a byte at a time would otherwise cost a hundred times its size. */
+const MAX_LOOSE_CHUNKS = 1024;
+
+const isPublish = (firstByte = 0): boolean => firstByte >> 4 === PUBLISH;
 
 /** A packet that is refused for what its header says. */
 export class OversizeError extends Error {}
@@ -23,6 +27,7 @@ export function packetBytes(bytes: Uint8Array, offset: number): number {
 export class PacketReader {
   #chunks: Buffer[] = [];
   #bytes = 0;
+  #looseChunks = 0;
   /** Nothing can be taken until this much is here, so a large packet is joined only once. */
   #neededBytes = 1;
 
@@ -30,9 +35,16 @@ export class PacketReader {
     return this.#bytes;
   }
 
+  get startsWithPublish(): boolean {
+    return isPublish(this.#chunks[0]?.[0]);
+  }
+
   add(chunk: Buffer): void {
     this.#chunks.push(chunk);
     this.#bytes += chunk.length;
+    if (++this.#looseChunks < MAX_LOOSE_CHUNKS) return;
+    this.#chunks.push(Buffer.concat(this.#chunks.splice(-MAX_LOOSE_CHUNKS)));
+    this.#looseChunks = 0;
   }
 
   /**
@@ -48,7 +60,7 @@ export class PacketReader {
     for (let count = 0; count < maxCount && end < bytes.length; count++) {
       const size = packetBytes(bytes, end);
       if (size > maxBytes && end === 0) throw new OversizeError();
-      if (size === 0 || size > maxBytes || (!publishes && (bytes[end] ?? 0) >> 4 === PUBLISH)) break;
+      if (size === 0 || size > maxBytes || (!publishes && isPublish(bytes[end]))) break;
       if (end + size > bytes.length) {
         this.#neededBytes = size;
         break;
@@ -56,6 +68,7 @@ export class PacketReader {
       end += size;
     }
     this.#bytes -= end;
+    this.#looseChunks = 0;
     this.#chunks = this.#bytes > 0 ? [bytes.subarray(end)] : [];
     return end > 0 ? bytes.subarray(0, end) : undefined;
   }

@@ -16,6 +16,7 @@ export const refusals = {
     `It fell more than ${maxUnsentBytes} bytes behind in reading, and was closed. Subscribe to less, read faster, or raise --max-unsent-bytes.`,
   connections: ({ maxConnections }: Limits) =>
     `It was refused, because ${maxConnections} clients are connected. Close some, or raise --max-connections.`,
+  diskFull: "It was refused, because the disk is full and its will could not be stored. Free some space.",
   noClientId: "It asked for a persistent session without a client id. Give it an id, or use a clean session.",
   foreignClientId:
     "Its client id belongs to a client with other credentials. Choose another id. If that client is gone for good, an operator frees the id by connecting with it in a clean session.",

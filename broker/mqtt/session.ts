@@ -12,6 +12,8 @@ export interface Subscription {
 /** A QoS 2 message from the client, between its PUBLISH and its PUBREL. */
 export interface Unreleased extends Publish {
   messageId: number;
+  /** Of the payload, which is not kept. */
+  checksum?: number;
 }
 
 interface Owned<T> {
@@ -42,6 +44,8 @@ export class MqttSession {
   readonly unreleased = new Map<number, Unreleased>();
   readonly outbox: Outbox;
   connection?: Connection;
+  /** It was there before its present connection. */
+  resumed = false;
   /** What the outbox held through no fault of the client: its offline queue, and retained messages. */
   excusedBytes = 0;
   readonly #store: Store;

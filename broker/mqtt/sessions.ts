@@ -59,6 +59,7 @@ export class MqttSessions {
     const known = this.get(clientId);
     if (known && persistent) {
       this.#takeOnline(known);
+      known.resumed = true;
       return known;
     }
     if (known) this.remove(known);

@@ -35,6 +35,7 @@ function stoppableStore(): Store & { stopDisk(): () => void } {
       if (stopped) store.backlogBytes += message.payload.length;
       return model.append(message, reading);
     }) as Store["append"],
+    usage: () => ({ ...model.usage(), state: stopped ? ("diskFull" as const) : ("ok" as const) }),
     committed: (): Promise<void> => stopped ?? model.committed(),
     stopDisk() {
       let start = (): void => {};

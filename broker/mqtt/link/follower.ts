@@ -11,6 +11,7 @@ import type { Address } from "./settings.ts";
  */
 export function dialFollower(address: Address, clientId: string, intake: Intake, store: Store): Line {
   const congestion = new Congestion(store);
+  let cancelWait: (() => void) | undefined;
   const hold = (): void => line.output.holdUntil(store.committed());
 
   /** Once the line is closing, nothing more is stored, and so nothing more is acknowledged. */
@@ -23,7 +24,10 @@ export function dialFollower(address: Address, clientId: string, intake: Intake,
       acknowledge();
     };
     if (!retain && !congestion.high) return void take();
-    const ready = congestion.high ? congestion.cleared() : Promise.resolve();
+    const ready = new Promise<void>((resolve) => {
+      if (congestion.high) cancelWait = congestion.whenCleared(resolve);
+      else resolve();
+    });
     ready
       .then(() => retain && intake.isOldNews(message))
       .then(take)
@@ -49,5 +53,6 @@ export function dialFollower(address: Address, clientId: string, intake: Intake,
   line.client.on("packetreceive", (packet) => {
     if (packet.cmd === "connack" && !packet.returnCode) intake.begin(address.url, packet.sessionPresent);
   });
+  line.client.on("close", () => cancelWait?.());
   return line;
 }
