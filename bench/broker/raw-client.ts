@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { connect as connectTcp } from "node:net";
 import { generate } from "mqtt-packet";
 import { WebSocket } from "ws";
-import { Output } from "../../broker/mqtt/output.ts";
-import { PacketReader, packetBytes } from "../../broker/mqtt/packet-reader.ts";
-import { socketTransport, type Transport, webSocketTransport } from "../../broker/mqtt/transport.ts";
+import { Output } from "../../broker/mqtt/wire/output.ts";
+import { PacketReader, packetBytes } from "../../broker/mqtt/wire/packet-reader.ts";
+import { socketTransport, type Transport, webSocketTransport } from "../../broker/mqtt/wire/transport.ts";
 import type { Publish, Qos } from "../../shared/protocol/message.ts";
 
 const [CONNACK, PUBLISH, PUBACK, PUBREC, PUBREL, PUBCOMP, SUBACK] = [2, 3, 4, 5, 6, 7, 9];

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { Aedes } from "aedes";
-import { Persistence } from "./persistence.ts";
-import type { Subscription } from "./session.ts";
+import { Persistence } from "./state/persistence.ts";
+import type { Subscription } from "./state/session.ts";
 
 /**
  * Aedes speaks the protocol: it parses and checks packets, runs the handshakes and fires wills. Its routing is

@@ -3,11 +3,11 @@ import type { Aedes, Client, ConnectPacket } from "aedes";
 import { filterSchema } from "../../shared/protocol/filters.ts";
 import type { Publish } from "../../shared/protocol/message.ts";
 import type { BrokerParts } from "./broker.ts";
-import type { Connection } from "./connection.ts";
 import type { Login, Logins } from "./logins.ts";
 import { refusals } from "./refusals.ts";
 import type { Router } from "./router.ts";
-import type { MqttSessions } from "./sessions.ts";
+import type { MqttSessions } from "./state/sessions.ts";
+import type { Connection } from "./wire/connection.ts";
 
 const MAX_SUBSCRIPTIONS = 10_000;
 const NO_PAYLOAD = new Uint8Array();

@@ -2,11 +2,11 @@ import type { AuthenticateError, Client, ConnectPacket } from "aedes";
 import { generate } from "mqtt-packet";
 import type { AdmitMqtt, Grant } from "../access/grant.ts";
 import type { BrokerParts } from "./broker.ts";
-import type { Connection } from "./connection.ts";
 import { refusals } from "./refusals.ts";
 import { topicRefusal } from "./router.ts";
-import type { MqttSession } from "./session.ts";
-import type { MqttSessions } from "./sessions.ts";
+import type { MqttSession } from "./state/session.ts";
+import type { MqttSessions } from "./state/sessions.ts";
+import type { Connection } from "./wire/connection.ts";
 
 /** CONNACK return codes (MQTT 3.1.1, 3.2.2.3), and MQTT 5's for an unsupported version. */
 const IDENTIFIER_REJECTED = 2;

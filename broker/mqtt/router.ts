@@ -2,11 +2,11 @@ import type { Publish, Qos } from "../../shared/protocol/message.ts";
 import { CONSOLE_PREFIX } from "../../shared/protocol/topics.ts";
 import type { Source } from "../ingest/recorder.ts";
 import type { BrokerParts } from "./broker.ts";
-import { keptBytes } from "./kept-message.ts";
 import { isLinkClientId } from "./link/link-client-id.ts";
-import type { Persistence } from "./persistence.ts";
 import { refusals } from "./refusals.ts";
-import type { MqttSession, Subscription } from "./session.ts";
+import { keptBytes } from "./state/kept-message.ts";
+import type { Persistence } from "./state/persistence.ts";
+import type { MqttSession, Subscription } from "./state/session.ts";
 
 const MAX_TOPIC_BYTES = 65_535;
 /** Aedes' limit for what clients send. */

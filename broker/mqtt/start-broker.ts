@@ -3,15 +3,15 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { WebSocketServer } from "ws";
 import type { AdmitMqtt, Peer } from "../access/grant.ts";
 import type { Broker, BrokerParts } from "./broker.ts";
-import { Congestion } from "./congestion.ts";
-import { Connection } from "./connection.ts";
 import { Engine, EnginePersistence } from "./engine.ts";
 import { installHooks } from "./hooks.ts";
 import { Logins } from "./logins.ts";
-import type { Will } from "./persistence.ts";
 import { refusals } from "./refusals.ts";
 import { Router } from "./router.ts";
-import { socketTransport, type Transport, webSocketTransport } from "./transport.ts";
+import type { Will } from "./state/persistence.ts";
+import { Congestion } from "./wire/congestion.ts";
+import { Connection } from "./wire/connection.ts";
+import { socketTransport, type Transport, webSocketTransport } from "./wire/transport.ts";
 
 /** Connections past the limit that may be waiting to be told so. More are dropped unanswered. */
 const MAX_STRANGERS = 1000;

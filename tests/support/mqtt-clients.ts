@@ -5,7 +5,7 @@ import { connect, type IClientOptions, type IPublishPacket, type MqttClient } fr
 import { generate, type IConnectPacket, type Packet, parser } from "mqtt-packet";
 import { onTestFinished } from "vitest";
 import { openTransport } from "../../bench/broker/raw-client.ts";
-import type { Transport } from "../../broker/mqtt/transport.ts";
+import type { Transport } from "../../broker/mqtt/wire/transport.ts";
 import { listMessages } from "../../shared/api/messages.ts";
 import { listProblems } from "../../shared/api/problems.ts";
 import type { TestConsole } from "./console.ts";

@@ -2,8 +2,8 @@ import { connect as connectTcp, isIP } from "node:net";
 import { Duplex } from "node:stream";
 import { connect as connectTls } from "node:tls";
 import { type IClientOptions, MqttClient } from "mqtt";
-import { Output } from "../output.ts";
-import { socketTransport } from "../transport.ts";
+import { Output } from "../wire/output.ts";
+import { socketTransport } from "../wire/transport.ts";
 import type { Address } from "./settings.ts";
 
 const KEEP_ALIVE_SECONDS = 10;

@@ -1,6 +1,6 @@
 import { type IPublishPacket, type Packet, Store as PacketStore } from "mqtt";
 import type { Store } from "../../store/store.ts";
-import { Congestion } from "../congestion.ts";
+import { Congestion } from "../wire/congestion.ts";
 import { dial, type Line } from "./dial.ts";
 import type { Intake } from "./intake.ts";
 import type { Address } from "./settings.ts";

@@ -1,7 +1,7 @@
 import type { MqttClient } from "mqtt";
 import type { Publish, Qos } from "../../../shared/protocol/message.ts";
-import { copyToKeep, keptBytes } from "../kept-message.ts";
 import { lowerQos } from "../router.ts";
+import { copyToKeep, keptBytes } from "../state/kept-message.ts";
 
 /** Mosquitto, by default, silently drops QoS 2 messages beyond 20 in flight. */
 const MAX_IN_FLIGHT = 20;

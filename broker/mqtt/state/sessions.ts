@@ -1,5 +1,5 @@
-import type { Qos } from "../../shared/protocol/message.ts";
-import type { Store } from "../store/store.ts";
+import type { Qos } from "../../../shared/protocol/message.ts";
+import type { Store } from "../../store/store.ts";
 import { MqttSession, type SessionTables, type Subscription, sessionTables } from "./session.ts";
 import { TopicTree } from "./topic-tree.ts";
 

@@ -1,4 +1,4 @@
-import type { Store } from "../store/store.ts";
+import type { Store } from "../../store/store.ts";
 
 const HIGH_BACKLOG_BYTES = 8 * 1024 * 1024;
 /** The backlog includes indexing, whose progress the store does not announce. */

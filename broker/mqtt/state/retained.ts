@@ -1,5 +1,5 @@
-import type { Publish } from "../../shared/protocol/message.ts";
-import type { Table } from "../store/store.ts";
+import type { Publish } from "../../../shared/protocol/message.ts";
+import type { Table } from "../../store/store.ts";
 import { copyToKeep, keptBytes } from "./kept-message.ts";
 import { TopicTree } from "./topic-tree.ts";
 

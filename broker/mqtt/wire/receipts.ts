@@ -1,4 +1,4 @@
-import type { Outbox } from "./outbox.ts";
+import type { Outbox } from "../state/outbox.ts";
 import type { Output } from "./output.ts";
 
 /** The first two bytes of each packet: its type, and a length of 2. The message id follows. */

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import type { Publish } from "../../shared/protocol/message.ts";
-import type { Store, Table } from "../store/store.ts";
+import type { Publish } from "../../../shared/protocol/message.ts";
+import type { Store, Table } from "../../store/store.ts";
 import { copyToKeep } from "./kept-message.ts";
 import type { Delivery } from "./outbox.ts";
 import { Retained } from "./retained.ts";

@@ -1,6 +1,6 @@
-import type { Publish, Qos } from "../../shared/protocol/message.ts";
-import type { Store, Table } from "../store/store.ts";
-import type { Connection } from "./connection.ts";
+import type { Publish, Qos } from "../../../shared/protocol/message.ts";
+import type { Store, Table } from "../../store/store.ts";
+import type { Connection } from "../wire/connection.ts";
 import { type Delivery, Outbox } from "./outbox.ts";
 
 export interface Subscription {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { generate } from "mqtt-packet";
 import { expect, test } from "vitest";
-import { publishPacket } from "../../tests/support/mqtt-clients.ts";
+import { publishPacket } from "../../../tests/support/mqtt-clients.ts";
 import { Output } from "./output.ts";
 import { OversizeError, PacketReader } from "./packet-reader.ts";
 import type { Transport } from "./transport.ts";

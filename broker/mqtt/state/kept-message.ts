@@ -1,4 +1,4 @@
-import type { Publish } from "../../shared/protocol/message.ts";
+import type { Publish } from "../../../shared/protocol/message.ts";
 
 /** What keeping a message costs beyond its bytes, so that limits in bytes bound empty messages too. */
 const OVERHEAD_BYTES = 128;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { topicMatcher } from "../../shared/protocol/filters.ts";
+import { topicMatcher } from "../../../shared/protocol/filters.ts";
 import { TopicTree } from "./topic-tree.ts";
 
 const levels = (...more: string[]) =>

@@ -1,4 +1,4 @@
-import type { Publish, Qos } from "../../shared/protocol/message.ts";
+import type { Publish, Qos } from "../../../shared/protocol/message.ts";
 import type { Transport } from "./transport.ts";
 
 const MIN_SLAB_BYTES = 256;

@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import { createRequire } from "node:module";
 import { describe, expect, test } from "vitest";
-import { modelStore } from "../store/model-store.ts";
+import { modelStore } from "../../store/model-store.ts";
 import { Persistence } from "./persistence.ts";
 
 const abstractSuite = createRequire(import.meta.url)("aedes-persistence/abstract.js");

@@ -1,6 +1,6 @@
-import type { Publish, Qos } from "../../shared/protocol/message.ts";
+import type { Publish, Qos } from "../../../shared/protocol/message.ts";
+import type { Output } from "../wire/output.ts";
 import { copyToKeep, keptBytes } from "./kept-message.ts";
-import type { Output } from "./output.ts";
 
 /** MQTT 3.1.1 lets a client state no window. This one is wide enough for any rate, and far below the 65,535 ids. */
 const MAX_IN_FLIGHT = 10_000;

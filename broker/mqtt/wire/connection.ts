@@ -1,13 +1,13 @@
 import { EventEmitter } from "node:events";
-import type { Limits } from "../../shared/protocol/limits.ts";
-import type { Peer } from "../access/grant.ts";
-import type { Problems } from "../problems.ts";
+import type { Limits } from "../../../shared/protocol/limits.ts";
+import type { Peer } from "../../access/grant.ts";
+import type { Problems } from "../../problems.ts";
+import { refusals } from "../refusals.ts";
+import type { Outbox } from "../state/outbox.ts";
 import type { Congestion } from "./congestion.ts";
-import type { Outbox } from "./outbox.ts";
 import { MAX_DELIVERY_BYTES, Output } from "./output.ts";
 import { OversizeError, PacketReader } from "./packet-reader.ts";
 import { takeReceipts } from "./receipts.ts";
-import { refusals } from "./refusals.ts";
 import type { Transport } from "./transport.ts";
 import { wrongProtocol } from "./wrong-protocol.ts";
 
