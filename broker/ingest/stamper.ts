@@ -1,13 +1,16 @@
+import { z } from "zod";
 import { protocolLimits } from "../../shared/protocol/limits.ts";
 import type { Message } from "../../shared/protocol/message.ts";
 import { type PayloadOptions, readPayload, UnreadableError } from "../../shared/protocol/payload.ts";
-import { isUpKind, readUp, type UpPayload, upKinds } from "../../shared/protocol/registry.ts";
+import { isUpKind, readUp, type UpPayload, upKinds, upReaders } from "../../shared/protocol/registry.ts";
 import { type DeviceKey, devicePath, ID_RULE, isPlaytwinTopic, parseTopic } from "../../shared/protocol/topics.ts";
 import { place } from "../../shared/timeline/entry.ts";
 import type { Reading } from "../store/store.ts";
 
 /** Backlog comes from recent sessions, so only those need a clock. */
 const MAX_CLOCKS = 32;
+
+const compiledReaders = upReaders((schema) => z.compile(schema));
 
 /** Which session a device is in, and how its sessions' time relates to the console's. */
 export interface DeviceClock {
@@ -55,7 +58,7 @@ export class Stamper {
       return this.#stampUnread(message, parts, `"${kind}" is no kind of telemetry; use one of ${upKinds.join(", ")}.`);
     }
     try {
-      const payload = readUp(kind, readPayload(message.payload, this.#options));
+      const payload = readUp(kind, readPayload(message.payload, this.#options), compiledReaders);
       const { session, t } = this.#resolve(parts, payload, message, overdue);
       message.session = session;
       message.t = t;

@@ -26,7 +26,7 @@ const READABLE = 16;
 const STANDS_ALONE = 32;
 const REPEAT = 64;
 
-const SCRATCH_BYTES = 512 * 1024;
+const MOST_KEPT_BYTES = 4 * 1024 * 1024;
 
 /** What the messages of one stream have in common. */
 export interface Address {
@@ -118,7 +118,9 @@ export class BlockRecord {
     const { id, time, payload, flags } = this;
     const { topic, session } = this.address;
     const message: StoredMessage = { id, time, topic, qos: (flags & QOS) as Qos, retain: this.has(RETAIN), payload };
-    if (session !== undefined) Object.assign(message, { session, t: this.t });
+    if (session === undefined) return message;
+    message.session = session;
+    message.t = this.t;
     return message;
   }
 
@@ -145,10 +147,15 @@ export function readBlock(data: Uint8Array): BlockRecord[] {
 export class BlockWriter {
   /** Of the records so far. */
   bytes = 0;
-  #scratch = Buffer.allocUnsafeSlow(0);
-  #view = viewOf(this.#scratch);
+  #scratch: Buffer;
+  #view: DataView;
   #addresses: Address[] = [];
   readonly #indexByTopic = new Map<string, number>();
+
+  constructor(expectedBytes = 0) {
+    this.#scratch = Buffer.allocUnsafeSlow(expectedBytes);
+    this.#view = viewOf(this.#scratch);
+  }
 
   add(message: Message, id: number, placed?: Placed, imported?: true): void {
     const { payload, session } = message;
@@ -185,17 +192,24 @@ export class BlockWriter {
 
   /** The block has memory of its own, so it can be transferred. */
   finish(): Uint8Array<ArrayBuffer> {
+    const built = this.finishInPlace();
+    const block = Buffer.allocUnsafeSlow(built.length);
+    block.set(built);
+    if (this.#scratch.length > MOST_KEPT_BYTES) this.#resize(0);
+    return block;
+  }
+
+  /** The block lasts only until the next is begun. */
+  finishInPlace(): Uint8Array {
     const addresses = JSON.stringify(this.#addresses);
     const size = Buffer.byteLength(addresses);
     const at = this.#reserve(size + 4);
     this.#scratch.write(addresses, at);
     this.#view.setUint32(at + size, size, true);
-    const block = Buffer.allocUnsafeSlow(this.bytes);
-    this.#scratch.copy(block, 0, 0, this.bytes);
+    const block = this.#scratch.subarray(0, this.bytes);
     this.bytes = 0;
     this.#addresses = [];
     this.#indexByTopic.clear();
-    if (this.#scratch.length > 4 * SCRATCH_BYTES) this.#resize(SCRATCH_BYTES);
     return block;
   }
 
@@ -216,7 +230,7 @@ export class BlockWriter {
 
   #reserve(size: number): number {
     const at = this.bytes;
-    if (at + size > this.#scratch.length) this.#resize(Math.max(2 * (at + size), SCRATCH_BYTES));
+    if (at + size > this.#scratch.length) this.#resize(2 * (at + size));
     this.bytes += size;
     return at;
   }

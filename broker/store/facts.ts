@@ -14,8 +14,9 @@ export interface Facts {
 
 export function factsOf(placed: Placed): Facts | undefined {
   if (placed.kind === "profile") {
+    const { ms } = placed.value;
     const bins: number[] = [];
-    for (const ms of placed.value.ms) bins.push(binOf(ms));
+    for (let i = 0; i < ms.length; i++) bins.push(binOf(ms[i] ?? 0));
     return { bins, summaries: summarise(placed.value) };
   }
   if (placed.kind === "event" && placed.value.level === "error") return { isError: true };

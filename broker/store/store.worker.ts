@@ -9,8 +9,8 @@ const port = parentPort as MessagePort;
 
 function post(reply: Reply): void {
   const value = reply.type === "answer" ? reply.value : undefined;
-  const ownsItsMemory = value instanceof Uint8Array && value.length === value.buffer.byteLength;
-  port.postMessage(reply, ownsItsMemory ? [value.buffer as ArrayBuffer] : []);
+  // The engine answers only with bytes that have their memory to themselves.
+  port.postMessage(reply, value instanceof Uint8Array ? [value.buffer as ArrayBuffer] : []);
 }
 
 function serve({ calls, reads, committer }: Engine): void {

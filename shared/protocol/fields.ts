@@ -18,10 +18,13 @@ export const isJsonObject = (value: unknown): value is JsonObject =>
 export const jsonObjectSchema = z.custom<JsonObject>(isJsonObject, "must be a JSON object");
 
 /** A column of a packed form. A plain loop is up to 50 times as fast as `z.array(z.int())`. */
-export const integersSchema = z.custom<number[]>(
-  (value) => Array.isArray(value) && value.every(Number.isSafeInteger),
-  "must be an array of integers",
-);
+function isIntegers(value: unknown): value is number[] {
+  if (!Array.isArray(value)) return false;
+  for (let i = 0; i < value.length; i++) if (!Number.isSafeInteger(value[i])) return false;
+  return true;
+}
+
+export const integersSchema = z.custom<number[]>(isIntegers, "must be an array of integers");
 
 export const vectorSchema = z.object({ x: z.number(), y: z.number(), z: optional(z.number()) });
 export type Vector = z.output<typeof vectorSchema>;

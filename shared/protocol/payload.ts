@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from "./fields.ts";
 export class UnreadableError extends Error {}
 
 export interface PayloadOptions {
-  /** Throws if the bytes are not gzip or inflate past the runtime's limit. */
+  /** Throws if the bytes are not gzip or inflate past the runtime's limit. The next call may reuse the result. */
   gunzip: (bytes: Uint8Array) => Uint8Array;
   maxJsonDepth: number;
 }
@@ -17,7 +17,7 @@ export const isGzip = (payload: Uint8Array): boolean => payload[0] === 0x1f && p
 export function readPayload(payload: Uint8Array, options: PayloadOptions): JsonObject {
   const bytes = isGzip(payload) ? attempt("its gzip cannot be inflated", () => options.gunzip(payload)) : payload;
   const text = attempt("it is not UTF-8 text", () => utf8.decode(bytes));
-  if (options.maxJsonDepth < bytes.length && nestsDeeper(bytes, options.maxJsonDepth)) {
+  if (opensMoreThan(text, options.maxJsonDepth) && nestsDeeper(bytes, options.maxJsonDepth)) {
     throw new UnreadableError(`its JSON nests deeper than ${options.maxJsonDepth} levels; flatten it`);
   }
   const json = attempt("it is not JSON, which has no NaN, Infinity or decimal comma", (): unknown => JSON.parse(text));
@@ -31,6 +31,15 @@ function attempt<T>(fault: string, action: () => T): T {
   } catch (cause) {
     throw new UnreadableError(`${fault} (${cause instanceof Error ? cause.message : cause})`, { cause });
   }
+}
+
+/** A packed payload is long but has few brackets, and counting those is far quicker than `nestsDeeper`. */
+function opensMoreThan(text: string, most: number): boolean {
+  let left = most;
+  for (const bracket of ["[", "{"]) {
+    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) if (--left < 0) return true;
+  }
+  return false;
 }
 
 const QUOTE = 0x22;

@@ -28,31 +28,48 @@ const reader =
   (json: JsonObject): T =>
     parse(schema, json);
 
-const upReaders = {
-  status: reader(statusSchema),
-  manifest: reader(manifestSchema),
-  board: reader(boardSchema),
-  scene: reader(sceneSchema),
-  physics: (json: JsonObject) => (json.packed ? parse(packedPhysicsSchema, json) : parse(physicsSchema, json)),
-  profile: (json: JsonObject) =>
-    json.packed ? unpackProfile(parse(packedProfileSchema, json)) : toFrameBatch(parse(profileSchema, json)),
-  event: reader(eventSchema),
-  reported: reader(reportedSchema),
-  result: reader(resultSchema),
-};
+type Prepare = <T>(schema: z.ZodType<T>) => z.ZodType<T>;
+
+/** `prepare` gets each schema before its first use. The console compiles them, which a page may not. */
+export function upReaders(prepare: Prepare) {
+  const read = <T>(schema: z.ZodType<T>): ((json: JsonObject) => T) => {
+    let prepared: z.ZodType<T> | undefined;
+    return (json) => {
+      prepared ??= prepare(schema);
+      return parse(prepared, json);
+    };
+  };
+  const [physics, packedPhysics] = [read(physicsSchema), read(packedPhysicsSchema)];
+  const [profile, packedProfile] = [read(profileSchema), read(packedProfileSchema)];
+  const kinds = {
+    status: read(statusSchema),
+    manifest: read(manifestSchema),
+    board: read(boardSchema),
+    scene: read(sceneSchema),
+    physics: (json: JsonObject) => (json.packed ? packedPhysics(json) : physics(json)),
+    profile: (json: JsonObject) => (json.packed ? unpackProfile(packedProfile(json)) : toFrameBatch(profile(json))),
+    event: read(eventSchema),
+    reported: read(reportedSchema),
+    result: read(resultSchema),
+  };
+  return { envelope: read(envelopeSchema), kinds };
+}
+
+const plainReaders = upReaders((schema) => schema);
+type Kinds = typeof plainReaders.kinds;
 
 /** Each reads a `down` payload, and throws `UnreadableError`. */
 export const downReaders = { config: reader(configSchema), command: reader(commandSchema) };
 
-export type UpKind = keyof typeof upReaders;
-export type UpValue<K extends UpKind> = ReturnType<(typeof upReaders)[K]>;
+export type UpKind = keyof Kinds;
+export type UpValue<K extends UpKind> = ReturnType<Kinds[K]>;
 export type UpPayload = { [K in UpKind]: Envelope & { kind: K; value: UpValue<K> } }[UpKind];
 
-export const upKinds = Object.keys(upReaders) as UpKind[];
-export const isUpKind = (kind: string): kind is UpKind => Object.hasOwn(upReaders, kind);
+export const upKinds = Object.keys(plainReaders.kinds) as UpKind[];
+export const isUpKind = (kind: string): kind is UpKind => Object.hasOwn(plainReaders.kinds, kind);
 
 /** Throws `UnreadableError`, which names the field at fault. */
-export function readUp(kind: UpKind, json: JsonObject): UpPayload {
-  const { session, seq, t } = parse(envelopeSchema, json);
-  return { kind, session, seq, t, value: upReaders[kind](json) } as UpPayload;
+export function readUp(kind: UpKind, json: JsonObject, { envelope, kinds } = plainReaders): UpPayload {
+  const { session, seq, t } = envelope(json);
+  return { kind, session, seq, t, value: kinds[kind](json) } as UpPayload;
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
 
 const ROOT = "playtwin/v1/";
-const ID = /^[A-Za-z0-9_-]{1,64}$/;
+const ID_CHARS = "[A-Za-z0-9_-]{1,64}";
+const ID = new RegExp(`^${ID_CHARS}$`);
+const TOPIC = new RegExp(`^${ROOT}(up|down)/(${ID_CHARS})/(${ID_CHARS})/([^/]+)$`);
 export const ID_RULE = "must be 1 to 64 characters of A-Z a-z 0-9 _ -";
 
 export const isId = (text: string): boolean => ID.test(text);
@@ -31,11 +33,8 @@ export const isPlaytwinTopic = (topic: string): boolean => topic.startsWith(ROOT
 
 /** The levels of a well-formed `up` or `down` topic. The kind is not checked. */
 export function parseTopic(topic: string): TopicParts | undefined {
-  if (!isPlaytwinTopic(topic)) return undefined;
-  const [way, game = "", device = "", kind, extra] = topic.slice(ROOT.length).split("/");
-  if (way !== "up" && way !== "down") return undefined;
-  if (!kind || extra !== undefined || !isId(game) || !isId(device)) return undefined;
-  return { way, game, device, kind };
+  const levels = TOPIC.exec(topic);
+  return levels ? ({ way: levels[1], game: levels[2], device: levels[3], kind: levels[4] } as TopicParts) : undefined;
 }
 
 /** The console's own unrecorded topics. Only the console publishes here. */

@@ -33,15 +33,22 @@ export function place(payload: UpPayload, t: number): Placed {
   }
   if (payload.kind === "profile") {
     placeFrames(payload.value, t);
-    spanTimes(placed, [...payload.value.t, ...payload.value.pauses.map((pause) => pause.t)]);
+    const { t: starts, pauses } = payload.value;
+    spanTimes(placed, pauses.length > 0 ? [...starts, ...pauses.map((pause) => pause.t)] : starts);
   }
   return placed;
 }
 
-function spanTimes(placed: Placed, times: number[]): void {
+function spanTimes(placed: Placed, times: ArrayLike<number>): void {
   if (times.length === 0) return;
-  placed.t = times.reduce((a, b) => Math.min(a, b));
-  placed.endT = times.reduce((a, b) => Math.max(a, b));
+  let first = Infinity;
+  let last = -Infinity;
+  for (let i = 0; i < times.length; i++) {
+    first = Math.min(first, times[i] ?? first);
+    last = Math.max(last, times[i] ?? last);
+  }
+  placed.t = first;
+  placed.endT = last;
 }
 
 /** Reads a message from the feed or from a window of the store, which hold only readable `up` messages. */

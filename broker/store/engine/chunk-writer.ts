@@ -26,11 +26,11 @@ function sessionSpan(records: BlockRecord[]): (number | null)[] {
   return [fromT, toT, baseT, fromSeq, toSeq].map(orNull);
 }
 
-/** Large gzipped payloads gain nothing from a second pass, and are quicker to read without one. */
+/** Gzipped payloads gain little from a second pass, and are quicker to read without one. */
 function isMostlyGzip(records: BlockRecord[], bytes: number): boolean {
   let gzipBytes = 0;
   for (const { payload } of records) if (isGzip(payload)) gzipBytes += payload.length;
-  return gzipBytes > 0.85 * bytes;
+  return gzipBytes > 0.75 * bytes;
 }
 
 /** Writes streams, which are in order of topic, as the chunks of one segment. */
@@ -48,7 +48,7 @@ export function* writeChunks(db: Database, segment: number, storedAt: number, st
       kind === null ? tiers.ordinary : kind === "physics" || kind === "profile" ? tiers.detail : tiers.outline;
     const span = session === undefined ? [null, null, null, null, null] : sessionSpan(records);
     const worthTrying = session === undefined || !isMostlyGzip(records, block.bytes);
-    const data = compress(block.finish(), worthTrying);
+    const data = compress(block.finishInPlace(), worthTrying);
     const id = db.run(
       "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...[segment, tier, storedAt, records.length, data.length],

@@ -1,19 +1,14 @@
 import { topicMatcher } from "../../../shared/protocol/filters.ts";
 import { type SessionKey, sessionPath, upTopic } from "../../../shared/protocol/topics.ts";
-import { type BlockRecord, BlockWriter } from "../block.ts";
+import type { BlockRecord } from "../block.ts";
 import type { MessageQuery } from "../store.ts";
 import { holdsAny, type TopicChunk, topicHash, topicRange } from "./chunks.ts";
 import type { Parts } from "./compaction.ts";
 import { keyBytes, keyText } from "./database.ts";
+import { type Blocks, inBlocks } from "./in-blocks.ts";
 import { merge, type Order } from "./merge.ts";
 import { type Selection, sourcesOf } from "./sources.ts";
 import { readTopicTotals } from "./topic-totals.ts";
-
-/** The main thread decodes a block in one go, so it is kept small. */
-const BLOCK_BYTES = 192 * 1024;
-
-/** A read hands over what it has at least this often, even if that is nothing, so that its reader can leave. */
-const ANSWER_MS = 250;
 
 type Arrivals = NonNullable<Selection["compacted"]>;
 const NEVER: Arrivals = { fromTime: Infinity, toTime: -Infinity };
@@ -21,27 +16,6 @@ const NEVER: Arrivals = { fromTime: Infinity, toTime: -Infinity };
 const OLDEST_FIRST: Order = { timeSign: 1, idSign: 1 };
 const NEWEST_FIRST: Order = { timeSign: -1, idSign: -1 };
 const BY_ID: Order = { timeSign: 0, idSign: 1 };
-
-/** The last block is the return value, which saves a short read one trip between the threads. */
-export type Blocks = AsyncGenerator<Uint8Array, Uint8Array | undefined>;
-
-export async function* inBlocks(runs: AsyncIterable<BlockRecord[]>, limit = Infinity): Blocks {
-  const writer = new BlockWriter();
-  let left = limit;
-  let lastAnswer = performance.now();
-  for await (const run of runs) {
-    for (const record of run.slice(0, left)) {
-      writer.copy(record);
-      if (writer.bytes >= BLOCK_BYTES) yield writer.finish();
-    }
-    left -= run.length;
-    if (left <= 0) break;
-    if (performance.now() - lastAnswer < ANSWER_MS) continue;
-    yield writer.finish();
-    lastAnswer = performance.now();
-  }
-  return writer.bytes > 0 ? writer.finish() : undefined;
-}
 
 const select = (parts: Parts, selection: Selection, order: Order) => merge(sourcesOf(parts, selection, order), order);
 

@@ -1,9 +1,11 @@
+import type { Range } from "../../../shared/protocol/message.ts";
 import { type UpKind, upKinds } from "../../../shared/protocol/registry.ts";
 import { type SessionKey, sessionPath, upTopic } from "../../../shared/protocol/topics.ts";
 import type { BlockRecord } from "../block.ts";
 import type { WindowQuery } from "../store.ts";
 import { loadChunk, type SessionChunk, segmentOf } from "./chunks.ts";
 import type { Parts } from "./compaction.ts";
+import type { Generation } from "./generation.ts";
 import { Pace } from "./pace.ts";
 
 const seqRank = ({ seq }: BlockRecord): number => (Number.isNaN(seq) ? Infinity : seq);
@@ -11,7 +13,14 @@ const seqRank = ({ seq }: BlockRecord): number => (Number.isNaN(seq) ? Infinity 
 /** The order of a timeline's track. */
 const compare = (a: BlockRecord, b: BlockRecord): number => a.fromT - b.fromT || seqRank(a) - seqRank(b) || a.id - b.id;
 
-async function* recordsOfKind({ db, journal }: Parts, key: SessionKey, kind: UpKind, from: number, to: number) {
+/** `reachMs` is absent for a kind without chunks. */
+function* recordsOfKind(
+  { db, journal }: Parts,
+  key: SessionKey,
+  kind: UpKind,
+  { from = -Infinity, to = Infinity }: Range,
+  reachMs?: number,
+) {
   const session = sessionPath(key);
   const endSegment = segmentOf(journal.generations[0]?.number ?? 0);
   const recent = journal.generations
@@ -32,7 +41,6 @@ async function* recordsOfKind({ db, journal }: Parts, key: SessionKey, kind: UpK
     record.counts && record.fromT <= to && (!base || record.toT >= from || compare(record, base) >= 0);
 
   for (const records of recent) seekBase(records);
-  const reachMs = db.get<{ ms: number }>("SELECT ms FROM reach WHERE session = ? AND kind = ?", session, kind)?.ms;
   const loaded = new Map<number, BlockRecord[]>();
   const chunksBetween = (first: number, last: number, rest: string, ...values: number[]): SessionChunk[] =>
     reachMs === undefined
@@ -53,16 +61,27 @@ async function* recordsOfKind({ db, journal }: Parts, key: SessionKey, kind: UpK
     if (loaded.size === 0) break;
   }
 
-  const pace = new Pace();
   const last = recent.flatMap((records) => records.filter(needed));
   for (const { id } of chunksBetween(baseT(), to, "ORDER BY fromT")) {
     yield (loaded.get(id) ?? loadChunk(db, id)).filter(needed);
-    await pace.rest();
   }
   yield last;
 }
 
 export async function* windowRecords(parts: Parts, key: SessionKey, query: WindowQuery): AsyncGenerator<BlockRecord[]> {
-  const { from = -Infinity, to = Infinity, kinds = upKinds } = query;
-  for (const kind of new Set(kinds)) yield* recordsOfKind(parts, key, kind, from, to);
+  const { db, journal } = parts;
+  const pace = new Pace();
+  let reach: { kind: string; ms: number }[] = [];
+  let reachAsOf: Generation | undefined;
+  for (const kind of new Set(query.kinds ?? upKinds)) {
+    if (reachAsOf !== journal.generations[0]) {
+      reach = db.all("SELECT kind, ms FROM reach WHERE session = ?", sessionPath(key));
+      reachAsOf = journal.generations[0];
+    }
+    for (const records of recordsOfKind(parts, key, kind, query, reach.find((one) => one.kind === kind)?.ms)) {
+      if (records.length === 0) continue;
+      yield records;
+      await pace.rest();
+    }
+  }
 }

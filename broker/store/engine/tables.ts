@@ -14,7 +14,7 @@ export function writeTable(db: Database, [name, key, value]: TableWrite): void {
 
 export function getFromTable(db: Database, held: TableWrite[], name: string, key: string): Uint8Array | undefined {
   const write = held.findLast((one) => one[0] === name && one[1] === key);
-  if (write) return write[2]?.slice();
+  if (write) return write[2] && Uint8Array.from(write[2]);
   const row = db.get<{ value: ArrayBuffer }>(
     "SELECT value FROM entries WHERE name = ? AND key = ?",
     name,

@@ -29,29 +29,43 @@ export interface FrameBatch {
   pauses: readonly Pause[];
 }
 
-export const unmeasured = (frames: number): Float64Array => new Float64Array(frames).fill(Number.NaN);
+const unmeasured = (frames: number): Float64Array => new Float64Array(frames).fill(Number.NaN);
 
-export function emptyBatch(frames: number, zones: number): FrameBatch {
+/** All columns share one buffer: a console makes thousands of batches a second, and each buffer burdens its GC. */
+export function emptyBatch(frames: number, zones: number, counterNames: readonly string[] = []): FrameBatch {
+  const frameBytes = 8 * frames * (4 + counterNames.length);
+  const buffer = new ArrayBuffer(frameBytes + 25 * zones + 4 * (frames + 1));
+  let used = 0;
+  /** Wide columns must be taken first, so that each is aligned. */
+  function take<T extends { byteLength: number }>(Column: ColumnType<T>, length: number): T {
+    const column = new Column(buffer, used, length);
+    used += column.byteLength;
+    return column;
+  }
+  const perFrame = (): Float64Array => take(Float64Array, frames).fill(Number.NaN);
+  const counters = new Map(counterNames.map((name) => [name, perFrame()]));
+  const [startMs, ms] = [take(Float64Array, zones), take(Float64Array, zones)];
   return {
-    t: unmeasured(frames),
-    ms: new Float64Array(frames),
-    cpuMs: unmeasured(frames),
-    gpuMs: unmeasured(frames),
-    zoneStart: new Uint32Array(frames + 1),
+    t: perFrame(),
+    ms: take(Float64Array, frames),
+    cpuMs: perFrame(),
+    gpuMs: perFrame(),
+    zoneStart: take(Uint32Array, frames + 1),
     zones: {
-      name: new Uint32Array(zones),
-      thread: new Uint32Array(zones),
-      depth: new Uint8Array(zones),
-      startMs: new Float64Array(zones),
-      ms: new Float64Array(zones),
+      name: take(Uint32Array, zones),
+      thread: take(Uint32Array, zones),
+      depth: take(Uint8Array, zones),
+      startMs,
+      ms,
     },
     names: [],
     threads: [MAIN_THREAD],
-    counters: new Map(),
+    counters,
     pauses: [],
   };
 }
 
+type ColumnType<T> = new (buffer: ArrayBuffer, offset: number, length: number) => T;
 type PlainZones = NonNullable<Profile["frames"][number]["zones"]>;
 
 function indexOf(indexes: Map<string, number>, name: string): number {
@@ -108,8 +122,8 @@ export function toFrameBatch({ frames, pauses = [] }: Profile): FrameBatch {
 /** Lets each frame without a time follow the frame before it, beginning at the message's `t`. */
 export function placeFrames(batch: FrameBatch, t: number): void {
   let next = t;
-  for (const [i, ms] of batch.ms.entries()) {
+  for (let i = 0; i < batch.t.length; i++) {
     if (Number.isNaN(batch.t[i])) batch.t[i] = next;
-    next = (batch.t[i] ?? 0) + ms;
+    next = (batch.t[i] ?? 0) + (batch.ms[i] ?? 0);
   }
 }

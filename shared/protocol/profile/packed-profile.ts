@@ -5,10 +5,13 @@ import { protocolLimits } from "../limits.ts";
 import { UnreadableError } from "../payload.ts";
 import { emptyBatch, type FrameBatch, MAIN_THREAD } from "./frame-batch.ts";
 
-const measuredSchema = z.custom<(number | null)[]>(
-  (value) => Array.isArray(value) && value.every((item) => item === null || Number.isFinite(item)),
-  "must be an array of numbers and nulls",
-);
+function isMeasured(value: unknown): boolean {
+  if (!Array.isArray(value)) return false;
+  for (let i = 0; i < value.length; i++) if (value[i] !== null && !Number.isFinite(value[i])) return false;
+  return true;
+}
+
+const measuredSchema = z.custom<(number | null)[]>(isMeasured, "must be an array of numbers and nulls");
 
 /** The packed form: a batch of frames that stands alone. Times are whole microseconds; `null` is not measured. */
 export const packedProfileSchema = z.object({
@@ -45,8 +48,12 @@ function expect(holds: boolean, field: string, rule: string): void {
   if (!holds) throw new UnreadableError(`${field}: ${rule}`);
 }
 
+function within(column: number[], end: number): boolean {
+  for (let i = 0; i < column.length; i++) if ((column[i] ?? 0) < 0 || (column[i] ?? 0) >= end) return false;
+  return true;
+}
+
 function checkColumns({ frames, zones, names, threads = [MAIN_THREAD], counters = [] }: PackedProfile): void {
-  const within = (column: number[], end: number): boolean => column.every((value) => value >= 0 && value < end);
   const frameColumns = [...Object.values(frames), ...counters.map((counter) => counter.values)];
   const zoneCount = frames.zones.reduce((sum, count) => sum + count, 0);
   const sameLength = (columns: unknown[][], length: number): boolean => columns.every((c) => c.length === length);
@@ -62,8 +69,12 @@ function checkColumns({ frames, zones, names, threads = [MAIN_THREAD], counters 
 /** Throws `UnreadableError` if the columns do not fit together. */
 export function unpackProfile(packed: PackedProfile): FrameBatch {
   checkColumns(packed);
-  const { frames, zones } = packed;
-  const batch = emptyBatch(frames.us.length, zones.us.length);
+  const { frames, zones, counters = [] } = packed;
+  const batch = emptyBatch(
+    frames.us.length,
+    zones.us.length,
+    counters.map((counter) => counter.name),
+  );
   batch.zones.name.set(zones.name);
   batch.zones.depth.set(zones.depth);
   batch.zones.thread.set(zones.thread ?? []);
@@ -71,7 +82,8 @@ export function unpackProfile(packed: PackedProfile): FrameBatch {
   const nextStartUs = [0];
   let endUs = 0;
   let z = 0;
-  for (const [i, us] of frames.us.entries()) {
+  for (let i = 0; i < frames.us.length; i++) {
+    const us = frames.us[i] ?? 0;
     const startUs = endUs + (frames.gapUs[i] ?? 0);
     expect(startUs >= 0, "frames.gapUs", "must not put a frame before the session's start");
     endUs = startUs + us;
@@ -93,8 +105,12 @@ export function unpackProfile(packed: PackedProfile): FrameBatch {
     }
     batch.zoneStart[i + 1] = z;
   }
-  for (const { name, values } of packed.counters ?? []) {
-    batch.counters.set(name, new Float64Array(values.map((value) => value ?? Number.NaN)));
+  for (const { name, values } of counters) {
+    const column = batch.counters.get(name) ?? [];
+    for (let i = 0; i < values.length; i++) column[i] = values[i] ?? Number.NaN;
   }
-  return { ...batch, names: packed.names, threads: packed.threads ?? batch.threads, pauses: packed.pauses ?? [] };
+  batch.names = packed.names;
+  batch.threads = packed.threads ?? batch.threads;
+  batch.pauses = packed.pauses ?? batch.pauses;
+  return batch;
 }
