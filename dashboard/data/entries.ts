@@ -1,17 +1,24 @@
 import type { Api } from "../../shared/api/client.ts";
 import { getWindow } from "../../shared/api/sessions.ts";
-import { decodeRecords } from "../../shared/protocol/records.ts";
+import { isGzip } from "../../shared/protocol/payload.ts";
+import { decodeRecords, encodeRecords } from "../../shared/protocol/records.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
 import { gunzip } from "./gunzip.ts";
 import type { Span } from "./span.ts";
 
-/** The longest that reading keeps the thread from drawing and from input. */
+/** Reading gives way to drawing and input after this long. Where those are slow, it takes as long as they did. */
 const SLICE_MS = 8;
 
 /** The console has read each of these messages within its own limits already. */
 const payloadOptions = { gunzip, maxJsonDepth: Infinity };
+
+/** The same records with no gzip left in them. The worker does this part of the reading for the page. */
+export const inflateRecords = (records: Uint8Array): Uint8Array =>
+  encodeRecords(
+    decodeRecords(records).map((one) => (isGzip(one.payload) ? { ...one, payload: gunzip(one.payload) } : one)),
+  );
 
 /** One session's entries in a message of the feed. */
 export const feedEntries = (records: Uint8Array, session: string): Entry[] =>
@@ -32,9 +39,10 @@ export async function fetchEntries(
   for (const message of messages) {
     entries.push(readEntry(message, payloadOptions));
     if (performance.now() < sliceEnd) continue;
+    const pausedAt = performance.now();
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();
-    sliceEnd = performance.now() + SLICE_MS;
+    sliceEnd = performance.now() + Math.max(SLICE_MS, performance.now() - pausedAt);
   }
   return entries;
 }

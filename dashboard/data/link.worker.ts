@@ -1,5 +1,7 @@
 import "./no-eval.ts";
 import { createApi } from "../../shared/api/client.ts";
+import { CONSOLE_PREFIX } from "../../shared/protocol/topics.ts";
+import { inflateRecords } from "./entries.ts";
 import { connectLink } from "./mqtt-link.ts";
 import { PageQueue } from "./page-queue.ts";
 import { WallFeed } from "./wall-feed.ts";
@@ -31,10 +33,13 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   }
   if (data.type === "subscribe") {
     const { id, filter } = data;
+    // A payload is a view, and posting it as it is would clone the whole buffer behind it.
+    const prepare = filter.startsWith(`${CONSOLE_PREFIX}feed/`)
+      ? inflateRecords
+      : (bytes: Uint8Array) => new Uint8Array(bytes);
     const unsubscribe = link.subscribe(
       filter,
-      // The payload is a view, and posting it would clone the whole buffer behind it.
-      (topic, payload) => queue.push({ type: "message", id, topic, payload: new Uint8Array(payload) }),
+      (topic, payload) => queue.push({ type: "message", id, topic, payload: prepare(payload) }),
       () => queue.push({ type: "ready", id }),
     );
     unsubscribes.set(id, unsubscribe);

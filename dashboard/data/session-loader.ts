@@ -17,11 +17,15 @@ const FIRST_LOAD_MS = 100;
 const MARKS_SLICE_MS = 10 * 60_000;
 const TRIM_STEP_MS = 1000;
 const RETRY_MS = 1000;
+/** A live window begins at the known end of the session, so that must not be much older than this. */
+const FRESH_END_MS = 3000;
 
 interface LoaderOptions {
   api: Api;
   link: Link;
   key: SessionKey;
+  /** The session's length, if it has just been asked for. That saves a request. */
+  endT?: number;
   onChange?: () => void;
 }
 
@@ -48,16 +52,18 @@ export class SessionLoader {
   #cursorT?: number;
   #aheadMs = 0;
   #trimmedAtT = 0;
-  #knowsEnd = false;
-  /** The span whose marks have yet to be read. The feed brings the later ones. */
-  #unmarked?: Span;
+  /** When `endT` was last asked for; undefined while it has to be asked for again. */
+  #endAskedAtMs?: number;
+  /** The time from which marks have yet to be read. */
+  #unmarkedT?: number = 0;
   #request?: { abort: AbortController; urgent: boolean };
   #running = false;
   #closed = false;
 
   constructor(options: LoaderOptions) {
     this.#options = options;
-    const { link, key } = options;
+    const { link, key, endT } = options;
+    if (endT !== undefined) this.#learnEnd(endT);
     this.#unsubscribe = link.subscribe(
       feedTopic(key, "+"),
       (_, records) => this.#take(feedEntries(records, key.session)),
@@ -131,7 +137,8 @@ export class SessionLoader {
   /** Anything may have been missed, at any `t`: a device's backlog is older than its last message. */
   #backfill(): void {
     this.#request?.abort.abort();
-    this.#knowsEnd = false;
+    if (performance.now() - (this.#endAskedAtMs ?? 0) > FRESH_END_MS) this.#endAskedAtMs = undefined;
+    this.#unmarkedT = 0;
     for (const lane of this.#lanes) lane.held = undefined;
     void this.#run();
   }
@@ -158,7 +165,7 @@ export class SessionLoader {
 
   /** In order of need: the picture at the cursor, what is around it, the marks of the whole session. */
   #nextLoad(): ((signal: AbortSignal) => Promise<void>) | undefined {
-    if (!this.#knowsEnd) return (signal) => this.#loadEnd(signal);
+    if (this.#endAskedAtMs === undefined) return (signal) => this.#loadEnd(signal);
     const t = this.#t;
     const empty = this.#lanes.filter((lane) => !holds(lane.held, t));
     const first = { from: t, to: this.#cursorT === undefined ? Infinity : t + FIRST_LOAD_MS };
@@ -167,16 +174,19 @@ export class SessionLoader {
       const span = lane.lacking(t);
       if (span) return (signal) => this.#loadWindow([lane], span, signal);
     }
-    const unmarked = this.#unmarked;
-    return unmarked && ((signal) => this.#loadMarks(unmarked, signal));
+    const unmarkedT = this.#unmarkedT;
+    return unmarkedT === undefined ? undefined : (signal) => this.#loadMarks(unmarkedT, signal);
   }
 
   async #loadEnd(signal: AbortSignal): Promise<void> {
     const { durationMs } = await this.#options.api(getSession, { params: this.#options.key, signal });
     signal.throwIfAborted();
-    this.endT = Math.max(this.endT, durationMs);
-    this.#knowsEnd = true;
-    this.#unmarked = { from: 0, to: this.endT };
+    this.#learnEnd(durationMs);
+  }
+
+  #learnEnd(endT: number): void {
+    this.endT = Math.max(this.endT, endT);
+    this.#endAskedAtMs = performance.now();
     this.#moveLanes();
   }
 
@@ -189,13 +199,14 @@ export class SessionLoader {
     this.#take(entries);
   }
 
-  async #loadMarks({ from, to }: Span, signal: AbortSignal): Promise<void> {
+  async #loadMarks(from: number, signal: AbortSignal): Promise<void> {
     const { api, key } = this.#options;
     // The slices grow, so that even a `t` that is really a Unix time takes few requests.
     const sliceTo = from + Math.max(MARKS_SLICE_MS, from / 8);
-    const entries = await fetchEntries(api, key, { from, to: sliceTo, kinds: markKinds }, signal);
+    const to = sliceTo < this.endT ? sliceTo : Infinity;
+    const entries = await fetchEntries(api, key, { from, to, kinds: markKinds }, signal);
     signal.throwIfAborted();
     for (const entry of entries) this.marks.add(entry, (t) => holds(this.#rest.wanted, t));
-    this.#unmarked = sliceTo < to ? { from: sliceTo, to } : undefined;
+    this.#unmarkedT = to === Infinity ? undefined : to;
   }
 }

@@ -78,7 +78,13 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
   const liveView = (endT: number): Span => fitView({ from: endT - liveViewMs, to: endT }, endT);
 
   return createStore<SessionState>((set, get) => {
-    const loader = new SessionLoader({ api, link, key, onChange: () => update({ version: get().version + 1 }) });
+    const loader = new SessionLoader({
+      api,
+      link,
+      key,
+      endT: detail.durationMs,
+      onChange: () => update({ version: get().version + 1 }),
+    });
 
     function update(change: Partial<SessionState>): void {
       const next = { ...get(), ...change };
