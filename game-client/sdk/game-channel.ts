@@ -17,9 +17,11 @@ export class GameChannel implements Channel {
   readonly #lost = new Map<LossCause, number>();
   #lastT = 0;
 
-  constructor(now = () => performance.now(), onProblem = (message: string) => console.warn(`Playtwin: ${message}`)) {
-    const origin = now();
-    this.clock = () => now() - origin;
+  constructor(now?: () => number, onProblem = (message: string) => console.warn(`Playtwin: ${message}`)) {
+    // In a page, looking up the global costs twice as much as reading its clock.
+    const source = now ? { now } : performance;
+    const origin = source.now();
+    this.clock = () => source.now() - origin;
     this.#onProblem = onProblem;
   }
 

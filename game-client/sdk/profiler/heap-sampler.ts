@@ -1,7 +1,7 @@
 import type { RecordedFrame } from "../orders.ts";
 
 /** Reading the heap's size costs too much for every frame. A slow frame is always sampled, to show if it collected. */
-const PERIOD_MS = 100;
+const PERIOD_MS = 250;
 const SLOW_FRAME_MS = 40;
 
 /** Returns the function to call as a frame ends. No runtime announces collections, so a drop in size estimates them. */

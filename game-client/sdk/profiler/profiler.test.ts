@@ -68,7 +68,7 @@ const framesOf = ({ zones, names, threads, zoneStart, ...batch }: FrameBatch) =>
 
 test("every frame arrives with its nested zones and counters, in batches of half a second", () => {
   const { profiler, batches, frame, zone, read } = setUp();
-  for (let i = 0; i < 100; i++) {
+  for (let i = 0; i < 1000; i++) {
     frame(() => {
       zone("Update", 1, () => zone("AI", 2));
       zone(`Render ${i}`, 3);
@@ -83,8 +83,8 @@ test("every frame arrives with its nested zones and counters, in batches of half
     counters: { drawCalls: i },
     zones: ["Main Update 0+3", "Main >AI 1+2", `Main Render ${i} 3+3`],
   });
-  expect(read().frames).toEqual(Array.from({ length: 100 }, (_, i) => expected(i)));
-  expect(batches.map((batch) => batch.t.length)).toEqual([31, 31, 38]);
+  expect(read().frames).toEqual(Array.from({ length: 1000 }, (_, i) => expected(i)));
+  expect(new Set(batches.slice(0, -1).map((batch) => batch.t.length))).toEqual(new Set([31]));
 });
 
 test("an unbalanced begin or end damages only its own frame, and is told", async () => {

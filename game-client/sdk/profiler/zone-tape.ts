@@ -5,6 +5,8 @@ import { Tape } from "../tape.ts";
 
 /** Over the frames of one batch. It bounds a game that marks zones and never ends a frame. */
 const MAX_ZONES = 200_000;
+/** Past this the table is begun again, so that names made up as the game goes cannot fill it. */
+const MAX_KEPT_NAMES = 512;
 
 /** Nested zones in the order of their start. Opening and closing one allocates nothing. */
 export class ZoneTape {
@@ -13,8 +15,8 @@ export class ZoneTape {
   depth = 0;
   readonly #channel: Channel;
   readonly #tape = new Tape();
-  /** Names are looked up only when the tape is cut, so made-up names cannot fill a table. */
-  readonly #names: string[] = [];
+  #names: string[] = [];
+  readonly #nameIndexes = new Map<string, number>();
   /** Where each open zone stands, or -1 for one that was left out. */
   readonly #open = new Int32Array(protocolLimits.maxZoneDepth + 1);
 
@@ -30,7 +32,8 @@ export class ZoneTape {
     }
     const at = this.#tape.extend(ZONE_STRIDE);
     const { numbers } = this.#tape;
-    this.#names[this.count++] = name;
+    this.count++;
+    numbers[at + ZoneField.name] = this.#nameIndexes.get(name) ?? this.#addName(name);
     numbers[at + ZoneField.thread] = thread;
     numbers[at + ZoneField.depth] = depth;
     numbers[at + ZoneField.startT] = startT;
@@ -55,7 +58,7 @@ export class ZoneTape {
   /** Ends what the game left open, so that the fault stays within one frame. */
   endAll(t: number): void {
     if (this.depth === 0) return;
-    const name = this.#names[(this.#open[0] ?? 0) / ZONE_STRIDE];
+    const name = this.#nameAt(this.#open[0] ?? 0);
     this.#channel.problem(`Zone "${name}" was still open when its frame ended: a profiler.end() is missing.`);
     while (this.depth > 0) this.end(t);
   }
@@ -63,31 +66,43 @@ export class ZoneTape {
   /** Empties this tape into another, as zones of `thread`. No zone may be open. */
   moveTo(target: ZoneTape | undefined, thread: number): void {
     const { numbers } = this.#tape;
-    for (let z = 0, at = 0; z < this.count; z++, at += ZONE_STRIDE) {
+    for (let at = 0; at < this.#tape.length; at += ZONE_STRIDE) {
       const depth = numbers[at + ZoneField.depth] ?? 0;
       const startT = numbers[at + ZoneField.startT] ?? 0;
-      target?.add(this.#names[z] ?? "", thread, depth, startT, numbers[at + ZoneField.endT] ?? 0);
+      target?.add(this.#nameAt(at), thread, depth, startT, numbers[at + ZoneField.endT] ?? 0);
     }
     this.count = 0;
     this.#tape.length = 0;
+    this.#forgetOldNames();
   }
 
   /** Removes the first `count` zones, which must have ended. */
   cut(count: number): { names: string[]; numbers: Float64Array<ArrayBuffer> } {
     const numbers = this.#tape.cut(count * ZONE_STRIDE);
-    const indexes = new Map<string, number>();
-    for (let z = 0; z < count; z++) {
-      const name = this.#names[z] ?? "";
-      let index = indexes.get(name);
-      if (index === undefined) {
-        index = indexes.size;
-        indexes.set(name, index);
-      }
-      numbers[z * ZONE_STRIDE + ZoneField.name] = index;
-    }
-    this.#names.copyWithin(0, count, this.count);
+    const names = this.#names;
     this.count -= count;
     for (let depth = 0; depth < this.depth; depth++) this.#open[depth] = (this.#open[depth] ?? 0) - numbers.length;
-    return { names: [...indexes.keys()].map(toName), numbers };
+    this.#forgetOldNames();
+    return { names, numbers };
+  }
+
+  #nameAt(at: number, names = this.#names): string {
+    return names[this.#tape.numbers[at + ZoneField.name] ?? 0] ?? "";
+  }
+
+  #addName(name: string): number {
+    this.#nameIndexes.set(name, this.#names.length);
+    return this.#names.push(toName(name)) - 1;
+  }
+
+  #forgetOldNames(): void {
+    const old = this.#names;
+    if (old.length <= MAX_KEPT_NAMES) return;
+    this.#names = [];
+    this.#nameIndexes.clear();
+    for (let at = 0; at < this.#tape.length; at += ZONE_STRIDE) {
+      const name = this.#nameAt(at, old);
+      this.#tape.numbers[at + ZoneField.name] = this.#nameIndexes.get(name) ?? this.#addName(name);
+    }
   }
 }

@@ -1,0 +1,194 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, type Page, test } from "@playwright/test";
+import mqtt from "mqtt";
+import { createServer as createViteServer } from "vite";
+import type * as sdk from "../../game-client/sdk/index.ts";
+import { getTwin, listDevices } from "../../shared/api/devices.ts";
+import { downTopic } from "../../shared/protocol/topics.ts";
+import { freePort, scratchDir, startConsole, type TestConsole } from "../support/console.ts";
+import { startProxy } from "../support/proxy.ts";
+import { recorded } from "../support/recorded.ts";
+
+declare const Playtwin: typeof sdk;
+declare const twin: sdk.Twin;
+
+const game = "page";
+let server: TestConsole;
+let site: Server;
+let siteUrl: string;
+
+// A game's own site, with no bundler and on another origin than the console.
+test.beforeAll(async () => {
+  server = await startConsole();
+  site = createServer(({ url = "" }, response) => {
+    const [, library] = /^\/(three\.\w+\.js)$/.exec(url) ?? [];
+    response.setHeader("content-type", library ? "text/javascript" : "text/html");
+    if (url === "/no-workers") response.setHeader("content-security-policy", "worker-src 'none'");
+    response.end(
+      library ? readFileSync(`node_modules/three/build/${library}`) : `<script src="${server.url}/sdk/playtwin.js"></script>`,
+    );
+  }).listen(0, "127.0.0.1");
+  await once(site, "listening");
+  siteUrl = `http://localhost:${(site.address() as AddressInfo).port}`;
+});
+
+test.afterAll(async () => {
+  site.close().closeAllConnections();
+  await server.close();
+});
+
+/** Loads the page and connects. Its `count` command counts its runs in localStorage. */
+async function open(page: Page, device: string, url = server.wsUrl, path = "/") {
+  await page.goto(siteUrl + path);
+  const session = await page.evaluate(
+    (options) => {
+      const count = { run: () => (localStorage.runs = Number(localStorage.runs ?? 0) + 1) };
+      Object.assign(globalThis, { twin: Playtwin.connect({ ...options, commands: { count } }) });
+      return twin.session;
+    },
+    { url, game, device, reconnectMs: 50, heartbeatMs: 100 },
+  );
+  return {
+    reaches: (state: string) => expect.poll(() => page.evaluate(() => twin.connection.state)).toBe(state),
+    stored: () => recorded(server, { game, device, session }),
+  };
+}
+
+test("from a script tag it measures frames, heap, long frames, Three.js and errors with no further code", async ({ page }) => {
+  const { stored } = await open(page, "plain");
+  await page.addScriptTag({
+    type: "module",
+    content: `import * as THREE from "/three.module.js";
+      const renderer = new THREE.WebGLRenderer();
+      const box = new THREE.Mesh(new THREE.BoxGeometry());
+      const scene = new THREE.Scene().add(box);
+      const camera = new THREE.PerspectiveCamera();
+      box.position.z = -5;
+      twin.mirrorThree(scene);
+      let frame = 0;
+      renderer.setAnimationLoop(() => {
+        box.position.x = Math.min(1, ++frame / 10);
+        renderer.render(scene, camera);
+        if (frame === 10) for (const end = performance.now() + 150; performance.now() < end; );
+        if (frame === 12) setTimeout(() => { throw new Error("Boom"); });
+        if (frame === 14) Promise.reject("Nobody listens");
+        if (frame === 30) document.title = "Done";
+      });`,
+  });
+  await expect(page).toHaveTitle("Done");
+  expect(page.workers()).toHaveLength(1);
+  await page.evaluate(() => twin.close());
+  await expect.poll(() => page.workers()).toEqual([]);
+
+  const { timeline, events } = await stored();
+  const batches = timeline.range("profile").map(({ value }) => value);
+  const most = (name: string): number =>
+    Math.max(...batches.flatMap(({ counters }) => [...(counters.get(name) ?? [])]).filter(Number.isFinite));
+  expect(Math.max(...batches.flatMap(({ ms }) => [...ms]))).toBeGreaterThanOrEqual(149);
+  expect(["drawCalls", "triangles", "geometries"].map(most)).toEqual([1, 12, 1]);
+  expect(most("textures")).toBeGreaterThanOrEqual(0);
+  expect(most("heapBytes")).toBeGreaterThan(1e6);
+  expect(most("longFrameMs")).toBeGreaterThanOrEqual(149);
+  expect(events).toMatchObject([{ level: "error", data: { message: "Boom" } }, { data: { message: "Nobody listens" } }]);
+  expect(await server.api(getTwin, { params: { game, device: "plain" } })).toMatchObject({
+    online: false,
+    scene: { shapes: [{ type: "box" }] },
+    physics: { bodies: [{ position: { x: 1, y: 0, z: -5 } }] },
+  });
+});
+
+test("the outbox, the config and command ids survive a reload, and a second tab takes turns", async ({ page, context }) => {
+  const link = await startProxy(server.wsUrl);
+  const operator = await mqtt.connectAsync(server.mqttUrl);
+  const sendDown = (kind: string, payload: object) =>
+    operator.publishAsync(downTopic({ game, device: "tabs" }, kind), JSON.stringify(payload), { qos: 2 });
+  const results = async (run: typeof first) => (await run.stored()).timeline.range("result").map(({ value }) => value.value);
+
+  const first = await open(page, "tabs", link.url);
+  await first.reaches("online");
+  await sendDown("config", { rev: "r1", values: { gravity: 3.7 } });
+  await sendDown("command", { id: "a", name: "count" });
+  await expect.poll(() => results(first)).toEqual([1]);
+  link.set({ outage: "refuse" });
+  await first.reaches("offline");
+  await page.evaluate(() => twin.event("offline"));
+  const savedChunks = `new Promise((resolve) => {
+    indexedDB.open("playtwin/page/tabs").onsuccess = ({ target }) =>
+      (target.result.transaction("outbox").objectStore("outbox").getAll().onsuccess = ({ target }) =>
+        resolve(target.result.map((chunk) => new TextDecoder().decode(chunk)).join()));
+  })`;
+  await expect.poll(() => page.evaluate(savedChunks)).toContain('"offline"');
+
+  const second = await open(page, "tabs", link.url);
+  expect(await page.evaluate(() => twin.config)).toEqual({ gravity: 3.7 });
+  link.set({});
+  await page.evaluate(() => twin.flush());
+  expect((await first.stored()).events).toEqual([{ name: "offline" }]);
+  await sendDown("command", { id: "a", name: "count" });
+  await sendDown("command", { id: "b", name: "count" });
+  await expect.poll(() => results(second)).toEqual([1, 2]);
+
+  const otherTab = await context.newPage();
+  await (await open(otherTab, "tabs")).reaches("online");
+  await second.reaches("standby");
+  await otherTab.close();
+  await second.reaches("online");
+  await operator.endAsync();
+  await link.close();
+});
+
+test("a hidden tab keeps sending with its timers stopped, and its hidden time is a pause", async ({ page }) => {
+  const { reaches, stored } = await open(page, "hidden");
+  await reaches("online");
+  // A driven Chromium never hides a tab, so the page is made to look like one at its most throttled.
+  const hiddenT = await page.evaluate(() => {
+    Object.assign(globalThis, { setTimeout: () => 0, requestAnimationFrame: () => 0 });
+    twin.physics({ bodies: [] });
+    Object.defineProperty(document, "hidden", { value: true, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+    twin.event("hidden");
+    return twin.now();
+  });
+  await expect.poll(async () => (await stored()).timeline.range("status", hiddenT + 300).length).toBeGreaterThan(0);
+  expect(await stored()).toMatchObject({ events: [{ name: "hidden" }], kinds: expect.arrayContaining(["physics"]) });
+
+  await page.evaluate(() => twin.close());
+  const batches = (await stored()).timeline.range("profile").map(({ value }) => value);
+  const pauses = batches.flatMap((batch) => batch.pauses);
+  expect(pauses).toMatchObject([{ reason: "hidden" }]);
+  expect(pauses[0].ms).toBeGreaterThanOrEqual(300);
+  expect(batches.flatMap(({ t }) => [...t]).filter((t) => t > hiddenT)).toEqual([]);
+});
+
+test("a page that forbids workers is told why there is no twin", async ({ page }) => {
+  await (await open(page, "strict", server.wsUrl, "/no-workers")).reaches("closed");
+  expect(await page.evaluate(() => twin.connection.reason)).toContain("worker-src blob:");
+});
+
+test("the example of 2,000 bodies runs under Vite and is mirrored", async ({ page }) => {
+  const port = await freePort();
+  const vite = await createViteServer({
+    root: "examples/falling-bodies",
+    cacheDir: scratchDir(),
+    logLevel: "warn",
+    server: { host: "127.0.0.1", port, watch: null },
+  });
+  await vite.listen();
+  try {
+    await page.setViewportSize({ width: 320, height: 180 });
+    await page.goto(`http://127.0.0.1:${port}/?url=${server.wsUrl}`);
+    await expect(page.locator("output")).toHaveText("Playtwin: online", { timeout: 60_000 });
+    const mirrored = async () => {
+      const params = (await server.api(listDevices)).find((device) => device.game === "falling-bodies");
+      const { physics, scene } = params ? await server.api(getTwin, { params }) : {};
+      return [physics?.bodies.filter(({ velocity }) => (velocity?.y ?? 0) < 0).length, scene?.shapes?.length];
+    };
+    await expect.poll(mirrored).toEqual([2000, 6]);
+  } finally {
+    await page.close();
+    await vite.close();
+  }
+});
