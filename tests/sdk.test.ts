@@ -109,6 +109,7 @@ describe("telemetry", () => {
       await expect.poll(() => heardFrom(way, "status").at(-1)).toMatchObject({ online: false, t: 1000 });
       const first = heard.filter(({ device }) => device === way).slice(0, 3);
       expect(first.map(({ kind }) => kind)).toEqual(["status", "manifest", "reported"]);
+    expect(heardFrom(way, "manifest")).toMatchObject([{ forgets: true }]);
     },
   );
 
@@ -233,7 +234,7 @@ describe("the outbox", () => {
     ]);
     expect([killed.failed, crashed.failed, closed.failed]).toEqual([true, true, false]);
     expect(crashed.stderr).toContain("Boom");
-    writeFileSync(join(outbox, "cut-off"), "a2V5\nhalf a record");
+    writeFileSync(join(outbox, "cut-off"), "half a record");
 
     const { twin, problems } = start("crash", { storage });
     await twin.close();

@@ -8,10 +8,11 @@ import { toJson } from "./to-json.ts";
 
 export type Commands = ReadonlyMap<string, CommandOptions>;
 
-export const toManifest = (config: Schema | undefined, commands: Commands): Manifest => ({
+export const toManifest = (config: Schema | undefined, commands: Commands, hasStorage: boolean): Manifest => ({
   config: toJsonSchema(config),
   commands: [...commands].map(([name, { description, args }]) => ({ name, description, args: toJsonSchema(args) })),
   dedupes: true,
+  forgets: hasStorage ? undefined : true,
 });
 
 /** Runs a command whose id the uplink has stored, and sends its result. */

@@ -153,7 +153,7 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
   } catch (error) {
     queueMicrotask(() => onNotice({ type: "failed", reason: messageOf(error) }));
   }
-  channel.guard("The manifest", () => sendJson("manifest", toManifest(options.config, commands)))();
+  channel.guard("The manifest", () => sendJson("manifest", toManifest(options.config, commands, Boolean(memory))))();
   config.start();
   return twin;
 }

@@ -28,7 +28,9 @@ test.beforeAll(async () => {
     response.setHeader("content-type", library ? "text/javascript" : "text/html");
     if (url === "/no-workers") response.setHeader("content-security-policy", "worker-src 'none'");
     response.end(
-      library ? readFileSync(`node_modules/three/build/${library}`) : `<script src="${server.url}/sdk/playtwin.js"></script>`,
+      library
+        ? readFileSync(`node_modules/three/build/${library}`)
+        : `<script src="${server.url}/sdk/playtwin.js"></script>`,
     );
   }).listen(0, "127.0.0.1");
   await once(site, "listening");
@@ -57,7 +59,9 @@ async function open(page: Page, device: string, url = server.wsUrl, path = "/") 
   };
 }
 
-test("from a script tag it measures frames, heap, long frames, Three.js and errors with no further code", async ({ page }) => {
+test("from a script tag it measures frames, heap, long frames, Three.js and errors with no further code", async ({
+  page,
+}) => {
   const { stored } = await open(page, "plain");
   await page.addScriptTag({
     type: "module",
@@ -92,7 +96,10 @@ test("from a script tag it measures frames, heap, long frames, Three.js and erro
   expect(most("textures")).toBeGreaterThanOrEqual(0);
   expect(most("heapBytes")).toBeGreaterThan(1e6);
   expect(most("longFrameMs")).toBeGreaterThanOrEqual(149);
-  expect(events).toMatchObject([{ level: "error", data: { message: "Boom" } }, { data: { message: "Nobody listens" } }]);
+  expect(events).toMatchObject([
+    { level: "error", data: { message: "Boom" } },
+    { data: { message: "Nobody listens" } },
+  ]);
   expect(await server.api(getTwin, { params: { game, device: "plain" } })).toMatchObject({
     online: false,
     scene: { shapes: [{ type: "box" }] },
@@ -100,12 +107,16 @@ test("from a script tag it measures frames, heap, long frames, Three.js and erro
   });
 });
 
-test("the outbox, the config and command ids survive a reload, and a second tab takes turns", async ({ page, context }) => {
+test("the outbox, the config and command ids survive a reload, and a second tab takes turns", async ({
+  page,
+  context,
+}) => {
   const link = await startProxy(server.wsUrl);
   const operator = await mqtt.connectAsync(server.mqttUrl);
   const sendDown = (kind: string, payload: object) =>
     operator.publishAsync(downTopic({ game, device: "tabs" }, kind), JSON.stringify(payload), { qos: 2 });
-  const results = async (run: typeof first) => (await run.stored()).timeline.range("result").map(({ value }) => value.value);
+  const results = async (run: typeof first) =>
+    (await run.stored()).timeline.range("result").map(({ value }) => value.value);
 
   const first = await open(page, "tabs", link.url);
   await first.reaches("online");

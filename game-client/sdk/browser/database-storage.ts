@@ -22,6 +22,8 @@ function databaseShelf(database: Promise<IDBDatabase>, name: ShelfName): Shelf {
     const durability = name === "commands" ? "strict" : "relaxed";
     const transaction = (await database).transaction(name, mode, { durability });
     const result = use(transaction.objectStore(name));
+    // Now, or it would wait for a worker that a reload may be ending.
+    transaction.commit();
     return new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(result);
       transaction.onabort = () => reject(transaction.error);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -35,38 +34,30 @@ export function replaceFile(file: string, content: string | Uint8Array): void {
   }
 }
 
-/** A file for each key. Keys come from the wire, so a file is named by a hash and has its key as its first line. */
 function fileShelf(folder: string): Shelf {
-  const fileOf = (key: string): string => join(folder, createHash("sha256").update(key).digest("hex").slice(0, 32));
-  const contentOf = (key: string, value: Uint8Array): Buffer =>
-    Buffer.concat([Buffer.from(`${Buffer.from(key).toString("base64")}\n`), value]);
-  async function read(file: string): Promise<[string, Uint8Array] | undefined> {
-    const content = await readFile(file).catch(absentIfMissing);
-    if (!content) return undefined;
-    const lineEnd = content.indexOf("\n");
-    return [Buffer.from(content.toString("latin1", 0, lineEnd), "base64").toString(), content.subarray(lineEnd + 1)];
-  }
+  const fileOf = (key: string): string => join(folder, key);
+  const get = (key: string): Promise<Uint8Array | undefined> => readFile(fileOf(key)).catch(absentIfMissing);
   return {
+    get,
     async entries() {
       const entries: [string, Uint8Array][] = [];
-      for (const name of (await readdir(folder).catch(absentIfMissing)) ?? []) {
-        const entry = name.endsWith(PARTIAL) ? undefined : await read(join(folder, name));
-        if (entry) entries.push(entry);
+      for (const key of (await readdir(folder).catch(absentIfMissing)) ?? []) {
+        const value = key.endsWith(PARTIAL) ? undefined : await get(key);
+        if (value) entries.push([key, value]);
       }
       return entries;
     },
-    get: async (key) => (await read(fileOf(key)))?.[1],
     async add(key, value) {
       await mkdir(folder, PRIVATE_FOLDER);
       try {
-        await writeFile(fileOf(key), contentOf(key, value), { flag: "wx", flush: true });
+        await writeFile(fileOf(key), value, { flag: "wx", flush: true });
         return true;
       } catch (error) {
         if (hasCode(error, "EEXIST")) return false;
         throw error;
       }
     },
-    put: async (key, value) => replaceFile(fileOf(key), contentOf(key, value)),
+    put: async (key, value) => replaceFile(fileOf(key), value),
     delete: (key) => rm(fileOf(key), { force: true }),
   };
 }

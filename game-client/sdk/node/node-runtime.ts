@@ -1,6 +1,7 @@
 import { Socket } from "node:net";
 import { homedir, hostname } from "node:os";
 import { join } from "node:path";
+import type { Writable } from "node:stream";
 import { getHeapStatistics } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";
 import mqtt from "mqtt";
@@ -14,6 +15,10 @@ function folderOf({ storage, game, device }: GivenSettings): string {
   const root =
     typeof storage === "string" ? storage : process.env.PLAYTWIN_SDK_DIR || join(homedir(), ".playtwin", "sdk");
   return join(root, encodeURIComponent(`${game}@${device}`).replace("%40", "@"));
+}
+
+function joinWrites(stream: Writable): void {
+  stream._writev = (writes, done) => stream._write(Buffer.concat(writes.map(({ chunk }) => chunk)), "binary", done);
 }
 
 // One pair of listeners serves every twin of the process. The monitor leaves Node's handling of the error alone.
@@ -47,6 +52,8 @@ export const nodeRuntime: Runtime = {
         const client = mqtt.connect(url, options);
         // Otherwise a small packet can wait 40 ms for the acknowledgement of the one before it.
         if (client.stream instanceof Socket) client.stream.setNoDelay(true);
+        // Otherwise each field of a packet goes as a WebSocket frame of its own.
+        else joinWrites(client.stream as Writable);
         return client;
       },
       // A copy, because zlib returns a view of a 16 kB buffer, which the outbox would keep alive uncounted.

@@ -1,3 +1,5 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Command } from "../../../shared/protocol/kinds/command.ts";
 import { messageOf } from "../names.ts";
 import type { Shelf } from "./storage.ts";
@@ -11,6 +13,8 @@ interface Entry {
   result?: string;
 }
 
+/** An id comes from the wire, so it cannot name a file itself. */
+const keyOf = (id: string): string => bytesToHex(sha256(new TextEncoder().encode(id)));
 const toBytes = (entry: Entry): Uint8Array => new TextEncoder().encode(JSON.stringify(entry));
 const failure = ({ id, name }: Command, error: string): string => JSON.stringify({ id, name, ok: false, error });
 
@@ -26,9 +30,10 @@ function fromBytes(bytes: Uint8Array | undefined): Entry {
 /** Lets each command id run once, across connections, runs and tabs. */
 export class CommandLog {
   readonly #shelf?: Shelf;
-  /** This run's, oldest first. */
+  /** This run's. */
   readonly #entries = new Map<string, Entry>();
-  #storedIds?: string[];
+  /** Those of every run, oldest first. */
+  #keys?: string[];
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(shelf?: Shelf) {
@@ -38,29 +43,30 @@ export class CommandLog {
   /** `run` once the id is stored, `wait` while it runs, or else the result to send. Answers keep their order. */
   admit(command: Command): Promise<"run" | "wait" | { result: string }> {
     return this.#inTurn(async () => {
-      const known = this.#entries.get(command.id);
+      const key = keyOf(command.id);
+      const known = this.#entries.get(key);
       if (known) return known.result ? { result: known.result } : "wait";
       const entry = { at: Date.now() };
       try {
         await this.#forgetOldest();
-        if (this.#shelf && !(await this.#shelf.add(command.id, toBytes(entry)))) {
-          return { result: fromBytes(await this.#shelf.get(command.id)).result ?? failure(command, INTERRUPTED) };
+        if (this.#shelf && !(await this.#shelf.add(key, toBytes(entry)))) {
+          return { result: fromBytes(await this.#shelf.get(key)).result ?? failure(command, INTERRUPTED) };
         }
       } catch (error) {
         return { result: failure(command, `It was not run, because its id cannot be stored (${messageOf(error)}).`) };
       }
-      this.#storedIds?.push(command.id);
-      this.#entries.set(command.id, entry);
+      this.#keys?.push(key);
+      this.#entries.set(key, entry);
       return "run";
     });
   }
 
   /** Rejects if the result cannot be stored. */
   async finish(id: string, result: string): Promise<void> {
-    const entry = this.#entries.get(id);
+    const entry = this.#entries.get(keyOf(id));
     if (!entry) return;
     entry.result = result;
-    await this.#shelf?.put(id, toBytes(entry));
+    await this.#shelf?.put(keyOf(id), toBytes(entry));
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -70,13 +76,13 @@ export class CommandLog {
   }
 
   async #forgetOldest(): Promise<void> {
-    this.#storedIds ??= ((await this.#shelf?.entries()) ?? [])
-      .map(([id, bytes]) => ({ id, at: fromBytes(bytes).at }))
+    this.#keys ??= ((await this.#shelf?.entries()) ?? [])
+      .map(([key, bytes]) => ({ key, at: fromBytes(bytes).at }))
       .sort((a, b) => a.at - b.at)
-      .map(({ id }) => id);
-    for (const id of this.#storedIds.splice(0, this.#storedIds.length - MAX_REMEMBERED)) {
-      this.#entries.delete(id);
-      await this.#shelf?.delete(id);
+      .map(({ key }) => key);
+    for (const key of this.#keys.splice(0, this.#keys.length - MAX_REMEMBERED)) {
+      this.#entries.delete(key);
+      await this.#shelf?.delete(key);
     }
   }
 }

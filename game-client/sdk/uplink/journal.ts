@@ -6,7 +6,8 @@ import type { Shelf } from "./storage.ts";
 
 /** On a good link a message is acknowledged sooner than this, and never touches the disk. */
 const LIVE_DELAY_MS = 250;
-const BACKLOG_DELAY_MS = 50;
+/** Offline, a message is saved at once unless that would make chunks more often than this. */
+const BACKLOG_PERIOD_MS = 50;
 
 interface Chunk {
   key: string;
@@ -25,6 +26,7 @@ export class Journal {
   readonly #chunks = new Map<Outgoing, Chunk>();
   readonly #writes = new Set<Promise<unknown>>();
   #written = 0;
+  #savedAt = -Infinity;
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(shelf: Shelf, session: string, onProblem: (message: string) => void) {
@@ -47,7 +49,8 @@ export class Journal {
   add(message: Outgoing): void {
     if (this.#chunks.has(message)) return;
     this.#unsaved.add(message);
-    this.#timer ??= setTimeout(() => this.save(), message.backlog ? BACKLOG_DELAY_MS : LIVE_DELAY_MS);
+    const waitMs = message.backlog ? Math.max(0, this.#savedAt + BACKLOG_PERIOD_MS - performance.now()) : LIVE_DELAY_MS;
+    this.#timer ??= setTimeout(() => this.save(), waitMs);
   }
 
   remove(message: Outgoing): void {
@@ -60,6 +63,7 @@ export class Journal {
   save(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
+    this.#savedAt = performance.now();
     const messages = [...this.#unsaved];
     this.#unsaved.clear();
     // Apart, so that one event does not keep dropped detail on the disk.
@@ -74,7 +78,7 @@ export class Journal {
 
   #writeChunk(messages: Outgoing[]): void {
     if (messages.length === 0) return;
-    const chunk = { key: `${this.#session}/${String(this.#written++).padStart(10, "0")}`, unsent: messages.length };
+    const chunk = { key: `${this.#session}.${String(this.#written++).padStart(10, "0")}`, unsent: messages.length };
     for (const message of messages) this.#chunks.set(message, chunk);
     // A record's topic holds the kind, and its retain flag whether the message stands alone.
     const records = messages.map(({ kind, payload, standsAlone }) => {

@@ -1,4 +1,4 @@
-/** Values by key that outlive the run. Each call is atomic, also against other tabs and processes. */
+/** Values that outlive the run, by keys that can name a file. Other tabs and processes may use it at once. */
 export interface Shelf {
   entries(): Promise<[key: string, value: Uint8Array][]>;
   get(key: string): Promise<Uint8Array | undefined>;
