@@ -109,7 +109,7 @@ describe("telemetry", () => {
       await expect.poll(() => heardFrom(way, "status").at(-1)).toMatchObject({ online: false, t: 1000 });
       const first = heard.filter(({ device }) => device === way).slice(0, 3);
       expect(first.map(({ kind }) => kind)).toEqual(["status", "manifest", "reported"]);
-    expect(heardFrom(way, "manifest")).toMatchObject([{ forgets: true }]);
+      expect(heardFrom(way, "manifest")).toMatchObject([{ forgets: true }]);
     },
   );
 
