@@ -18,6 +18,8 @@ function inOrder(messages: Omit<Claim, "lostBefore">[]): Claim[] {
   });
 }
 
+const valuesOf = ({ payload }: Claim) => (isJsonObject(payload.values) ? payload.values : {});
+
 export async function gatherEvidence(source: Source): Promise<Evidence> {
   const claims = async (kind: string): Promise<Claim[]> => inOrder(await source.messages(kind));
   const reports = await claims("reported");
@@ -25,12 +27,14 @@ export async function gatherEvidence(source: Source): Promise<Evidence> {
     claims,
     configsAt(t) {
       // A coarse clock can give a report and a move the same time, in either order.
-      const before = reports.findLastIndex((report) => report.t < t);
-      const after = reports.findIndex((report) => report.t > t);
-      const near = reports.slice(Math.max(0, before), after < 0 ? undefined : after + 1);
-      const values = near.map(({ payload }) => (isJsonObject(payload.values) ? payload.values : {}));
-      const lost = near.some((report) => report.lostBefore > 0 && report.t >= t);
-      return { values: values.length > 0 ? values : [{}], lost };
+      const before = Math.max(
+        0,
+        reports.findLastIndex((report) => report.t < t),
+      );
+      const near = reports.slice(before).filter((report, i) => i === 0 || report.t <= t);
+      const next = reports.find((report) => report.t > t);
+      const lost = [...near, next].some((report) => report && report.lostBefore > 0 && report.t >= t);
+      return { values: near.length > 0 ? near.map(valuesOf) : [{}], next: next && valuesOf(next), lost };
     },
     commands: () => source.commands(),
     async session(id) {

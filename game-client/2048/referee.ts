@@ -45,7 +45,7 @@ export default async function* referee(evidence: Evidence): AsyncIterable<Ruling
       unusedBoards ??= await commandedBoards(evidence);
       finding = checkSetBoard(unusedBoards, board);
     } else if (board.move === "start" || claim.lostBefore === 0)
-      finding = checkPlay(judgeOf(evidence, claim, configSchema), previous, board);
+      finding = checkPlay(judgeOf(evidence, claim, configSchema, board.move === "start"), previous, board);
     else finding = bridge(previous, claim.lostBefore, board.move, board);
     yield { claim, ...finding };
     previous = board;

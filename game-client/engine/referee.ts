@@ -2,13 +2,15 @@ import { z } from "zod";
 
 // The terms between `playtwin verify` and a game's referee. docs/referee.md describes them for users.
 
+type Values = Record<string, unknown>;
+
 /** One message of the session. */
 export interface Claim {
   kind: string;
   seq?: number;
   t: number;
   /** The JSON as it was sent, with the fields that the console ignores. */
-  payload: Record<string, unknown>;
+  payload: Values;
   /** How many messages of its kind are missing just before it. */
   lostBefore: number;
 }
@@ -17,11 +19,11 @@ export interface Evidence {
   /** A kind's messages in order of `seq`, each once. */
   claims(kind: string): Promise<Claim[]>;
   /**
-   * The configs that may have been in force at a time: the last one reported before it, and the next, since a device
-   * reports a config only after it has applied it. `lost` says that a report between those two is missing.
-   * A device that reports none has one config, with no values.
+   * What the device reported as its config at a time. `values` has more than one if a report has the very same time,
+   * and one empty config if it reports none. A device reports a config after applying it, so what the change itself
+   * does, such as a restart, goes by `next`. `lost` says that a report before `next` is missing.
    */
-  configsAt(t: number): { values: Record<string, unknown>[]; lost: boolean };
+  configsAt(t: number): { values: Values[]; next?: Values; lost: boolean };
   /** The commands that went to the device, from the console's own recording. Nothing, if that is not whole. */
   commands(): Promise<{ name: string; args?: unknown }[] | undefined>;
   /** Another session of the device, if it is recorded. */
@@ -46,11 +48,17 @@ export type Referee = (evidence: Evidence) => AsyncIterable<Ruling> | Iterable<R
 /** Tries a claim under each config that may have been in force. It holds if it does under any one of them. */
 export type Judge<Config> = (under: (config: Config) => Finding) => Finding;
 
-export function judgeOf<Config>(evidence: Evidence, claim: Claim, schema: z.ZodType<Config>): Judge<Config> {
+/** `byConfig` says that the claim may be the effect of a new config. */
+export function judgeOf<Config>(
+  evidence: Evidence,
+  claim: Claim,
+  schema: z.ZodType<Config>,
+  byConfig: boolean,
+): Judge<Config> {
   return (under) => {
-    const { values, lost } = evidence.configsAt(claim.t);
+    const { values, next, lost } = evidence.configsAt(claim.t);
     let first: Finding | undefined;
-    for (const each of values) {
+    for (const each of byConfig && next ? [...values, next] : values) {
       const { data: config, error } = schema.safeParse(each);
       const finding = error ? { fault: "the reported config is not one that the game accepts" } : under(config);
       if (!finding.fault) return finding;

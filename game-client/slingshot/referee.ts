@@ -45,7 +45,7 @@ export default async function* referee(evidence: Evidence): AsyncIterable<Ruling
     if (!eventNames.has(claim.payload.name)) continue;
     const { data: event, error } = eventSchema.safeParse(claim.payload);
     if (!event) return yield { claim, ...malformed(error) };
-    const judge = judgeOf(evidence, claim, configSchema);
+    const judge = judgeOf(evidence, claim, configSchema, event.name !== "shot");
 
     let finding: Finding;
     if (event.name === "start") finding = checkStart(event.data.run, judge);

@@ -47,6 +47,8 @@ export function watchDrags(target: HTMLElement, handlers: DragHandlers): void {
     handlers.end?.(drag);
   });
   target.addEventListener("pointercancel", (event) => follow(event) && cancel());
+  // Even under `touch-action: none`, Chromium takes a flick for a fling, and the next tap only as the end of it.
+  target.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   target.addEventListener("contextmenu", (event) => {
     event.preventDefault();
     if (event.pointerType === "mouse") cancel();
