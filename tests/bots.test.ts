@@ -1,32 +1,21 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connectAsync } from "mqtt";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { getCommand, sendCommand } from "../shared/api/commands.ts";
-import { getTwin, listDevices } from "../shared/api/devices.ts";
-import { exportFrames, getProfile } from "../shared/api/profiles.ts";
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { listDevices } from "../shared/api/devices.ts";
+import { getProfile } from "../shared/api/profiles.ts";
 import { getSession } from "../shared/api/sessions.ts";
 import { getVerdict } from "../shared/api/verdicts.ts";
 import { freePort, runCli, startConsole, type TestConsole } from "./support/console.ts";
+import { operatorOf } from "./support/operator.ts";
+import { until } from "./support/until.ts";
 
 let server: TestConsole;
 beforeAll(async () => {
   server = await startConsole({ command: "demo" });
-  await vi.waitUntil(async () => (await server.api(listDevices)).length === 6, { timeout: 30_000 });
+  await until("the demo's bots", async () => (await server.api(listDevices)).length === 6);
 });
 afterAll(() => server.close());
-
-const twinOf = (game: string, device: string) => server.api(getTwin, { params: { game, device } });
-const sessionOf = async (game: string, device: string) => ({
-  game,
-  device,
-  session: (await twinOf(game, device)).session,
-});
-
-async function command(device: string, name: string, args: Record<string, unknown>) {
-  const { id } = await server.api(sendCommand, { params: { game: "2048", device }, body: { name, args } });
-  return server.api(getCommand, { params: { id }, query: { waitMs: 15_000 } });
-}
 
 describe.concurrent("bots", () => {
   test("join any broker under the given ids, tags and build, and leave after their time", async ({ expect }) => {
@@ -48,41 +37,33 @@ describe.concurrent("bots", () => {
   });
 
   test("obey commands, and refuse a board that is no board", async ({ expect }) => {
-    await command("bot-1", "autoplay", { on: false });
-    await command("bot-1", "setBoard", { cells: [2, 2, 0, 0] });
-    expect(await command("bot-1", "move", { direction: "up" })).toMatchObject({
-      state: "done",
-      value: { moved: false },
-    });
-    await command("bot-1", "move", { direction: "left" });
-    await expect.poll(async () => (await twinOf("2048", "bot-1")).board).toMatchObject({ cols: 2, score: 4 });
-    expect((await command("bot-1", "setBoard", { cells: [3, 0, 0, 0] })).error).toContain("power of two");
-    await command("bot-1", "restart", {});
-    await expect.poll(async () => (await twinOf("2048", "bot-1")).board).toMatchObject({ cols: 4, score: 0 });
-    const { session } = await sessionOf("2048", "bot-1");
-    expect((await server.cli("verify", "2048", "bot-1", session)).stdout).toContain("Honest");
+    const { command, twin, session } = operatorOf(server.api, { game: "2048", device: "bot-1" });
+    const board = async () => (await twin()).board;
+    await command("autoplay", { on: false });
+    await command("setBoard", { cells: [2, 2, 0, 0] });
+    expect(await command("move", { direction: "up" })).toEqual({ ok: true, value: { moved: false } });
+    await command("move", { direction: "left" });
+    await expect.poll(board).toMatchObject({ cols: 2, score: 4 });
+    expect((await command("setBoard", { cells: [3, 0, 0, 0] }))?.error).toContain("power of two");
+    await command("restart");
+    await expect.poll(board).toMatchObject({ cols: 4, score: 0 });
+    expect((await server.cli("verify", "2048", "bot-1", (await session()).session)).stdout).toContain("Honest");
   });
 
   test("have real frames, which a frame cap lengthens", async ({ expect }) => {
-    await server.cli("config", "set", "slingshot", "--device", "bot-1", "frameCap=5");
-    await expect.poll(async () => (await twinOf("slingshot", "bot-1")).reported?.values?.frameCap).toBe(5);
-    const params = await sessionOf("slingshot", "bot-1");
+    const { config, session } = operatorOf(server.api, { game: "slingshot", device: "bot-1" });
+    await config({ frameCap: 5 });
+    const params = await session();
     const from = (await server.api(getSession, { params })).durationMs;
     const median = async () => (await server.api(getProfile, { params, query: { from } })).frameMs?.median ?? 0;
     await expect.poll(median).toBeGreaterThan(150);
   });
 
   test("stall one frame on command, and report the time that this dropped", async ({ expect }) => {
-    await command("bot-2", "stall", { ms: 400 });
-    const params = await sessionOf("2048", "bot-2");
-    const stall = async () => (await server.api(getProfile, { params })).zones.find(({ name }) => name === "Stall");
-    await expect.poll(stall).toMatchObject({ calls: 1, totalMs: expect.toSatisfy((ms) => ms >= 400) });
-    const mostDroppedMs = async () => {
-      const [head, ...rows] = (await (await server.api(exportFrames, { params })).text()).trim().split("\n");
-      const column = head.split(",").findIndex((name) => name.includes("droppedMs"));
-      return Math.max(...rows.map((row) => Number(row.split(",")[column])));
-    };
-    await expect.poll(mostDroppedMs).toBeGreaterThan(60);
+    const { command, frames } = operatorOf(server.api, { game: "2048", device: "bot-2" });
+    await command("stall", { ms: 400 });
+    await expect.poll(async () => Math.max(...(await frames())("droppedMs"))).toBeGreaterThan(60);
+    await expect.poll(async () => (await frames())("Stall").filter((ms) => ms >= 400)).toHaveLength(1);
   });
 });
 

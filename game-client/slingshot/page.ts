@@ -63,7 +63,7 @@ export class Page implements Watcher, System {
     this.#save.write({ run: this.#game.match.run, session: this.#game.twin.session });
     if (action === "enter") this.#coach.learnt("map");
     this.#fight.cast(action !== "turn" && action !== "tune");
-    this.#show(action);
+    if (action !== "turn" || this.#game.match.run.phase !== "fight") this.#show(action);
   }
 
   shot(): void {

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { expect, type Page, test } from "@playwright/test";
 import { chooseShot } from "../../game-client/slingshot/rules/search.ts";
 import { loadPhysics } from "../../game-client/slingshot/rules/world.ts";
-import { getTwin } from "../../shared/api/devices.ts";
 import { getProfile } from "../../shared/api/profiles.ts";
 import { getWindow } from "../../shared/api/sessions.ts";
 import { freePort, startConsole, type TestConsole } from "../support/console.ts";
+import { operatorOf } from "../support/operator.ts";
 import {
   awaitPlayer,
   dragBy,
@@ -35,22 +35,14 @@ test.beforeEach(({ page }) => {
   page.on("console", (message) => /Content.Security|playtwin/i.test(message.text()) && faults.push(message.text()));
 });
 
-async function open(page: Page, game: string, device: string, ...config: string[]) {
-  const params = { game, device };
-  const configure = async (...values: string[]) =>
-    expect(await server.cli("config", "set", game, "--device", device, ...values)).toMatchObject({ code: 0 });
-  const twin = () => server.api(getTwin, { params });
-  await Promise.all([
-    config.length > 0 && configure(...config),
-    page.goto(`${server.url}/play/${game}/?device=${device}`),
-  ]);
+async function open(page: Page, game: string, device: string, config?: Record<string, unknown>) {
+  const operator = operatorOf(server.api, { game, device });
+  const { session } = operator;
+  await page.goto(`${server.url}/play/${game}/?device=${device}`);
   await expect(page.getByText(`Live twin · ${device}`)).toBeVisible();
-  if (config.length > 0) await expect.poll(async () => (await twin()).reported?.rev).toBeDefined();
-
-  const session = async () => ({ ...params, session: (await twin()).session });
+  if (config) await operator.config(config);
   return {
-    twin,
-    configure,
+    ...operator,
     /** Waits until a text has arrived in the session's boards or events. */
     async verify(lastWords: string) {
       const sent = async () =>
@@ -97,11 +89,11 @@ test.describe("on a wide screen, with mouse and keys", () => {
   test.use(WIDE);
 
   test("2048 teaches its control, survives a reload, plays to the end, and its session is honest", async ({ page }) => {
-    const game = await open(page, "2048", "desk", "size=2", "theme=light", "fourChance=0");
+    const game = await open(page, "2048", "desk", { size: 2, theme: "light", fourChance: 0 });
     await expect(page.locator("html")).toHaveAttribute("data-theme", "light");
     await expect(lesson(page, "Slide the tiles")).toBeVisible();
     await expect(page.locator(".driver-active-element")).toHaveId("stage");
-    await server.cli("command", "2048", "desk", "setBoard", '{"cells":[0,8,0,8]}');
+    await game.command("setBoard", { cells: [0, 8, 0, 8] });
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("a");
     await expect(lesson(page, "Slide the tiles")).toBeHidden();
@@ -139,7 +131,8 @@ test.describe("on a wide screen, with mouse and keys", () => {
   });
 
   test("the slingshot teaches, cancels a weak pull, plays to the end, and replays in Node", async ({ page }) => {
-    const game = await open(page, "slingshot", "desk", "floors=2", "timeScale=20", "shootPower=40");
+    const game = await open(page, "slingshot", "desk", { floors: 2, timeScale: 20, shootPower: 40 });
+    await game.command("restart", { seed: 1 });
     await expect(lesson(page, "Choose a path")).toBeVisible();
     await page.locator(".next button").first().click();
     await expect(lesson(page, "Pull back and let go")).toBeVisible();
@@ -188,7 +181,7 @@ test.describe("on a wide screen, with mouse and keys", () => {
     await page.getByRole("button", { name: "Play" }).click();
     const blockPlaces = async () => (await game.twin()).scene?.fixtures?.slice(4).map(({ position }) => position);
     await expect.poll(blockPlaces).toEqual([{ x: -4.5, y: 4.5 }]);
-    await game.configure(`arena=${file}`);
+    await server.cli("config", "set", "slingshot", "--device", "editor", `arena=${file}`);
     await expect.poll(blockPlaces).toEqual([{ x: -1, y: -1.5 }]);
     expect(faults).toEqual([]);
   });
@@ -199,8 +192,8 @@ test.describe("on a phone, with touch and reduced motion", () => {
 
   test("2048 is won, goes on to the end, and a move altered in the page is caught", async ({ page }) => {
     await tamper(page, /("turn":2,"cols":2,"cells":\[)\d+/, "$164");
-    const game = await open(page, "2048", "phone", "size=2", "winningTile=16");
-    await server.cli("command", "2048", "phone", "setBoard", '{"cells":[8,8,0,0]}');
+    const game = await open(page, "2048", "phone", { size: 2, winningTile: 16 });
+    await game.command("setBoard", { cells: [8, 8, 0, 0] });
     const finger = await fingerOf(page);
     await dragBy(page, finger, -60, 0);
     await page.getByRole("button", { name: "Keep going" }).tap();
@@ -208,13 +201,22 @@ test.describe("on a phone, with touch and reduced motion", () => {
     const { code, stdout } = await game.verify('"state":"lost"');
     expect(stdout).toMatch(/^Diverged: board seq 4 .*Expected +Actual\n.* 64 /s);
     expect(code).toBe(1);
+    await page.setViewportSize({ width: 1280, height: 720 });
+    await page.goto(/See (\S+)/.exec(stdout)?.[1] ?? "");
+    await expect(page.getByRole("button", { name: "Referee: board 4 breaks the rules" })).toBeVisible();
   });
 
   test("the slingshot resumes a fight, plays to the end, and a turn altered in the page is caught", async ({
     page,
   }) => {
     await tamper(page, /("turn":2,"hash":")./, "$1x");
-    const game = await open(page, "slingshot", "phone", "floors=1", "timeScale=20", "shootPower=40", "difficulty=hard");
+    const game = await open(page, "slingshot", "phone", {
+      floors: 1,
+      timeScale: 20,
+      shootPower: 40,
+      difficulty: "hard",
+    });
+    await game.command("restart", { seed: 1 });
     await page.locator(".next button").tap();
     await page.keyboard.press("Escape");
     const finger = await fingerOf(page);
