@@ -4,10 +4,10 @@ import { csvReader } from "./csv.ts";
 import { readLines } from "./json-lines.ts";
 import { RAW_BOM } from "./lines.ts";
 import { readMcap } from "./mcap/read-mcap.ts";
-import { readMosquittoHex } from "./mosquitto-hex.ts";
-import { readMosquittoJson } from "./mosquitto-json.ts";
-import { mqttRecorderReader } from "./mqtt-recorder.ts";
-import { readMqttx } from "./mqttx.ts";
+import { readMosquittoHex } from "./other-tools/mosquitto-hex.ts";
+import { readMosquittoJson } from "./other-tools/mosquitto-json.ts";
+import { mqttRecorderReader } from "./other-tools/mqtt-recorder.ts";
+import { readMqttx } from "./other-tools/mqttx.ts";
 import { FileError, type FileReading, type FormatReader } from "./reading.ts";
 
 /** Reading one piece takes about a millisecond, so that live traffic and a replay's timers get their turns. */
@@ -90,7 +90,7 @@ export async function* readRecording(
     }
     if (found.format.fromSubscriber && highestQos === 0) {
       reading.generalLoss(
-        "Every QoS is 0: the tool wrote the QoS and retain flag of its subscription, not the sender's",
+        "Every QoS is 0: the tool writes QoS and retain as it received them, and its subscription may have lowered both",
       );
     }
   } finally {

@@ -7,9 +7,9 @@ import { useApiMutation } from "../../data/api.ts";
 import { useCanOperate } from "../../data/role.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { DeleteDialog } from "./delete-dialog.tsx";
-import { ExportDialog } from "./export-dialog.tsx";
 import { LabelDialog } from "./label-dialog.tsx";
-import { ReplayDialog } from "./replay-dialog.tsx";
+import { ExportDialog } from "./transfer/export-dialog.tsx";
+import { ReplayDialog } from "./transfer/replay-dialog.tsx";
 
 export type OpenDialog = (action: "label" | "export" | "replay" | "delete", session: Session, clip?: Range) => void;
 

@@ -9,12 +9,12 @@ import { Answer } from "../../ui/answer.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { Page } from "../../ui/page.tsx";
 import { numberIn, useAddressState } from "./address-state.ts";
-import { Importer } from "./importer.tsx";
-import { ReplayList } from "./replay-list.tsx";
 import { useSessionDialogs } from "./session-dialogs.tsx";
 import { SessionFilters } from "./session-filters.tsx";
 import { SessionTable } from "./session-table.tsx";
 import classes from "./sessions.module.css";
+import { Importer } from "./transfer/importer.tsx";
+import { ReplayList } from "./transfer/replay-list.tsx";
 
 const PAGE_ROWS = 50;
 /** Running sessions grow without an announcement. */

@@ -4,10 +4,10 @@ import { type ReactNode, useState } from "react";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";
 import { useCanOperate } from "../../data/role.ts";
 import { useAddressState, useTyped } from "../sessions/address-state.ts";
-import { ExportDialog } from "../sessions/export-dialog.tsx";
-import { Importer } from "../sessions/importer.tsx";
-import { ReplayDialog } from "../sessions/replay-dialog.tsx";
-import { filterFault } from "../sessions/selection-fields.tsx";
+import { ExportDialog } from "../sessions/transfer/export-dialog.tsx";
+import { Importer } from "../sessions/transfer/importer.tsx";
+import { ReplayDialog } from "../sessions/transfer/replay-dialog.tsx";
+import { filterFault } from "../sessions/transfer/selection-fields.tsx";
 import { PublishDialog } from "./publish-dialog.tsx";
 import classes from "./topics.module.css";
 
@@ -17,7 +17,7 @@ export function TopicActions({ topic, at }: { topic?: string; at?: number }): Re
   const disabled = !useCanOperate();
   const onClose = (): void => setDialog(undefined);
   return (
-    <>
+    <Group gap={6} className={classes.actions}>
       <Importer />
       <Button variant="default" leftSection={<Download size={14} />} onClick={() => setDialog("export")}>
         Export
@@ -36,7 +36,7 @@ export function TopicActions({ topic, at }: { topic?: string; at?: number }): Re
       {dialog === "export" && <ExportDialog offered={{ topic }} onClose={onClose} />}
       {dialog === "replay" && <ReplayDialog offered={{ topic, from: at }} onClose={onClose} />}
       {dialog === "publish" && <PublishDialog topic={topic && isTopicName(topic) ? topic : ""} onClose={onClose} />}
-    </>
+    </Group>
   );
 }
 

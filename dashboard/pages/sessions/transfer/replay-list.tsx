@@ -1,12 +1,12 @@
 import { Group, Progress, Text } from "@mantine/core";
 import { Pause, Play, Square, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { controlReplay, listReplays, type ReplayView } from "../../../shared/api/replays.ts";
-import { useApi, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
-import { formatCount } from "../../ui/format.ts";
-import { IconButton } from "../../ui/icon-button.tsx";
-import classes from "./sessions.module.css";
+import { controlReplay, listReplays, type ReplayView } from "../../../../shared/api/replays.ts";
+import { useApi, useApiMutation } from "../../../data/api.ts";
+import { useCanOperate } from "../../../data/role.ts";
+import { formatCount } from "../../../ui/format.ts";
+import { IconButton } from "../../../ui/icon-button.tsx";
+import classes from "../sessions.module.css";
 
 const POLL_MS = 500;
 const words = { playing: "Replaying", paused: "Paused", done: "Replayed", stopped: "Stopped", failed: "Failed" };
@@ -24,14 +24,14 @@ function ReplayRow({ replay, onDismiss }: { replay: ReplayView; onDismiss(): voi
     pass > 1 && `pass ${pass}`,
   ];
   return (
-    <Group className={classes.replay} gap="2px 12px" role="group" aria-label={`Replay of ${source}`}>
-      <Text size="xs" flex="1 1 200px" c={error ? "red" : undefined}>
+    <Group className={classes.replay} gap="sm" wrap="nowrap" role="group" aria-label={`Replay of ${source}`}>
+      <Text size="xs" flex={1} c={error ? "red" : undefined}>
         <b>{words[state]}</b> {source} to {target} · {counts.filter(Boolean).join(", ")}
         {error && `. ${error}`}
       </Text>
-      <Progress aria-label="Replay" value={fraction * 100} flex="0 1 160px" size="sm" />
+      <Progress aria-label="Replay" value={fraction * 100} w="min(160px, 20%)" size="sm" bg="var(--pt-grid)" />
       {isRunning(replay) ? (
-        <Group gap={2}>
+        <Group gap={2} wrap="nowrap">
           {state === "paused" ? (
             <IconButton icon={Play} label="Resume replay" disabled={disabled} onClick={set("playing")} />
           ) : (

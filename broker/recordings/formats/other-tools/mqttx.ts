@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Message } from "../../../shared/protocol/message.ts";
-import { base64Field, hexField, jsonField, utf8Field } from "./fields.ts";
-import type { FileReading, FormatReader } from "./reading.ts";
-import { dateReader } from "./times.ts";
+import type { Message } from "../../../../shared/protocol/message.ts";
+import { base64Field, hexField, jsonField, utf8Field } from "../fields.ts";
+import type { FileReading, FormatReader } from "../reading.ts";
+import { dateReader } from "../times.ts";
 
 const messageSchema = z.object({
   createAt: z.string(),

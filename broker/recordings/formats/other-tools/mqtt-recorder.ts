@@ -1,10 +1,10 @@
-import { hintFlags } from "../../../shared/api/recordings.ts";
-import type { Message } from "../../../shared/protocol/message.ts";
-import { asBuffer } from "../bytes.ts";
-import { base64Field, isBase64, qosField, retainField, utf8Field } from "./fields.ts";
-import { FileError, type FormatReader, RecordError } from "./reading.ts";
-import { byRow } from "./rows.ts";
-import { unixSecondsField } from "./times.ts";
+import { hintFlags } from "../../../../shared/api/recordings.ts";
+import type { Message } from "../../../../shared/protocol/message.ts";
+import { asBuffer } from "../../bytes.ts";
+import { base64Field, isBase64, qosField, retainField, utf8Field } from "../fields.ts";
+import { FileError, type FormatReader, RecordError } from "../reading.ts";
+import { byRow } from "../rows.ts";
+import { unixSecondsField } from "../times.ts";
 
 /** How much of a file is held back while every payload in it could be base64. */
 const MAX_UNDECIDED_BYTES = 4 * 1024 * 1024;

@@ -3,12 +3,12 @@ import { useQueryClient } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
-import { describeFinding, hintFlags, type ImportReport, type ReadHints } from "../../../shared/api/recordings.ts";
-import { sessionPath } from "../../../shared/protocol/topics.ts";
-import { refetchSubject } from "../../data/api.ts";
-import { sessionAddress } from "../../ui/addresses.ts";
-import { formatBytes, formatCount, plural } from "../../ui/format.ts";
-import { Status } from "../../ui/status.tsx";
+import { describeFinding, hintFlags, type ImportReport, type ReadHints } from "../../../../shared/api/recordings.ts";
+import { sessionPath } from "../../../../shared/protocol/topics.ts";
+import { refetchSubject } from "../../../data/api.ts";
+import { sessionAddress } from "../../../ui/addresses.ts";
+import { formatBytes, formatCount, plural } from "../../../ui/format.ts";
+import { Status } from "../../../ui/status.tsx";
 import { upload } from "./upload.ts";
 
 const MAX_LINKS = 5;
@@ -64,7 +64,9 @@ function Refusal({ error, onAnswer }: { error: string; onAnswer(hints: ReadHints
   }
   return (
     <Group gap="xs">
-      <Text size="xs">The payloads could be base64 or text. Did mqtt_recorder run with --encode_b64?</Text>
+      <Text size="xs" w="100%">
+        The payloads could be base64 or text. Did mqtt_recorder run with --encode_b64?
+      </Text>
       <Button onClick={() => onAnswer({ payloads: "base64" })}>Yes, base64</Button>
       <Button variant="default" onClick={() => onAnswer({ payloads: "text" })}>
         No, text

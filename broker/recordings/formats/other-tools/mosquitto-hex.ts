@@ -1,8 +1,8 @@
-import type { Message } from "../../../shared/protocol/message.ts";
-import { hexField, qosField, retainField, utf8Field } from "./fields.ts";
-import { byLine, isBlank } from "./lines.ts";
-import { type FormatReader, RecordError } from "./reading.ts";
-import { unixSecondsField } from "./times.ts";
+import type { Message } from "../../../../shared/protocol/message.ts";
+import { hexField, qosField, retainField, utf8Field } from "../fields.ts";
+import { byLine, isBlank } from "../lines.ts";
+import { type FormatReader, RecordError } from "../reading.ts";
+import { unixSecondsField } from "../times.ts";
 
 function messageOf(line: string): Message {
   // An editor strips the tab before an empty payload.

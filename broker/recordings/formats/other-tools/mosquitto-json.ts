@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Message } from "../../../shared/protocol/message.ts";
-import { jsonField, qosField, rawBytes, retainField, utf8Field } from "./fields.ts";
-import { byLine, isBlank } from "./lines.ts";
-import { type FileReading, type FormatReader, RecordError } from "./reading.ts";
-import { dateReader } from "./times.ts";
+import type { Message } from "../../../../shared/protocol/message.ts";
+import { jsonField, qosField, rawBytes, retainField, utf8Field } from "../fields.ts";
+import { byLine, isBlank } from "../lines.ts";
+import { type FileReading, type FormatReader, RecordError } from "../reading.ts";
+import { dateReader } from "../times.ts";
 
 // mosquitto_sub's %j and %J are not always JSON, so a record is read by its fixed order of fields:
 // - 1.6, and 2.x built without cJSON, escape nothing in the topic, and %J pastes in the payload, whatever it is.

@@ -1,16 +1,16 @@
 import { Button, Group, Modal, Progress, SegmentedControl, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { pathOf } from "../../../shared/api/client.ts";
+import { pathOf } from "../../../../shared/api/client.ts";
 import {
   type ExportFormat,
   exportFormats,
   exportRecording,
   getExportProgress,
   type Selection,
-} from "../../../shared/api/recordings.ts";
-import { api } from "../../data/api.ts";
-import { plural } from "../../ui/format.ts";
+} from "../../../../shared/api/recordings.ts";
+import { api } from "../../../data/api.ts";
+import { plural } from "../../../ui/format.ts";
 import { saveFile } from "./save-file.ts";
 import { filterFault, SelectionFields } from "./selection-fields.tsx";
 

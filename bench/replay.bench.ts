@@ -1,0 +1,63 @@
+// Replays 2,400 messages a second at QoS 1 onto a console, and times their arrival at a subscriber, so the broker's
+// commit is part of each error. An error is measured from the schedule that the least delayed message sets.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { min, quantile } from "simple-statistics";
+import { startReplay } from "../shared/api/replays.ts";
+import { runCli, scratchDir, startConsole } from "../tests/support/console.ts";
+import { until } from "../tests/support/until.ts";
+import type { Benchmark } from "./benchmark.ts";
+import { RawClient } from "./broker/raw-client.ts";
+import { reading, writeSample } from "./recordings/sample-file.ts";
+
+const PER_SECOND = 2400;
+const CLI_SECONDS = 60;
+const CONSOLE_SECONDS = process.env.PLAYTWIN_BENCH_LONG ? 60 : 8;
+
+const benchmark: Benchmark = async (report) => {
+  const dir = scratchDir();
+  const file = join(dir, "sample.jsonl");
+  const playtwin = await startConsole();
+  const subscriber = await RawClient.connect(playtwin.mqttUrl, "subscriber");
+
+  async function measure(label: string, seconds: number, replay: () => Promise<unknown>): Promise<void> {
+    const messages = seconds * PER_SECOND;
+    await writeSample(file, { messages, perSecond: PER_SECOND, topics: 100 });
+    const delaysMs: number[] = [];
+    let wrong = 0;
+    subscriber.onMessage = (bytes, start, end) => {
+      const n = delaysMs.push(performance.now() - (delaysMs.length * 1000) / PER_SECOND) - 1;
+      if (reading(n).compare(bytes, start, end) !== 0) wrong++;
+    };
+    await replay();
+    await until("the last message", () => delaysMs.length >= messages);
+    const driftMs = Math.abs((delaysMs.at(-1) ?? 0) - (delaysMs[0] ?? 0));
+    const name = `${label}, ${seconds} s`;
+    report({ name: `${name}: error of its length`, value: driftMs / seconds / 10, unit: "%", atMost: 0.1 });
+    report({
+      name: `${name}: timing error, p99`,
+      value: quantile(delaysMs, 0.99) - min(delaysMs),
+      unit: "ms",
+      atMost: 5,
+    });
+    report({ name: `${name}: lost, changed or out of order`, value: wrong, unit: "messages", atMost: 0 });
+  }
+
+  try {
+    await subscriber.subscribe("copy/#", 0);
+    await measure("From the dashboard", CONSOLE_SECONDS, async () => {
+      await playtwin.cli("import", file);
+      await playtwin.api(startReplay, { body: { selection: { topic: "hall/#" }, prefix: "copy" } });
+      await new Promise((resolve) => setTimeout(resolve, CONSOLE_SECONDS * 1000));
+    });
+    await measure("playtwin replay", CLI_SECONDS, () =>
+      runCli(["replay", file, "--to", playtwin.mqttUrl, "--prefix", "copy"]),
+    );
+  } finally {
+    subscriber.close();
+    await playtwin.close();
+    rmSync(dir, { recursive: true, force: true });
+  }
+};
+
+export default benchmark;
