@@ -2,6 +2,7 @@
 // inside the page, up to the first frame that shows what it asked for.
 import type { Page } from "@playwright/test";
 import { median, quantile } from "simple-statistics";
+import { getStore } from "../shared/api/store.ts";
 import { readTopicTree } from "../shared/api/topics.ts";
 import { startConsole } from "../tests/support/console.ts";
 import { until } from "../tests/support/until.ts";
@@ -88,12 +89,11 @@ const benchmark: Benchmark = async (report) => {
 
     clearInterval(timer);
     const stoppedMs = performance.now();
-    await until(
-      "a complete recording",
-      async () => (await playtwin.api(readTopicTree, { body: {} })).messages === sent,
-    );
+    await until("a complete recording", async () => (await playtwin.api(getStore)).messages === sent);
     const seconds = (performance.now() - startMs) / 1000;
     report({ name: "Recorded, none lost", value: sent / seconds, unit: "msg/s", atLeast: PER_SECOND * 0.99 });
+    const counted = (await playtwin.api(readTopicTree, { body: {} })).messages;
+    report({ name: "Miscounted by the tree", value: Math.abs(counted - sent), unit: "messages", atMost: 0 });
     const pastMs = performance.now();
     await playtwin.api(readTopicTree, { body: { at: Date.now() - (stoppedMs - startMs) / 2 } });
     report({ name: "The whole tree at a past moment", value: performance.now() - pastMs, unit: "ms" });

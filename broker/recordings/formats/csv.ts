@@ -42,50 +42,52 @@ function payloadOf(encoding: string, cell: string): Buffer {
   throw new RecordError("its encoding is neither text nor base64");
 }
 
+function messageOf(cells: string[], at: Record<Column, number>, readDate: (text: string) => number): Message {
+  const cell = (index: number): string => (index < 0 ? "" : (cells[index] ?? ""));
+  const session = unguarded(cell(at.session).trim()) || undefined;
+  const t = cell(at.t).trim() ? sessionTimeSchema.safeParse(Number(cell(at.t).replace(",", "."))) : undefined;
+  if (t?.error || (session && !isId(session))) throw new RecordError("its session or t is not valid");
+  return {
+    time: readDate(cell(at.time)),
+    topic: unguarded(utf8Field(cell(at.topic))),
+    qos: qosField(cell(at.qos) || "0"),
+    retain: retainField(cell(at.retain) || "0"),
+    payload: payloadOf(cell(at.encoding).trim().toLowerCase(), cell(at.payload)),
+    session,
+    t: t?.data,
+  };
+}
+
+/** Nothing for a row above the header, such as a title. */
+function headerOf(cells: string[]): { at: Record<Column, number>; width: number } | undefined {
+  const names = cells.map((cell) => cell.trim().toLowerCase());
+  const at = Object.fromEntries(COLUMNS.map((column) => [column, names.indexOf(column)])) as Record<Column, number>;
+  if (at.time < 0 || at.topic < 0) return undefined;
+  if (at.payload < 0) throw new FileError(`The header lacks "payload". An export has ${COLUMNS.join(", ")}.`);
+  return { at, width: names.length };
+}
+
 /** Reads what `writeCsv` wrote, also after a spreadsheet has changed its delimiter, columns or quotes. */
 export const csvReader =
   (delimiter: string): FormatReader =>
   (chunks, reading) => {
     const readDate = dateReader(reading.hints.timeZone);
-    let header: string[] | undefined;
-
-    function messageOf(cell: (column: Column) => string, unfinished: boolean): Message {
-      const session = unguarded(cell("session").trim()) || undefined;
-      const t = cell("t").trim() ? sessionTimeSchema.safeParse(Number(cell("t").replace(",", "."))) : undefined;
-      if (t?.error || (session && !isId(session))) throw new RecordError("its session or t is not valid");
-      const message: Message = {
-        time: readDate(cell("time")),
-        topic: unguarded(utf8Field(cell("topic"))),
-        qos: qosField(cell("qos") || "0"),
-        retain: retainField(cell("retain") || "0"),
-        payload: payloadOf(cell("encoding").trim().toLowerCase(), cell("payload")),
-        session,
-        t: t?.data,
-      };
-      if (cell("bytes") && Number(cell("bytes")) !== message.payload.length) {
-        if (unfinished) throw new RecordError("it is cut off");
-        reading.loss("A payload does not have the size in its row: it was changed after the export");
-      }
-      return message;
-    }
-
+    let header: ReturnType<typeof headerOf>;
     return byRow(chunks, reading, delimiter, (cells, unfinished) => {
-      const names = header;
-      if (!names) {
-        const words = cells.map((cell) => cell.trim().toLowerCase());
-        // Rows above the header are a title.
-        if (!words.includes("time") || !words.includes("topic")) return;
-        if (!words.includes("payload"))
-          throw new FileError(`The header lacks "payload". It has ${COLUMNS.join(", ")}.`);
-        header = words;
+      if (!header) {
+        header = headerOf(cells);
         return;
       }
+      const { at, width } = header;
       reading.record(() => {
-        const least = unfinished ? names.length : names.indexOf("payload");
-        if (cells.length < least || cells.slice(names.length).some((extra) => extra.trim())) {
+        const tooMany = cells.length > width && cells.slice(width).some((extra) => extra.trim());
+        if (tooMany || cells.length < (unfinished ? width : at.payload))
           throw new RecordError("its cells do not match the header's");
-        }
-        return messageOf((column) => cells[names.indexOf(column)] ?? "", unfinished);
+        const message = messageOf(cells, at, readDate);
+        if (!cells[at.bytes] || Number(cells[at.bytes]) === message.payload.length) return message;
+        if (unfinished) throw new RecordError("it is cut off");
+        reading.loss("A payload does not have the size in its row: it was changed after the export");
+        return message;
       }, unfinished);
     });
   };

@@ -27,10 +27,14 @@ export async function* byLine(
     yield reading.take();
     reading.checkRecordSize(rest.length);
   }
-  if (number === 0 && /\r[{\d]/.test(rest))
-    throw new FileError("The file's lines end in CR alone. Save it with LF or CRLF.");
+  if (number === 0) refuseBareReturns(rest);
   next(rest, true);
   yield reading.take();
 }
 
 export const isBlank = (line: string): boolean => !/[^ \t\r]/.test(line);
+
+/** Takes a file that has no LF. */
+export function refuseBareReturns(file: string): void {
+  if (/\r./.test(file)) throw new FileError("The file's lines end in CR alone. Save it with LF or CRLF.");
+}

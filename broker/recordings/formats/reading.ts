@@ -50,9 +50,13 @@ export class FileReading {
       this.#waiting.push(this.#checked(read()));
     } catch (error) {
       if (!(error instanceof RecordError)) throw error;
-      if (unfinished) this.cut();
-      else this.#note("skipped", `Skipped, because ${error.message}`, this.place);
+      this.skip(error.message, unfinished);
     }
+  }
+
+  skip(reason: string, unfinished: boolean): void {
+    if (unfinished) this.cut();
+    else this.#note("skipped", `Skipped, because ${reason}`, this.place);
   }
 
   take(): Message[] {

@@ -1,6 +1,6 @@
-import { finished } from "node:stream/promises";
-import { parse } from "csv-parse";
+import Papa from "papaparse";
 import type { Message } from "../../../shared/protocol/message.ts";
+import { refuseBareReturns } from "./lines.ts";
 import type { FileReading } from "./reading.ts";
 
 /**
@@ -13,42 +13,34 @@ export async function* byRow(
   delimiter: string,
   read: (cells: string[], unfinished: boolean) => void,
 ): AsyncIterable<Message[]> {
-  let rows: string[][] = [];
-  let openQuote = false;
-  let lineEnded = true;
-  let bytesInRow = 0;
-  const parser = parse({
-    delimiter,
-    encoding: "latin1",
-    record_delimiter: ["\r\n", "\n", "\r"],
-    relax_column_count: true,
-    relax_quotes: true,
-    // With the two settings above, the only fault left is a quote that is open at the end.
-    skip_records_with_error: true,
-  });
-  parser.on("data", (row: string[]) => rows.push(row));
-  parser.on("skip", () => {
-    openQuote = true;
-  });
-  const readRows = (lastUnfinished: boolean): Message[] => {
-    for (const [i, row] of rows.entries()) {
+  const parser = new Papa.Parser({ delimiter, newline: "\n" });
+  let rest = "";
+
+  function readRows(isLast: boolean): Message[] {
+    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(rest, 0, !isLast);
+    const misquoted = new Set(errors.map(({ row }) => row));
+    rest = rest.slice(meta.cursor);
+    for (const [i, cells] of data.entries()) {
       reading.position++;
-      if (row.some((cell) => cell.trim() !== "")) read(row, lastUnfinished && i === rows.length - 1);
+      // Rows end in LF or CRLF, which leaves a CR on a last cell without quotes.
+      if (cells.at(-1)?.endsWith("\r")) cells.push(cells.pop()?.slice(0, -1) ?? "");
+      if (misquoted.has(i)) reading.skip("its quotes do not pair up", isLast);
+      else if (cells.some((cell) => cell.trim() !== "")) read(cells, isLast);
     }
-    rows = [];
     return reading.take();
-  };
+  }
 
   reading.unit = "row";
+  let enough = 0;
   for await (const chunk of chunks) {
-    await new Promise((resolve) => parser.write(chunk, resolve));
-    lineEnded = chunk.at(-1) === 0x0a;
-    bytesInRow = rows.length > 0 ? 0 : bytesInRow + chunk.length;
+    rest += chunk.toString("latin1");
+    if (rest.length < enough) continue;
     yield readRows(false);
-    reading.checkRecordSize(bytesInRow);
+    reading.checkRecordSize(rest.length);
+    // An unfinished row is parsed again from its start, so a long one waits until it has doubled.
+    enough = rest.length * 2;
   }
-  await finished(parser.end());
-  yield readRows(!lineEnded && !openQuote);
-  reading.position++;
-  if (openQuote) reading.cut("is cut off inside quotes");
+  yield readRows(false);
+  if (reading.position === 0) refuseBareReturns(rest);
+  yield readRows(true);
 }

@@ -4,9 +4,9 @@ import { FileError, RecordError } from "./reading.ts";
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 // mosquitto_sub 2.0 puts a Z before the offset of its local time, and MQTTX a colon before the milliseconds.
-const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:[.,:](\d+))?(Z?)(?:([+-]\d\d):?(\d\d))?$/;
+const DATE_TIME = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:[.,:](\d+))?(Z?)(?:([+-]\d\d):?(\d\d))?$/;
 
-const fractionMs = (digits = "0"): number => Number(`0.${digits}e3`);
+const fractionMs = (digits = "0"): number => (Number(digits) * 1000) / 10 ** digits.length;
 
 /** Such as 1798901466.405001602, in milliseconds. */
 export function unixSecondsField(text: string): number {
@@ -31,9 +31,12 @@ export function formatTime(timeMs: number): string {
 /** Builds the reader of one file's dates. Those without an offset are in `timeZone`. */
 export function dateReader(timeZone?: string): (text: string) => number {
   let fromLocal: ((wallMs: number) => number) | undefined;
+  let last = { second: "", ms: Number.NaN };
   return (text) => {
-    const [, date, clock, fraction, utc, hours, minutes] = DATE_TIME.exec(text.trim()) ?? [];
-    const wallMs = Date.parse(`${date}T${clock}Z`) + fractionMs(fraction);
+    const [, second = "", fraction, utc, hours, minutes] = DATE_TIME.exec(text.trim()) ?? [];
+    // Parsing a date costs as much as all the rest of a message, and neighbours share their second.
+    if (second !== last.second) last = { second, ms: Date.parse(`${second.replace(" ", "T")}Z`) };
+    const wallMs = last.ms + fractionMs(fraction);
     if (Number.isNaN(wallMs)) throw new RecordError("its time is not of the form 2027-01-02T15:51:06.405Z");
     if (hours) return wallMs - (Number(hours) * 60 + Number(`${hours[0]}${minutes}`)) * MINUTE_MS;
     if (utc) return wallMs;

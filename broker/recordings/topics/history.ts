@@ -11,15 +11,33 @@ import { inflate, previewOf, searcher } from "./preview.ts";
 const PAGE_ROWS = 100;
 /** A search answers with what it has after this long, and says where to go on. */
 const SEARCH_MS = 50;
+const SEARCH_MESSAGES = 20_000;
 const MAX_SHOWN_BYTES = 128 * 1024;
 
-/** The messages before a place in the recording, newest first. */
-export async function* olderThan(store: Store, filter?: string, before?: Cursor): AsyncIterable<StoredMessage> {
-  const to = before && before.time + JUST_MS;
-  for await (const batch of inTurns(store.messages({ filter, to, newestFirst: true }))) {
-    for (const message of batch) {
-      if (!before || (message.time - before.time || message.id - before.id) < 0) yield message;
+/** Room for the messages at a cursor's own time, which a query by time gives again. */
+const TIES = 4;
+
+/** The messages before a place in the recording, newest first. The store reads on past `expected` only if asked. */
+export async function* olderThan(
+  store: Store,
+  filter: string | undefined,
+  start: Cursor | undefined,
+  expected: number,
+): AsyncIterable<StoredMessage> {
+  let before = start;
+  for (let limit = expected + TIES; ; limit *= 8) {
+    let read = 0;
+    for await (const batch of inTurns(
+      store.messages({ filter, to: before && before.time + JUST_MS, newestFirst: true, limit }),
+    )) {
+      read += batch.length;
+      for (const message of batch) {
+        if (before && (message.time - before.time || message.id - before.id) >= 0) continue;
+        before = message;
+        yield message;
+      }
     }
+    if (read < limit) return;
   }
 }
 
@@ -35,7 +53,7 @@ export async function historyPage(store: Store, query: HistoryQuery, { gunzip }:
   const pattern = query.search ? searcher(query.search) : undefined;
   const deadline = performance.now() + SEARCH_MS;
   const rows: History["rows"] = [];
-  for await (const message of olderThan(store, query.filter, query.before)) {
+  for await (const message of olderThan(store, query.filter, query.before, pattern ? SEARCH_MESSAGES : PAGE_ROWS)) {
     const { topic, payload, time, id } = message;
     if (!pattern || pattern.test(topic) || pattern.test(asBuffer(inflate(payload, gunzip) ?? payload).toString())) {
       rows.push({ ...factsOf(message), topic, preview: previewOf(payload) });
@@ -48,7 +66,7 @@ export async function historyPage(store: Store, query: HistoryQuery, { gunzip }:
 /** A message, and the one before it on its topic. Throws a 404 if the recording no longer has it. */
 export async function findWithPrevious(store: Store, key: MessageKey): Promise<[StoredMessage, StoredMessage?]> {
   const found: StoredMessage[] = [];
-  for await (const message of olderThan(store, key.topic, { time: key.time, id: key.id + 1 })) {
+  for await (const message of olderThan(store, key.topic, { time: key.time, id: key.id + 1 }, 2)) {
     if (found.push(message) === 2) break;
   }
   if (found[0]?.id !== key.id) throw new ApiError(404, "This message is no longer in the recording. Choose another.");

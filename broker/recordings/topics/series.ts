@@ -40,7 +40,7 @@ export async function seriesOf(store: Store, query: SeriesQuery, { gunzip }: Pay
   let messages = 0;
   let bytes = 0;
   let older = false;
-  for await (const { time, payload } of olderThan(store, query.topic, before)) {
+  for await (const { time, payload } of olderThan(store, query.topic, before, MAX_MESSAGES)) {
     older = messages++ === MAX_MESSAGES || bytes > MAX_BYTES;
     if (older) break;
     const json = inflate(payload, gunzip) ?? payload;

@@ -19,7 +19,7 @@ const clock = new Intl.DateTimeFormat(undefined, {
 
 interface HistoryListProps {
   rows: HistoryRow[];
-  selected?: HistoryRow;
+  selected?: { id: number };
   /** For a list of more than one topic. */
   showTopics: boolean;
   onSelect(row: HistoryRow): void;

@@ -2,7 +2,7 @@ import { Button, Text } from "@mantine/core";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Inbox, Pause, Radio } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type Cursor, type HistoryRow, readHistory } from "../../../shared/api/topics.ts";
+import { type Cursor, type MessageKey, readHistory } from "../../../shared/api/topics.ts";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";
 import { api, describeError } from "../../data/api.ts";
 import { Empty } from "../../ui/empty.tsx";
@@ -18,11 +18,13 @@ interface HistoryPanesProps {
   search?: string;
   /** Unix milliseconds; by default now. */
   at?: number;
+  /** The topic's last message as the tree has it, whose payload can load beside the history. */
+  last?: MessageKey;
 }
 
 /** The messages of a topic or filter, newest first, and beside them the chosen one. Give it a key for its filter. */
-export function HistoryPanes({ filter, search, at }: HistoryPanesProps): ReactNode {
-  const [chosen, setChosen] = useState<{ row: HistoryRow; at?: number }>();
+export function HistoryPanes({ filter, search, at, last }: HistoryPanesProps): ReactNode {
+  const [chosen, setChosen] = useState<{ row: MessageKey; at?: number }>();
   const [paused, setPaused] = useState(false);
   /** Rises to begin again from the newest message. */
   const [round, setRound] = useState(0);
@@ -38,7 +40,7 @@ export function HistoryPanes({ filter, search, at }: HistoryPanesProps): ReactNo
     gcTime: 0,
   });
   const rows = data?.pages.flatMap((page) => page.rows) ?? [];
-  const selected = chosen && chosen.at === at ? chosen.row : rows[0];
+  const selected = chosen && chosen.at === at ? chosen.row : data ? rows[0] : last;
   const isTopic = filter !== undefined && isTopicName(filter);
   const outrun = following && hasNextPage && (rows[0]?.time ?? 0) - (rows.at(-1)?.time ?? 0) < REFRESH_MS;
   const searchedTo = search ? data?.pages.at(-1)?.next?.time : undefined;

@@ -2,7 +2,7 @@ import { Checkbox, SegmentedControl, Text } from "@mantine/core";
 import { useSessionStorage } from "@mantine/hooks";
 import { Download } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { downloadPayload, type HistoryRow, type Inspected, inspectMessage } from "../../../shared/api/topics.ts";
+import { downloadPayload, type Inspected, inspectMessage, type MessageKey } from "../../../shared/api/topics.ts";
 import { api, showError } from "../../data/api.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { formatBytes } from "../../ui/format.ts";
@@ -52,14 +52,14 @@ function compared(shown: Shown, previous: Inspected | undefined, form: Form): Sh
   };
 }
 
-async function download({ topic, time, id }: HistoryRow): Promise<void> {
+async function download({ topic, time, id }: MessageKey): Promise<void> {
   const response = await api(downloadPayload, { body: { topic, time, id } });
   const address = URL.createObjectURL(await response.blob());
   saveFile(address, `payload-${id}.bin`);
   URL.revokeObjectURL(address);
 }
 
-export function MessagePane({ row, at }: { row: HistoryRow; at?: number }): ReactNode {
+export function MessagePane({ row, at }: { row: MessageKey; at?: number }): ReactNode {
   const { topic, time, id } = row;
   const answer = useRead(inspectMessage, { body: { topic, time, id } });
   const [form, setForm] = useSessionStorage<Form>({

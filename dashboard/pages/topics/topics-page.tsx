@@ -42,6 +42,7 @@ export function TopicsPage(): ReactNode {
   const answer = useRead(readTopicTree, { body: { open, filter, search, at, offset, limit: STRETCH_ROWS } }, true);
   const { data } = answer;
   const shownFilter = selected ?? filter;
+  const last = data?.rows.find(({ path }) => path === selected)?.last;
 
   const summary = data && (
     <Text size="xs" c="dimmed">
@@ -97,7 +98,13 @@ export function TopicsPage(): ReactNode {
                     </Text>
                   )}
                 </section>
-                <HistoryPanes key={`${shownFilter}\0${search}`} filter={shownFilter} search={search} at={at} />
+                <HistoryPanes
+                  key={`${shownFilter}\0${search}`}
+                  filter={shownFilter}
+                  search={search}
+                  at={at}
+                  last={selected && last && !search ? { ...last, topic: selected } : undefined}
+                />
               </div>
               <TimeCursor
                 from={tree.firstTime}
