@@ -47,11 +47,15 @@ export class PhysicsSteps {
       "packed" in value ? unpackPhysics(value, t - (value.times[0] ?? 0) / 1000, before) : [toBodyFrame(value, t)];
     this.#cache.set(entry, frames);
     this.#cachedBytes += sizeOf(frames);
-    for (const [oldest, oldFrames] of this.#cache) {
+    for (const oldest of this.#cache.keys()) {
       if (this.#cachedBytes <= MAX_CACHED_BYTES) break;
-      this.#cache.delete(oldest);
-      this.#cachedBytes -= sizeOf(oldFrames);
+      this.forget(oldest);
     }
     return frames;
+  }
+
+  forget(entry: Entry<"physics">): void {
+    this.#cachedBytes -= sizeOf(this.#cache.get(entry) ?? []);
+    this.#cache.delete(entry);
   }
 }

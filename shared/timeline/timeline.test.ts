@@ -83,6 +83,16 @@ test("it keeps what a window needs, back to the keyframe, and takes the rest aga
   expect(timeline.add(entries[0])).toBe(true);
 });
 
+test("it lets go of the decoded steps of what it drops", () => {
+  const first = batch(0, true);
+  const timeline = timelineOf([first, batch(1, true)]);
+  const decoded = timeline.stepAt(0);
+  expect(timeline.stepAt(0)).toBe(decoded);
+  timeline.keep(40);
+  timeline.add(first);
+  expect(timeline.stepAt(0)).not.toBe(decoded);
+});
+
 test("frames without a time follow one another from the message's", () => {
   const { t, endT, value } = entry("profile", {
     t: 100,

@@ -61,7 +61,9 @@ export class Timeline {
 
   /** Forgets whatever is not needed to answer for the times from `from` to `to`. */
   keep(from: number, to = Infinity, kinds: Iterable<UpKind> = this.#tracks.keys()): void {
-    for (const kind of kinds) this.#track(kind).keep(from, to);
+    for (const kind of kinds) {
+      for (const entry of this.#track(kind).keep(from, to)) if (entry.kind === "physics") this.#physics.forget(entry);
+    }
     this.version++;
   }
 

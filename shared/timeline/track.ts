@@ -57,10 +57,13 @@ export class Track<K extends UpKind> {
     return this.entries.slice(first, end).filter((entry) => entry.endT >= from);
   }
 
-  keep(from: number, to: number): void {
+  /** Returns the entries that it dropped. */
+  keep(from: number, to: number): Entry<K>[] {
     const after = this.entries.splice(this.indexAt(to) + 1);
     const before = this.entries.splice(0, this.baseIndexAt(from));
-    for (const entry of [...before, ...after]) this.#known.delete(identity(entry));
+    const dropped = [...before, ...after];
+    for (const entry of dropped) this.#known.delete(identity(entry));
+    return dropped;
   }
 }
 
