@@ -34,7 +34,8 @@ async function time(
   if (atMost) report({ name: `${name}, slowest`, value: max(timesMs), unit: "ms", atMost });
 }
 
-async function until(condition: () => Promise<boolean>): Promise<void> {
+/** Asks back to back: a pause between the questions would be measured too. */
+async function askUntil(condition: () => Promise<boolean>): Promise<void> {
   for (const deadline = Date.now() + 20_000; !(await condition()); ) {
     if (Date.now() > deadline) throw new Error("The devices did not answer within 20 s.");
   }
@@ -44,15 +45,15 @@ async function timePlaytwin(report: Report, server: TestConsole, fleet: Fleet): 
   const { api } = server;
   const [params, one] = [{ game }, { game, device: "d0" }];
   const states = async () => (await api(listConfigStates)).devices;
-  await until(async () => (await states()).filter(({ online }) => online).length === DEVICES);
+  await askUntil(async () => (await states()).filter(({ online }) => online).length === DEVICES);
 
   async function changeAll(level: number): Promise<void> {
     await Promise.all([fleet.applied(level, DEVICES), api(gameLayer.put, { params, body: { values: { level } } })]);
-    await until(async () => (await states()).every(({ state }) => state === "applied"));
+    await askUntil(async () => (await states()).every(({ state }) => state === "applied"));
   }
   async function changeOne(level: number): Promise<void> {
     await Promise.all([fleet.applied(level, 1), api(deviceLayer.put, { params: one, body: { values: { level } } })]);
-    await until(async () => (await api(getResolved, { params: one })).state === "applied");
+    await askUntil(async () => (await api(getResolved, { params: one })).state === "applied");
   }
   async function commandAll(): Promise<void> {
     const { batch } = await api(sendCommands, { params, body: { name: "ping" } });

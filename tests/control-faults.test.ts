@@ -67,4 +67,7 @@ it("100 devices on links that are cut at random converge through 200 changes, an
     .poll(async () => statesOf(await server.api(listCommands, { query: { limit: 1000 } })), patiently)
     .toEqual(Array(ROUNDS).fill("done"));
   expect([...runs.values()]).toEqual(Array(ROUNDS).fill(1));
+  // The cuts did make the console send commands again.
+  const published = await (await fetch(`${server.url}/api/messages?topic=playtwin/v1/down/${game}/%2B/command`)).text();
+  expect(published.trim().split("\n").length).toBeGreaterThan(ROUNDS);
 });

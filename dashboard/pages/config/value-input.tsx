@@ -1,7 +1,8 @@
-import { ColorInput, Group, NativeSelect, NumberInput, Slider, Switch, TextInput } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { Group, NativeSelect, NumberInput, Slider, Switch, TextInput } from "@mantine/core";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { choicesOf, type Schema } from "../../../shared/config/schema.ts";
 import { formatValue, sameValue } from "../../../shared/config/values.ts";
+import classes from "./config.module.css";
 import { JsonField } from "./json-field.tsx";
 
 const MAX_CHOICES = 1000;
@@ -87,10 +88,25 @@ export function ValueInput(props: InputProps): ReactNode {
   }
   if (type !== "string") return <JsonField {...{ id, value, disabled, onChange }} />;
   const text = typeof value === "string" ? value : "";
-  if (schema.format === "color" || (typeof schema.default === "string" && COLOR.test(schema.default))) {
-    return (
-      <ColorInput {...{ id, disabled, onChange }} size="xs" fixOnBlur={false} withEyeDropper={false} value={text} />
-    );
-  }
-  return <TextInput {...{ id, disabled }} value={text} onChange={(event) => onChange(event.currentTarget.value)} />;
+  const isColor = schema.format === "color" || (typeof schema.default === "string" && COLOR.test(schema.default));
+  const change = (event: ChangeEvent<HTMLInputElement>): void => onChange(event.currentTarget.value);
+  const swatch = isColor && (
+    <input
+      type="color"
+      aria-label={`${props.label} colour`}
+      className={classes.swatch}
+      disabled={disabled}
+      value={COLOR.test(text) ? text : "#000000"}
+      onChange={change}
+    />
+  );
+  return (
+    <TextInput
+      {...{ id, disabled }}
+      leftSection={swatch}
+      leftSectionPointerEvents="all"
+      value={text}
+      onChange={change}
+    />
+  );
 }
