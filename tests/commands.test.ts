@@ -1,9 +1,9 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { cancelCommand, getCommand, sendCommand, sendCommands } from "../shared/api/commands.ts";
 import { listDevices } from "../shared/api/devices.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
-import { caughtUp, QUICKLY } from "./support/fleet.ts";
-import { PlainDevice } from "./support/plain-device.ts";
+import { caughtUp, joinFleet, QUICKLY } from "./support/fleet.ts";
+import type { PlainDevice } from "./support/plain-device.ts";
 
 const jump = {
   name: "jump",
@@ -11,15 +11,9 @@ const jump = {
 };
 
 let server: TestConsole;
-let games = 0;
-let game = "game-0";
-const open: PlainDevice[] = [];
+let game: string;
 
-function join(device: string, setup: Partial<PlainDevice["setup"]> = {}): Promise<PlainDevice> {
-  const plain = new PlainDevice({ game, device, ...setup });
-  open.push(plain);
-  return plain.connect(server.mqttUrl);
-}
+const join = (device: string, setup?: Partial<PlainDevice["setup"]>) => joinFleet(server, { game, device, ...setup });
 const send = async (device: string, body: { name?: string; args?: unknown; ttlMs?: number } = {}): Promise<string> =>
   (await server.api(sendCommand, { params: { game, device }, body: { name: "restart", ...body } })).id;
 const read = (id: string, waitMs?: number) => server.api(getCommand, { params: { id }, query: { waitMs } });
@@ -28,9 +22,8 @@ const ending = (id: string) => read(id, 30_000);
 beforeAll(async () => {
   server = await startConsole();
 });
-afterEach(async () => {
-  await Promise.all(open.splice(0).map((device) => device.drop()));
-  game = `game-${++games}`;
+beforeEach(({ task }) => {
+  game = `game${task.id}`;
 });
 afterAll(() => server.close());
 
@@ -98,6 +91,21 @@ describe("a command", () => {
         await caughtUp(server.api, await device.connect(server.mqttUrl));
     }
     await Promise.all([careful.hears(a, a, a), simple.hears(b), upgraded.hears(c), (await join("away")).hears(queued)]);
+  });
+
+  it("is sent again to a new session only if the device keeps its ids", async () => {
+    const keeps = await join("keeps", { manifest: { dedupes: true } });
+    const forgets = await join("forgets", { manifest: { dedupes: true, forgets: true } });
+    const [a, b] = [await send("keeps"), await send("forgets")];
+    await Promise.all([keeps.hears(a), forgets.hears(b)]);
+    for (const session of ["s1", "s2"]) {
+      for (const device of [keeps, forgets]) {
+        await device.leave();
+        device.session = session;
+        await caughtUp(server.api, await device.connect(server.mqttUrl));
+      }
+    }
+    await Promise.all([keeps.hears(a, a, a), forgets.hears(b, b)]);
   });
 
   it("is refused if the manifest lacks it or forbids its arguments", async () => {

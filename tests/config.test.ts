@@ -1,27 +1,21 @@
 import { connectAsync } from "mqtt";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import * as config from "../shared/api/config.ts";
 import { getTwin } from "../shared/api/devices.ts";
 import { listProblems } from "../shared/api/problems.ts";
 import type { JsonObject } from "../shared/protocol/fields.ts";
 import { downTopic } from "../shared/protocol/topics.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
-import { caughtUp, reaches } from "./support/fleet.ts";
-import { PlainDevice } from "./support/plain-device.ts";
+import { caughtUp, joinFleet, reaches } from "./support/fleet.ts";
+import type { PlainDevice } from "./support/plain-device.ts";
 
 const gravity = { type: "number", minimum: 0, maximum: 30, default: 9.8 };
 const manifestOf = (properties: JsonObject) => ({ config: { type: "object", properties } });
 
 let server: TestConsole;
-let games = 0;
-let game = "game-0";
-const open: PlainDevice[] = [];
+let game: string;
 
-function join(device: string, setup: Partial<PlainDevice["setup"]> = {}): Promise<PlainDevice> {
-  const plain = new PlainDevice({ game, device, ...setup });
-  open.push(plain);
-  return plain.connect(server.mqttUrl);
-}
+const join = (device: string, setup?: Partial<PlainDevice["setup"]>) => joinFleet(server, { game, device, ...setup });
 const put = (values: JsonObject, baseVersion?: number) =>
   server.api(config.gameLayer.put, { params: { game }, body: { values, baseVersion } });
 const putTag = (tag: string, values: JsonObject) =>
@@ -40,9 +34,8 @@ async function publishByHand(device: string, payload: string): Promise<void> {
 beforeAll(async () => {
   server = await startConsole();
 });
-afterEach(async () => {
-  await Promise.all(open.splice(0).map((device) => device.drop()));
-  game = `game-${++games}`;
+beforeEach(({ task }) => {
+  game = `game${task.id}`;
 });
 afterAll(() => server.close());
 

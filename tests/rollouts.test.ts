@@ -1,14 +1,12 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { startBot } from "../game-client/2048/bot.ts";
 import { gameLayer, listConfigStates, listHistory } from "../shared/api/config.ts";
 import { abortRollout, advanceRollout, listRollouts, startRollout } from "../shared/api/rollouts.ts";
 import type { JsonObject } from "../shared/protocol/fields.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
-import { caughtUp, QUICKLY, reaches } from "./support/fleet.ts";
-import { PlainDevice } from "./support/plain-device.ts";
+import { caughtUp, joinFleet, QUICKLY, reaches } from "./support/fleet.ts";
 
 let server: TestConsole;
-const cleanUps: (() => unknown)[] = [];
 
 const start = (game: string, values: JsonObject, plan: object = {}) =>
   server.api(startRollout, { params: { game }, body: { values, stages: [50], ...plan } });
@@ -17,20 +15,13 @@ const statesOf = async (game: string) => (await server.api(listConfigStates, { q
 const cohortOf = async (game: string) =>
   (await statesOf(game)).flatMap(({ device, inRollout }) => (inRollout ? device : [])).sort();
 
-async function plainFleet(game: string, size: number): Promise<PlainDevice[]> {
-  const fleet = Array.from({ length: size }, (_, i) => new PlainDevice({ game, device: `d${i}` }));
-  cleanUps.push(...fleet.map((device) => () => device.drop()));
-  await Promise.all(fleet.map((device) => device.connect(server.mqttUrl)));
-  return fleet;
-}
+const plainFleet = (game: string, size: number) =>
+  Promise.all(Array.from({ length: size }, (_, i) => joinFleet(server, { game, device: `d${i}` })));
 
 beforeAll(async () => {
   server = await startConsole();
 });
-afterAll(async () => {
-  await Promise.all(cleanUps.map((cleanUp) => cleanUp()));
-  await server.close();
-});
+afterAll(() => server.close());
 
 describe("a rollout", () => {
   it("finishes on healthy 2048 bots, and rolls back by itself when their frames get slower", async () => {
@@ -45,11 +36,10 @@ describe("a rollout", () => {
         for (const bot of bots) bot.loop.tick(clockMs);
       }
     }, 20);
-    const stop = () => {
+    onTestFinished(async () => {
       clearInterval(display);
-      return Promise.all(bots.map(({ twin }) => twin.close()));
-    };
-    cleanUps.push(stop);
+      await Promise.all(bots.map(({ twin }) => twin.close()));
+    });
     await expect.poll(() => statesOf("2048"), QUICKLY).toHaveLength(6);
 
     const good = await server.cli(
@@ -81,7 +71,6 @@ describe("a rollout", () => {
     expect((await server.api(listHistory, { params: { game: "2048" } })).map(({ action }) => action)).toEqual(
       ["undone", "started", "done", "started"].map((step) => `rollout ${step}`),
     );
-    await stop();
   });
 
   it("rolls back when a changed device rejects the config, and says which and why", async () => {

@@ -7,12 +7,19 @@ export interface Scope {
   device?: string;
 }
 
-export interface ScopedValues extends Scope {
+interface ScopedValues extends Scope {
   values: JsonObject;
 }
 
 export const scopeOf = ({ tag, device }: Scope): Scope =>
   device !== undefined ? { device } : tag !== undefined ? { tag } : {};
+
+/** A layer that was never set. */
+export const emptyLayer = (scope: Scope): ScopedValues & { version: number } => ({
+  ...scopeOf(scope),
+  values: {},
+  version: 0,
+});
 
 /** `game`, `tag hall-a` or `device desk`: unique within a game, and fit to show. */
 export const scopeName = ({ tag, device }: Scope): string =>

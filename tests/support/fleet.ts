@@ -1,11 +1,19 @@
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { Api } from "../../shared/api/client.ts";
 import { sendCommand } from "../../shared/api/commands.ts";
 import { getResolved } from "../../shared/api/config.ts";
 import type { DeviceKey } from "../../shared/protocol/topics.ts";
-import type { PlainDevice } from "./plain-device.ts";
+import type { TestConsole } from "./console.ts";
+import { PlainDevice } from "./plain-device.ts";
 
 export const QUICKLY = { interval: 10 };
+
+/** Connects a device that is dropped when the test ends. */
+export function joinFleet(server: TestConsole, setup: PlainDevice["setup"]): Promise<PlainDevice> {
+  const device = new PlainDevice(setup);
+  onTestFinished(() => device.drop());
+  return device.connect(server.mqttUrl);
+}
 
 /** Resolves once a device's config state, and whatever else is given, is as expected. */
 export const reaches = (api: Api, key: DeviceKey, expected: object): Promise<void> =>

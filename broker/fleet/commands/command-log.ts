@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { type CommandRecord, isOpen } from "../../../shared/api/commands.ts";
 import { ApiError } from "../../../shared/api/endpoint.ts";
 import { controlLimits } from "../../../shared/config/limits.ts";
+import type { Manifest } from "../../../shared/protocol/kinds/manifest.ts";
 import { type DeviceKey, devicePath } from "../../../shared/protocol/topics.ts";
 import type { Store, Table } from "../../store/store.ts";
 import { sortable } from "../config/layer-store.ts";
@@ -10,8 +11,8 @@ export interface Logged {
   record: CommandRecord;
   /** The order of arrival, which is the order of sending. */
   number: number;
-  /** The build that first got it runs an id only once. */
-  dedupes?: boolean;
+  /** The session that first got it, and what that build's manifest said of repeats. */
+  firstSent?: Pick<Manifest, "dedupes" | "forgets"> & { session: string };
 }
 
 const groupOf = (record: CommandRecord) => (isOpen(record) ? "open" : "ended");

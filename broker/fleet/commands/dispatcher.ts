@@ -11,6 +11,12 @@ import type { CommandLog, Logged } from "./command-log.ts";
 /** After the upstream link returns, retained statuses say who left while it was down. */
 const SEEDING_MS = 500;
 
+/** Whether the device as it is now would know an id that it was sent then. */
+function knowsRepeat(then: Logged["firstSent"], now: Logged["firstSent"]): boolean {
+  if (!then?.dedupes || !now?.dedupes) return false;
+  return then.session === now.session || !(then.forgets || now.forgets);
+}
+
 /** Takes each command from `queued` to its end, so that it runs at most once and never after its time to live. */
 export class Dispatcher {
   readonly #expiries = new Map<Logged, NodeJS.Timeout>();
@@ -90,14 +96,15 @@ export class Dispatcher {
       this.#awaited.add(devicePath(key));
       return;
     }
-    const dedupes = devices.get(key)?.manifest?.dedupes === true;
+    const { dedupes, forgets } = devices.get(key)?.manifest ?? {};
+    const now = { dedupes, forgets, session: connection.session };
     for (const logged of open) {
       const first = logged.record.state === "queued";
-      const again = dedupes && logged.dedupes && this.#sentOn.get(logged) !== connection;
+      const again = knowsRepeat(logged.firstSent, now) && this.#sentOn.get(logged) !== connection;
       if (!(first || again) || Date.now() >= logged.record.expiresAt) continue;
       this.#sentOn.set(logged, connection);
       if (first) {
-        logged.dedupes = dedupes;
+        logged.firstSent = now;
         this.#log.update(logged, { state: "sent" });
       }
       void this.#publish(logged, first);

@@ -30,7 +30,7 @@ export function checkWrites(config: FleetConfig, game: string, writes: readonly 
     if (trial && scopeName(trial.scope) === scopeName(write)) {
       throw new ApiError(409, `${layer} is being rolled out. Finish or abort the rollout first.`);
     }
-    const last = config.layers.lastChange(game, write);
+    const last = config.layers.find(game, write)?.entry;
     if (write.baseVersion !== undefined && write.baseVersion !== (last?.version ?? 0)) {
       const since = last
         ? `is at version ${last.version}, set by ${last.by} at ${new Date(last.time).toISOString()}`

@@ -12,10 +12,10 @@ import { preview } from "./preview.ts";
 
 type LayerCall = Pick<RouteCall<typeof api.gameLayer.put>, "body" | "grant"> & { params: Scope & { game: string } };
 
-const toLayer = ({ values, version, ...entry }: api.HistoryEntry): api.Layer => ({
+const toLayer = (entry: api.HistoryEntry): api.Layer => ({
   ...scopeOf(entry),
-  values,
-  version,
+  values: entry.values,
+  version: entry.version,
 });
 
 /** A device may report far more than a layer can hold or a page can list. The twin has all of it. */

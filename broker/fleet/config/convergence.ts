@@ -56,31 +56,29 @@ export class Convergence {
   }
 
   /** Undefined for a device that no layer has ever applied to: it is left as it is. */
-  desired(key: DeviceKey): Document | undefined {
-    const layers = this.#resolver.layersOf(key);
+  desired(key: DeviceKey, layers = this.#resolver.layersOf(key)): Document | undefined {
     return layers.length > 0 || this.#sent.has(devicePath(key)) ? this.#resolver.documentOf(key, layers) : undefined;
   }
 
   status(key: DeviceKey): ConfigStatus {
     const device = this.#core.devices.get(key);
-    const rev = this.desired(key)?.rev;
+    const layers = this.#resolver.layersOf(key);
+    const rev = this.desired(key, layers)?.rev;
     const online = this.#core.devices.presence(key) === "live";
-    const inRollout = this.#resolver.layersOf(key).some(({ rollout }) => rollout);
-    const about = { game: key.game, device: key.device, rev, online, inRollout, build: device?.status?.build };
-    const status = (state: ConfigStatus["state"], reason?: string) => ({
-      ...about,
-      tags: tagsOf(device),
+    const [state, reason] = this.#stateOf(key, rev, online);
+    const inRollout = layers.some(({ rollout }) => rollout);
+    const { game, device: id } = key;
+    return {
+      game,
+      device: id,
       state,
       reason,
-    });
-    if (rev === undefined) return status("unmanaged");
-    if (!this.#hasAnswered(key, rev)) {
-      if (online) return status("pending", this.#whyUnanswered(key));
-      return status("offline", device ? "Gets it when it connects" : "Has never connected");
-    }
-    const { status: fate = "applied", error = "No reason given" } = device?.reported ?? {};
-    if (fate === "rejected") return status(fate, error.slice(0, MAX_REASON_CHARS));
-    return status(fate, fate === "pending" ? "Received; takes effect later" : undefined);
+      rev,
+      online,
+      inRollout,
+      build: device?.status?.build,
+      tags: tagsOf(device),
+    };
   }
 
   close(): void {
@@ -91,9 +89,17 @@ export class Convergence {
     return this.#resolver.games().flatMap((game) => this.#resolver.devicesUnder(game, [{}]));
   }
 
-  #whyUnanswered(key: DeviceKey): string {
-    if (this.#core.upstream?.state.connected === false) return "Waits for the link to the upstream broker";
-    return this.#isBehind(key) ? "Not sent yet" : "Sent; no answer yet";
+  #stateOf(key: DeviceKey, rev: string | undefined, online: boolean): [ConfigStatus["state"], reason?: string] {
+    const device = this.#core.devices.get(key);
+    if (rev === undefined) return ["unmanaged"];
+    if (this.#hasAnswered(key, rev)) {
+      const { status = "applied", error = "No reason given" } = device?.reported ?? {};
+      if (status === "rejected") return [status, error.slice(0, MAX_REASON_CHARS)];
+      return status === "pending" ? [status, "Received; takes effect later"] : [status];
+    }
+    if (!online) return ["offline", device ? "Gets it when it connects" : "Has never connected"];
+    if (this.#core.upstream?.state.connected === false) return ["pending", "Waits for the link to the upstream broker"];
+    return ["pending", this.#isBehind(key) ? "Not sent yet" : "Sent; no answer yet"];
   }
 
   #isBehind(key: DeviceKey): boolean {

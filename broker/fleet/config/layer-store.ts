@@ -1,5 +1,5 @@
 import type { HistoryEntry, Layer } from "../../../shared/api/config.ts";
-import { type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
+import { emptyLayer, type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { Store, Table } from "../../store/store.ts";
 
@@ -13,8 +13,8 @@ const layerKey = (game: string, scope: Scope): string => `${game}/${JSON.stringi
 
 /** Every layer, in memory and on disk, and the history of their changes. */
 export class LayerStore {
-  /** Each layer as the entry that last set it, by game and `scopeName`. */
-  readonly #games = new Map<string, Map<string, HistoryEntry>>();
+  /** Each layer with the entry that last set it, by game and `scopeName`. */
+  readonly #games = new Map<string, Map<string, { layer: Layer; entry: HistoryEntry }>>();
   readonly #lastNumbers = new Map<string, number>();
   readonly #current: Table<{ game: string; entry: HistoryEntry }>;
   readonly #versions: Table<HistoryEntry>;
@@ -40,15 +40,15 @@ export class LayerStore {
   }
 
   list(game: string): Layer[] {
-    return [...(this.#games.get(game)?.values() ?? [])].map((entry) => this.get(game, entry));
+    return [...(this.#games.get(game)?.values() ?? [])].map(({ layer }) => layer);
   }
 
   get(game: string, scope: Scope): Layer {
-    const { values = {}, version = 0 } = this.lastChange(game, scope) ?? {};
-    return { ...scopeOf(scope), values, version };
+    return this.find(game, scope)?.layer ?? emptyLayer(scope);
   }
 
-  lastChange(game: string, scope: Scope): HistoryEntry | undefined {
+  /** Undefined for a layer that was never set. */
+  find(game: string, scope: Scope): { layer: Layer; entry: HistoryEntry } | undefined {
     return this.#games.get(game)?.get(scopeName(scope));
   }
 
@@ -82,6 +82,7 @@ export class LayerStore {
   }
 
   #keep(game: string, entry: HistoryEntry): void {
-    this.#games.set(game, (this.#games.get(game) ?? new Map<string, HistoryEntry>()).set(scopeName(entry), entry));
+    const layer = { ...scopeOf(entry), values: entry.values, version: entry.version };
+    this.#games.set(game, (this.#games.get(game) ?? new Map()).set(scopeName(entry), { layer, entry }));
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Layer, Resolved } from "../../../shared/api/config.ts";
-import { covers, resolveLayers, type Scope, scopeName, scopeOf, scopesOf } from "../../../shared/config/layers.ts";
+import { covers, resolveLayers, type Scope, scopeName, scopesOf } from "../../../shared/config/layers.ts";
 import { knownValues } from "../../../shared/config/schema.ts";
 import { canonicalJson } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
@@ -63,12 +63,11 @@ export class Resolver {
   layersOf(key: DeviceKey, drafts?: ReadonlyMap<string, JsonObject>): Resolved["layers"] {
     const trial = this.trials.get(key.game);
     return scopesOf(key.device, tagsOf(this.#devices.get(key))).flatMap((scope) => {
-      const layer = this.#layers.get(key.game, scope);
       const draft = drafts?.get(scopeName(scope));
-      if (draft) return { ...layer, values: draft };
+      if (draft) return { ...this.#layers.get(key.game, scope), values: draft };
       const onTrial = trial && scopeName(trial.scope) === scopeName(scope) && trial.includes(key.device);
-      if (onTrial) return { ...scopeOf(scope), version: layer.version, values: trial.values, rollout: true };
-      return layer.version > 0 ? layer : [];
+      if (onTrial) return { ...this.#layers.get(key.game, scope), values: trial.values, rollout: true };
+      return this.#layers.find(key.game, scope)?.layer ?? [];
     });
   }
 

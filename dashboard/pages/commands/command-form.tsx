@@ -7,8 +7,8 @@ import { isJsonObject } from "../../../shared/protocol/fields.ts";
 import { useApiMutation } from "../../data/api.ts";
 import { formatDuration } from "../../ui/format.ts";
 import classes from "../config/config.module.css";
-import { JsonField } from "../config/json-field.tsx";
-import { ValuesEditor } from "../config/values-editor.tsx";
+import { JsonField } from "../config/form/json-field.tsx";
+import { ValuesEditor } from "../config/form/values-editor.tsx";
 
 const TTL_CHOICES_MS = [10_000, 60_000, 300_000, 3_600_000, 86_400_000];
 

@@ -10,8 +10,8 @@ import { Empty } from "../../ui/empty.tsx";
 import { Page } from "../../ui/page.tsx";
 import { configAddress } from "./config-address.ts";
 import { STATES_REFETCH_MS } from "./config-state.tsx";
-import { GameConfig } from "./game-config.tsx";
-import { NamePicker } from "./name-picker.tsx";
+import { GameConfig } from "./game/game-config.tsx";
+import { NamePicker } from "./game/name-picker.tsx";
 
 export function ConfigPage(): ReactNode {
   const [search] = useSearchParams();

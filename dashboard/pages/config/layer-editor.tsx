@@ -9,9 +9,9 @@ import { useCanOperate } from "../../data/role.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { ChangeList } from "./change-list.tsx";
 import classes from "./config.module.css";
+import { ValuesEditor } from "./form/values-editor.tsx";
 import { PreviewText, usePreview } from "./preview.tsx";
 import { RolloutDialog } from "./rollout-dialog.tsx";
-import { ValuesEditor } from "./values-editor.tsx";
 
 interface LayerEditorProps {
   game: string;

@@ -1,6 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { type FormEvent, type ReactNode, useMemo, useState } from "react";
 import { changeLayers, getForms, type Layer, listLayers } from "../../../shared/api/config.ts";
+import { emptyLayer } from "../../../shared/config/layers.ts";
 import { isEmpty, leavesOf, mergeValues, type Path, sameValue, valueAt } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import { devicePath } from "../../../shared/protocol/topics.ts";
@@ -10,9 +11,9 @@ import { ChangeList } from "./change-list.tsx";
 import classes from "./config.module.css";
 import { useConfigStates } from "./config-state.tsx";
 import { DeviceStates } from "./device-states.tsx";
+import { ValuesEditor } from "./form/values-editor.tsx";
 import { PreviewText, usePreview } from "./preview.tsx";
 import { findLayer } from "./stored-layers.ts";
-import { ValuesEditor } from "./values-editor.tsx";
 
 /** What the devices' own layers hold at a path, if they all hold the same. */
 function sharedValue(layers: readonly Layer[], path: Path): unknown {
@@ -30,7 +31,7 @@ export function SelectionEditor({ game, devices: selected }: { game: string; dev
   const send = useApiMutation(changeLayers);
   const layers = useMemo(() => {
     const byDevice = new Map(stored?.map((layer) => [layer.device, layer]));
-    return stored ? devices.map((device) => byDevice.get(device) ?? findLayer([], { device })) : [];
+    return stored ? devices.map((device) => byDevice.get(device) ?? emptyLayer({ device })) : [];
   }, [stored, devices]);
   const writes = useMemo(
     () =>

@@ -1,7 +1,7 @@
 import { Textarea, type TextareaProps } from "@mantine/core";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { sameValue, whyUnsendable } from "../../../shared/config/values.ts";
-import { isJsonObject } from "../../../shared/protocol/fields.ts";
+import { sameValue, whyUnsendable } from "../../../../shared/config/values.ts";
+import { isJsonObject } from "../../../../shared/protocol/fields.ts";
 
 interface JsonFieldProps extends Pick<TextareaProps, "aria-label" | "id" | "minRows" | "disabled"> {
   value: unknown;

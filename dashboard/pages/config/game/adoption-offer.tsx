@@ -1,12 +1,12 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { adoptConfig, getAdoption } from "../../../shared/api/config.ts";
-import { scopeName } from "../../../shared/config/layers.ts";
-import { formatValue } from "../../../shared/config/values.ts";
-import { useApi, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
-import { plural } from "../../ui/format.ts";
-import classes from "./config.module.css";
+import { adoptConfig, getAdoption } from "../../../../shared/api/config.ts";
+import { scopeName } from "../../../../shared/config/layers.ts";
+import { formatValue } from "../../../../shared/config/values.ts";
+import { useApi, useApiMutation } from "../../../data/api.ts";
+import { useCanOperate } from "../../../data/role.ts";
+import { plural } from "../../../ui/format.ts";
+import classes from "../config.module.css";
 
 const MAX_SHOWN = 4;
 

@@ -1,13 +1,13 @@
 import { NavLink, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import type { ConfigStatus, Layer } from "../../../shared/api/config.ts";
-import { type Scope, scopeName } from "../../../shared/config/layers.ts";
-import { isEmpty, leavesOf } from "../../../shared/config/values.ts";
-import { plural } from "../../ui/format.ts";
-import { configAddress } from "./config-address.ts";
+import type { ConfigStatus, Layer } from "../../../../shared/api/config.ts";
+import { type Scope, scopeName } from "../../../../shared/config/layers.ts";
+import { isEmpty, leavesOf } from "../../../../shared/config/values.ts";
+import { plural } from "../../../ui/format.ts";
+import { configAddress } from "../config-address.ts";
+import { findLayer } from "../stored-layers.ts";
 import { NamePicker } from "./name-picker.tsx";
-import { findLayer } from "./stored-layers.ts";
 
 /** The picker finds the others. */
 const MAX_LISTED = 30;

@@ -1,7 +1,7 @@
 import { Autocomplete } from "@mantine/core";
 import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { ID_RULE, isId } from "../../../shared/protocol/topics.ts";
+import { ID_RULE, isId } from "../../../../shared/protocol/topics.ts";
 
 interface NamePickerProps {
   noun: "game" | "tag" | "device";

@@ -1,17 +1,17 @@
 import { Button, Group, Popover, Stack, Text } from "@mantine/core";
 import { History } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { type HistoryEntry, type Layer, listHistory, rollBackLayer } from "../../../shared/api/config.ts";
-import { layerName, type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
-import { diffValues, sameValue } from "../../../shared/config/values.ts";
-import { useApi, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
-import { Answer } from "../../ui/answer.tsx";
-import { Empty } from "../../ui/empty.tsx";
-import { formatDateTime } from "../../ui/format.ts";
-import { ChangeList } from "./change-list.tsx";
-import classes from "./config.module.css";
-import { PreviewText, usePreview } from "./preview.tsx";
+import { type HistoryEntry, type Layer, listHistory, rollBackLayer } from "../../../../shared/api/config.ts";
+import { layerName, type Scope, scopeName, scopeOf } from "../../../../shared/config/layers.ts";
+import { diffValues, sameValue } from "../../../../shared/config/values.ts";
+import { useApi, useApiMutation } from "../../../data/api.ts";
+import { useCanOperate } from "../../../data/role.ts";
+import { Answer } from "../../../ui/answer.tsx";
+import { Empty } from "../../../ui/empty.tsx";
+import { formatDateTime } from "../../../ui/format.ts";
+import { ChangeList } from "../change-list.tsx";
+import classes from "../config.module.css";
+import { PreviewText, usePreview } from "../preview.tsx";
 
 const PAGE = 30;
 

@@ -1,16 +1,16 @@
 import { Button, Group, Progress, Stack, Table, Text } from "@mantine/core";
 import { Check, Layers, Rocket, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { abortRollout, advanceRollout, type Rollout } from "../../../shared/api/rollouts.ts";
-import { layerName } from "../../../shared/config/layers.ts";
-import { diffValues } from "../../../shared/config/values.ts";
-import { useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
-import { Empty } from "../../ui/empty.tsx";
-import { formatCount, formatDateTime, formatDuration, formatMs } from "../../ui/format.ts";
-import { Status } from "../../ui/status.tsx";
-import { ChangeList } from "./change-list.tsx";
-import classes from "./config.module.css";
+import { abortRollout, advanceRollout, type Rollout } from "../../../../shared/api/rollouts.ts";
+import { layerName } from "../../../../shared/config/layers.ts";
+import { diffValues } from "../../../../shared/config/values.ts";
+import { useApiMutation } from "../../../data/api.ts";
+import { useCanOperate } from "../../../data/role.ts";
+import { Empty } from "../../../ui/empty.tsx";
+import { formatCount, formatDateTime, formatDuration, formatMs } from "../../../ui/format.ts";
+import { Status } from "../../../ui/status.tsx";
+import { ChangeList } from "../change-list.tsx";
+import classes from "../config.module.css";
 
 const looks = {
   running: { icon: Rocket, tone: "accent", label: "Running" },

@@ -1,24 +1,24 @@
 import { Anchor, Group, Stack, Tabs, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { type ConfigStatus, getResolved, type Layer } from "../../../shared/api/config.ts";
-import { listRollouts } from "../../../shared/api/rollouts.ts";
-import { covers, layerName, type Scope, scopeName, scopesOf } from "../../../shared/config/layers.ts";
-import type { DeviceKey } from "../../../shared/protocol/topics.ts";
-import { useApi } from "../../data/api.ts";
-import { deviceAddress } from "../../ui/addresses.ts";
-import { Answer } from "../../ui/answer.tsx";
-import { CommandConsole } from "../commands/command-console.tsx";
+import { type ConfigStatus, getResolved, type Layer } from "../../../../shared/api/config.ts";
+import { listRollouts } from "../../../../shared/api/rollouts.ts";
+import { covers, layerName, type Scope, scopeName, scopesOf } from "../../../../shared/config/layers.ts";
+import type { DeviceKey } from "../../../../shared/protocol/topics.ts";
+import { useApi } from "../../../data/api.ts";
+import { deviceAddress } from "../../../ui/addresses.ts";
+import { Answer } from "../../../ui/answer.tsx";
+import { CommandConsole } from "../../commands/command-console.tsx";
+import classes from "../config.module.css";
+import { configAddress } from "../config-address.ts";
+import { DeviceStates } from "../device-states.tsx";
+import { LayerEditor } from "../layer-editor.tsx";
+import { ResolvedTable, StateLine } from "../resolved-table.tsx";
+import { findLayer, useRolloutLock } from "../stored-layers.ts";
 import { AdoptionOffer } from "./adoption-offer.tsx";
-import classes from "./config.module.css";
-import { configAddress } from "./config-address.ts";
-import { DeviceStates } from "./device-states.tsx";
 import { HistoryList } from "./history-list.tsx";
-import { LayerEditor } from "./layer-editor.tsx";
 import { LayerNav } from "./layer-nav.tsx";
-import { ResolvedTable, StateLine } from "./resolved-table.tsx";
 import { RolloutList } from "./rollout-list.tsx";
-import { findLayer, useRolloutLock } from "./stored-layers.ts";
 
 const TABS = ["devices", "history", "rollouts", "commands"];
 

@@ -1,8 +1,8 @@
 import { Group, NativeSelect, NumberInput, Slider, Switch, TextInput } from "@mantine/core";
 import { type ChangeEvent, type ReactNode, useState } from "react";
-import { choicesOf, type Schema } from "../../../shared/config/schema.ts";
-import { formatValue, sameValue } from "../../../shared/config/values.ts";
-import classes from "./config.module.css";
+import { choicesOf, type Schema } from "../../../../shared/config/schema.ts";
+import { formatValue, sameValue } from "../../../../shared/config/values.ts";
+import classes from "../config.module.css";
 import { JsonField } from "./json-field.tsx";
 
 const MAX_CHOICES = 1000;

@@ -1,12 +1,12 @@
 import { Box, Group, Text } from "@mantine/core";
 import { Undo2 } from "lucide-react";
 import { type ReactNode, useId, useMemo } from "react";
-import type { Fault } from "../../../shared/config/check-values.ts";
-import { defaultsOf, propertiesOf, type Schema } from "../../../shared/config/schema.ts";
-import { formatPath, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
-import type { JsonObject } from "../../../shared/protocol/fields.ts";
-import { IconButton } from "../../ui/icon-button.tsx";
-import classes from "./config.module.css";
+import type { Fault } from "../../../../shared/config/check-values.ts";
+import { defaultsOf, propertiesOf, type Schema } from "../../../../shared/config/schema.ts";
+import { formatPath, type Path, valueAt, withValue } from "../../../../shared/config/values.ts";
+import type { JsonObject } from "../../../../shared/protocol/fields.ts";
+import { IconButton } from "../../../ui/icon-button.tsx";
+import classes from "../config.module.css";
 import { ValueInput } from "./value-input.tsx";
 
 const MAX_FIELDS = 200;

@@ -1,9 +1,9 @@
 import { Group, SegmentedControl, Stack, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { pathsLeftOut } from "../../../shared/config/layers.ts";
-import { knownValues, propertiesOf, type Schema } from "../../../shared/config/schema.ts";
-import { formatPath } from "../../../shared/config/values.ts";
-import type { JsonObject } from "../../../shared/protocol/fields.ts";
+import { pathsLeftOut } from "../../../../shared/config/layers.ts";
+import { knownValues, propertiesOf, type Schema } from "../../../../shared/config/schema.ts";
+import { formatPath } from "../../../../shared/config/values.ts";
+import type { JsonObject } from "../../../../shared/protocol/fields.ts";
 import { JsonField } from "./json-field.tsx";
 import { SchemaForm, type SchemaFormProps } from "./schema-form.tsx";
 
