@@ -308,6 +308,7 @@ describe("playtwin config", () => {
     await desk.receives({ gravity: 3.7, label: "007" });
     await cli("unset", "gravity", "--note", "too light");
     await desk.receives({ label: "007" });
+    expect((await cli("set", "label=007")).stdout).toContain("no difference");
     await cli("rollback");
     await desk.receives({ gravity: 3.7, label: "007" });
 

@@ -156,6 +156,7 @@ test("commands, presets and the arrow keys reach a live device, and nothing does
 });
 
 test("devices selected on the fleet wall are configured and commanded together", async ({ page }) => {
+  await running.api(deviceLayer.put, { params: { game, device: "b" }, body: { values: { gravity: 2, sound: false } } });
   await page.goto(running.url);
   for (const device of ["a", "b"])
     await page
@@ -163,10 +164,11 @@ test("devices selected on the fleet wall are configured and commanded together",
       .getByRole("checkbox")
       .check();
   await press(page, "Configure");
+  await expect(page.getByRole("dialog")).toContainText(/gravity ?differs by device/);
   await field(page, "gravity").fill("20");
   await press(page, "Send");
   await expect(page.getByRole("dialog")).toContainText("Applied 2");
-  expect(twins.map((twin) => twin.config.gravity)).toEqual([20, 20]);
+  expect(twins.map(({ config }) => `${config.gravity} ${config.sound}`)).toEqual(["20 true", "20 false"]);
 
   await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
   await press(page, "Command");

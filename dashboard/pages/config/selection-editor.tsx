@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { type FormEvent, type ReactNode, useMemo, useState } from "react";
 import { changeLayers, getForms, type Layer, listLayers } from "../../../shared/api/config.ts";
-import { emptyLayer } from "../../../shared/config/layers.ts";
+import { emptyLayer, layerName, scopeName, scopesOf, sourceOf } from "../../../shared/config/layers.ts";
 import { isEmpty, leavesOf, mergeValues, type Path, sameValue, valueAt } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import { devicePath } from "../../../shared/protocol/topics.ts";
@@ -13,12 +13,13 @@ import { useConfigStates } from "./config-state.tsx";
 import { DeviceStates } from "./device-states.tsx";
 import { ValuesEditor } from "./form/values-editor.tsx";
 import { PreviewText, usePreview } from "./preview.tsx";
-import { findLayer } from "./stored-layers.ts";
+
+const DIFFERS = "differs by device";
 
 /** What the devices' own layers hold at a path, if they all hold the same. */
 function sharedValue(layers: readonly Layer[], path: Path): unknown {
   const [first, ...rest] = layers.map(({ values }) => valueAt(values, path));
-  return rest.every((value) => sameValue(value, first)) ? first : "(differs by device)";
+  return rest.every((value) => sameValue(value, first)) ? first : DIFFERS;
 }
 
 /** Sets some values in the layer of each of several devices, and leaves the rest of those layers as it is. */
@@ -29,10 +30,15 @@ export function SelectionEditor({ game, devices: selected }: { game: string; dev
   const stored = useApi(listLayers, { params: { game } }).data;
   const states = useConfigStates();
   const send = useApiMutation(changeLayers);
-  const layers = useMemo(() => {
-    const byDevice = new Map(stored?.map((layer) => [layer.device, layer]));
-    return stored ? devices.map((device) => byDevice.get(device) ?? emptyLayer({ device })) : [];
-  }, [stored, devices]);
+  const byName = useMemo(() => new Map(stored?.map((layer) => [scopeName(layer), layer])), [stored]);
+  const layers = useMemo(
+    () => (stored ? devices.map((device) => byName.get(scopeName({ device })) ?? emptyLayer({ device })) : []),
+    [stored, byName, devices],
+  );
+  const statuses = devices.flatMap((device) => states.get(devicePath({ game, device })) ?? []);
+  const chains = statuses.map(({ device, tags }) =>
+    scopesOf(device, tags).flatMap((scope) => byName.get(scopeName(scope)) ?? []),
+  );
   const writes = useMemo(
     () =>
       isEmpty(values)
@@ -46,12 +52,15 @@ export function SelectionEditor({ game, devices: selected }: { game: string; dev
   );
   const preview = usePreview(game, writes);
 
-  if (send.isSuccess)
-    return <DeviceStates devices={devices.flatMap((device) => states.get(devicePath({ game, device })) ?? [])} />;
+  if (send.isSuccess) return <DeviceStates devices={statuses} />;
   function inherited(path: Path) {
-    const isSet = layers.some((layer) => valueAt(layer.values, path) !== undefined);
-    const value = isSet ? sharedValue(layers, path) : valueAt(findLayer(stored ?? [], {}).values, path);
-    return value === undefined ? undefined : { value, from: isSet ? "device layers" : "game layer" };
+    const sources = chains.map((chain) => sourceOf(chain, path));
+    const [first] = sources;
+    if (sources.every((source) => !source)) return undefined;
+    const value = valueAt(first?.values, path);
+    if (!sources.every((source) => sameValue(valueAt(source?.values, path), value)))
+      return { value: undefined, from: DIFFERS };
+    return { value, from: first && sources.every((source) => source === first) ? layerName(first) : "several layers" };
   }
   function submit(event: FormEvent): void {
     event.preventDefault();
