@@ -75,7 +75,9 @@ export class Rollouts {
   async #currentP95sMs(game: string): Promise<SavedRollout["earlierP95sMs"]> {
     const { devices, store } = this.#config.core;
     const keys = devices.list(game).map(({ device, clock }) => ({ game, device, session: clock.session }));
-    return (await store.sessionsByKey(keys)).flatMap((session) => (session?.p95Ms ? [[session.device, session.p95Ms]] : []));
+    return (await store.sessionsByKey(keys)).flatMap((session) =>
+      session?.p95Ms ? [[session.device, session.p95Ms]] : [],
+    );
   }
 
   #runningOf(game: string): RunningRollout {
