@@ -10,8 +10,8 @@ import type { Steps, Way } from "./sdk/page.ts";
 import { type Sink, startSink } from "./sdk/sink.ts";
 import { STEP_MS } from "./sdk/synthetic-game.ts";
 
-const WARM_FRAMES = 180;
-const FRAMES = 300;
+const TURNS = 5;
+const TURN_FRAMES = 60;
 const RUSH_FRAMES = 300;
 /** They give `performance.now()` its finest ticks. */
 const ISOLATED = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
@@ -23,21 +23,34 @@ async function open(browser: Browser, sink: Sink, way: Way, steps?: Steps) {
   return { page, session: await page.context().newCDPSession(page) };
 }
 
-async function frameCost(browser: Browser, sink: Sink, way: Way, steps?: Steps) {
-  const { page, session } = await open(browser, sink, way, steps);
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const threadMs = async (): Promise<number> => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return (metrics.find(({ name }) => name === "ThreadTime")?.value ?? Number.NaN) * 1000;
-  };
-  await page.evaluate((frames) => benchPage.play(frames), WARM_FRAMES);
-  const beforeMs = await threadMs();
-  const insideMs = await page.evaluate((frames) => benchPage.play(frames), FRAMES);
-  const totalMs = (await threadMs()) - beforeMs;
-  await page.close();
-  if (way !== "nothing" && sink.ofKind("physics").length === 0) throw new Error(`Nothing arrived the ${way} way.`);
-  sink.clear();
-  return { totalMs: totalMs / FRAMES, insideMs: insideMs / FRAMES };
+async function threadMs(session: CDPSession): Promise<number> {
+  const { metrics } = await session.send("Performance.getMetrics");
+  return (metrics.find(({ name }) => name === "ThreadTime")?.value ?? Number.NaN) * 1000;
+}
+
+/** The ways take turns, each in its own page, so that a drift in the machine's speed falls on all alike. */
+async function frameCosts(browser: Browser, sink: Sink, steps?: Steps) {
+  const runs = [];
+  for (const way of ["nothing", "sdk", "hand-made"] as const) {
+    const { page, session } = await open(browser, sink, way, steps);
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
+    // As many calls as in ten seconds of play, for the compiler to settle. Their sending must end before the timing.
+    await page.evaluate(() => benchPage.play(60, 10).then(benchPage.flush));
+    await page.evaluate(() => benchPage.play(30));
+    if (way !== "nothing" && sink.ofKind("physics").length === 0) throw new Error(`Nothing arrived the ${way} way.`);
+    sink.clear();
+    runs.push({ page, session, ms: 0 });
+  }
+  for (const run of runs) run.ms = -(await threadMs(run.session));
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const { page } of runs) await page.evaluate((frames) => benchPage.play(frames), TURN_FRAMES);
+  }
+  for (const run of runs) {
+    run.ms += await threadMs(run.session);
+    await run.page.close();
+  }
+  const [idleMs = 0, sdkMs = 0, handMadeMs = 0] = runs.map(({ ms }) => ms / TURNS / TURN_FRAMES);
+  return { idleMs, sdkMs: sdkMs - idleMs, handMadeMs: handMadeMs - idleMs };
 }
 
 async function rush(page: Page, frames: number, zoneSets: number, bodies: number): Promise<number> {
@@ -59,7 +72,7 @@ async function slingshotSteps(sink: Sink): Promise<Steps> {
   const steps: Steps[number][] = [];
   const { twin, loop } = await startBot({ url: sink.url, now: () => clockMs });
   twin.physics = ({ bodies }) => void steps.push(structuredClone(bodies));
-  for (; steps.length < WARM_FRAMES + FRAMES; clockMs += STEP_MS) loop.tick(clockMs);
+  for (; steps.length < TURNS * TURN_FRAMES; clockMs += STEP_MS) loop.tick(clockMs);
   await twin.close();
   return steps;
 }
@@ -75,25 +88,24 @@ const benchmark: Benchmark = async (report) => {
   try {
     for (const steps of [undefined, await slingshotSteps(sink)]) {
       const what = steps ? "slingshot's bodies, 30 zones" : "200 bodies, 30 zones";
-      const idle = await frameCost(browser, sink, "nothing", steps);
-      const sdk = await frameCost(browser, sink, "sdk", steps);
-      const handMade = await frameCost(browser, sink, "hand-made", steps);
-      const [sdkMs, handMadeMs] = [sdk.totalMs - idle.totalMs, handMade.totalMs - idle.totalMs];
+      const { idleMs, sdkMs, handMadeMs } = await frameCosts(browser, sink, steps);
+      report({ name: `${what}: the loop without telemetry`, value: idleMs, unit: "ms/frame" });
       report({ name: `${what}: SDK`, value: sdkMs, unit: "ms/frame", atMost: 0.1 });
-      report({ name: `${what}: SDK, inside its calls`, value: sdk.insideMs, unit: "ms/frame" });
       report({ name: `${what}: hand-made`, value: handMadeMs, unit: "ms/frame" });
       report({ name: `${what}: cheaper by`, value: handMadeMs / sdkMs, unit: "x", atLeast: steps ? undefined : 10 });
     }
 
     const { page, session } = await open(browser, sink, "sdk");
-    await rush(page, RUSH_FRAMES, 10, 200);
+    for (let warmUp = 0; warmUp < 4; warmUp++) await rush(page, RUSH_FRAMES, 10, 200);
+    const hotMs = (await rush(page, RUSH_FRAMES, 1, 200)) / RUSH_FRAMES;
+    report({ name: "200 bodies, 30 zones: SDK, frames back to back with warm caches", value: hotMs, unit: "ms/frame" });
     const zones = RUSH_FRAMES * 300;
     const zoneUs = ((await rush(page, RUSH_FRAMES, 10, 0)) * 1000) / zones;
     report({ name: "a zone, with its share of the hand-over", value: zoneUs, unit: "µs", atMost: 0.5 });
     const bytesOf = (frames: number, zoneSets: number, bodies: number) =>
       allocated(session, () => rush(page, frames, zoneSets, bodies));
     const perZone = ((await bytesOf(RUSH_FRAMES, 10, 0)) - (await bytesOf(RUSH_FRAMES, 0, 0))) / zones;
-    // The second half of a run, since its start makes the bodies and their roster.
+    // A long run less a short one, since each begins by making its bodies and, as their number differs, a roster.
     const perBody =
       ((await bytesOf(2 * RUSH_FRAMES, 0, 2000)) - (await bytesOf(RUSH_FRAMES, 0, 2001))) / RUSH_FRAMES / 2000;
     report({ name: "heap allocated for each zone", value: perZone, unit: "B", atMost: 1 });

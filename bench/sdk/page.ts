@@ -10,11 +10,13 @@ const url = `ws://${location.host}/mqtt`;
 let twin: Twin;
 let report: (bodies: readonly BodyInput[], step: number) => void;
 let nextBodies: (step: number) => readonly BodyInput[];
+let flush = async (): Promise<unknown> => undefined;
 let step = 0;
 
 async function sdk(): Promise<typeof report> {
   twin = connect({ url, game: "bench", device: "page" });
-  await twin.flush();
+  flush = twin.flush;
+  await flush();
   const { profiler } = twin;
   return (bodies, step) => {
     profiler.beginFrame();
@@ -27,6 +29,7 @@ async function sdk(): Promise<typeof report> {
 
 async function handMade(): Promise<typeof report> {
   const client = await mqtt.connectAsync(url);
+  flush = () => client.publishAsync("bench/flush", "", { qos: 1 });
   return (bodies, step) => {
     const t = performance.now();
     const zones: { name: string; start: number; ms: number; depth: number }[] = [];
@@ -60,17 +63,12 @@ const page = {
     report = way === "nothing" ? () => {} : await (way === "sdk" ? sdk() : handMade());
   },
 
-  /** At the display's pace, so that caches cool between frames as in a game. Resolves to the time inside the calls. */
-  async play(frames: number): Promise<number> {
-    let insideMs = 0;
+  /** At the display's pace, so that caches cool between frames as in a game. */
+  async play(frames: number, reportsPerFrame = 1): Promise<void> {
     for (let frame = 0; frame < frames; frame++) {
       await new Promise(requestAnimationFrame);
-      const bodies = nextBodies(++step);
-      const startMs = performance.now();
-      report(bodies, step);
-      insideMs += performance.now() - startMs;
+      for (let i = 0; i < reportsPerFrame; i++) report(nextBodies(++step), step);
     }
-    return insideMs;
   },
 
   /** Frames back to back, each with `zoneSets` x 30 zones and a step of `count` bodies. Returns their time. */
@@ -87,7 +85,8 @@ const page = {
     return performance.now() - startMs;
   },
 
-  flush: (): Promise<void> => twin.flush(),
+  /** Resolves when all that was sent has been acknowledged. */
+  flush: async (): Promise<void> => void (await flush()),
 };
 
 declare global {
