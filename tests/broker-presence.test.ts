@@ -6,9 +6,9 @@ import { upTopic } from "../shared/protocol/topics.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
 import {
   allHeard,
-  connectWire,
   mosquittoClient,
   mqttClient,
+  openWire,
   payloads,
   problemsOf,
   publishPacket,
@@ -81,19 +81,13 @@ describe.each(transports)("over %s", (_name, address) => {
     expect(await statuses(device)).toEqual([status(true, "a"), goodbye]);
   });
 
-  test("a silent network fires the will after the keep-alive, but one slow packet does not", async () => {
-    const [silent, slow] = [unique(), unique()];
-    const slowWire = await connectWire(server[address], { keepalive: 1, will: willOf(slow, "a") });
-    const silentWire = await connectWire(server[address], { keepalive: 1, will: willOf(silent, "a") });
-    slowWire.send(Buffer.from([0x30, 0xff, 0x7f]));
-    const trickle = setInterval(() => slowWire.send(Buffer.from([1])), 50);
-    try {
-      silentWire.send(publishPacket(statusTopic(silent), status(true, "a"), { qos: 1, messageId: 1 }));
-      await expect.poll(() => statuses(silent)).toEqual([status(true, "a"), status(false, "a")]);
-      expect([await isOnline(silent), await statuses(slow), slowWire.closed]).toEqual([false, [], false]);
-    } finally {
-      clearInterval(trickle);
-    }
+  test("a silent network fires the will after the keep-alive", async () => {
+    const device = unique();
+    const wire = await openWire(server[address]);
+    const connect = { cmd: "connect", clientId: device, keepalive: 1, will: willOf(device, "a") } as const;
+    wire.send(connect, publishPacket(statusTopic(device), status(true, "a")));
+    await expect.poll(() => statuses(device)).toEqual([status(true, "a"), status(false, "a")]);
+    expect(await isOnline(device)).toBe(false);
   });
 
   test("two clients that fight over one id are reported", async () => {

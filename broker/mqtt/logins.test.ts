@@ -130,6 +130,17 @@ test("past the limit, the session that has been away longest is dropped and list
   expect([await visit("a"), await visit("b")]).toEqual([true, false]);
 });
 
+test("the keep-alive closes a silent client, but not one in the middle of a slow packet", async () => {
+  const { mqttUrl, broker } = await setUp();
+  const slow = await connectWire(mqttUrl, as("ann", { keepalive: 1 }));
+  slow.send(Buffer.from([0x30, 0xff, 0x7f]));
+  const trickle = setInterval(() => slow.send(Buffer.from([1])), 50);
+  onTestFinished(() => clearInterval(trickle));
+  const silent = await connectWire(mqttUrl, as("ann", { keepalive: 1 }));
+  await expect.poll(() => silent.closed).toBe(true);
+  expect([slow.closed, broker.connections]).toEqual([false, 1]);
+});
+
 test("Aedes' periodic sweep for the wills of dead brokers spares those of connected clients", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   onTestFinished(() => void vi.useRealTimers());

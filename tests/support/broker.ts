@@ -12,7 +12,7 @@ import { modelStore } from "../../broker/store/model-store.ts";
 import type { Store } from "../../broker/store/store.ts";
 import { defaultLimits, type Limits } from "../../shared/protocol/limits.ts";
 
-export const ANYONE: Grant = {
+const ANYONE: Grant = {
   role: "operator",
   name: "anyone",
   owner: "anyone",

@@ -51,8 +51,5 @@ export async function startMosquitto(edit = (config: string, _dir: string) => co
   };
 }
 
-export const linkIsUp = (server: TestConsole, up = true): Promise<void> =>
-  until(
-    `the upstream link to be ${up ? "up" : "down"}`,
-    async () => (await server.api(getConsole)).upstream?.connected === up,
-  );
+export const linkIsUp = (server: TestConsole): Promise<void> =>
+  until("the upstream link", async () => (await server.api(getConsole)).upstream?.connected);
