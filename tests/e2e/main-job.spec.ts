@@ -1,20 +1,26 @@
 import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { lacks, programs } from "../../scripts/programs.ts";
 import { getTwin } from "../../shared/api/devices.ts";
-import { startConsole } from "../support/console.ts";
+import { CLI, startConsole } from "../support/console.ts";
+import { linkIsUp, startMosquitto } from "../support/mosquitto.ts";
+import { ServerProcess } from "../support/server-process.ts";
 
 test.skip(lacks("chromium", "mosquitto-clients"));
 
 const KEYS = ["ArrowLeft", "s", "ArrowRight", "w"];
 const desk = { game: "2048", device: "desk" };
 let playtwin;
+/** Set in the run in which the devices use another broker. */
+let mosquitto;
+let bots;
 
-test.beforeAll(async () => {
-  playtwin = await startConsole({ command: "demo" });
+test.afterEach(async () => {
+  await Promise.all([playtwin, mosquitto].map((server) => server?.close()).concat(bots?.stop()));
+  playtwin = mosquitto = bots = undefined;
 });
-
-test.afterAll(() => playtwin.close());
 
 const cellsOf = (page) => page.getByRole("grid", { name: "Board" }).getByRole("gridcell");
 const boardOf = (page) => cellsOf(page).allTextContents();
@@ -23,7 +29,7 @@ const sumOf = (board) => board.reduce((sum, cell) => sum + Number(cell), 0);
 async function openGame(context) {
   const game = await context.newPage();
   await game.setViewportSize({ width: 360, height: 520 });
-  await game.goto(`${playtwin.url}/play/2048/?device=desk`);
+  await game.goto(`${playtwin.url}/play/2048/?device=desk&url=${mosquitto?.wsUrl ?? ""}`);
   await expect(game.locator("#twin")).toContainText("Live twin");
   await game.keyboard.press("Escape");
   return game;
@@ -47,13 +53,11 @@ async function setFourChance(page, chance) {
   await page.getByRole("button", { name: "Send" }).click();
 }
 
-test("a user watches bots, plays, tunes, rewinds, restarts the console and mirrors a typed board", async ({
-  page,
-  context,
-}) => {
+async function mainJob(page, context) {
   test.setTimeout(180_000);
   const button = (name) => page.getByRole("button", { name, exact: true });
   const card = (path) => page.getByRole("listitem", { name: path });
+  const startedAt = Date.now();
   const boards = [];
   let game;
 
@@ -113,6 +117,19 @@ test("a user watches bots, plays, tunes, rewinds, restarts the console and mirro
 
   const { session } = await playtwin.api(getTwin, { params: desk });
 
+  if (mosquitto) {
+    await test.step("Mosquitto is killed and started again, and the moves made meanwhile arrive", async () => {
+      // Once it has saved, it keeps the console's session, and queues for it whichever client is back first.
+      const saved = () => statSync(join(mosquitto.dir, "mosquitto.db"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      await expect.poll(saved).toBeGreaterThan(startedAt);
+      await mosquitto.stop("SIGKILL");
+      await expect(page.getByText("The upstream broker is not connected")).toBeVisible();
+      for (let i = 0; i < 2; i++) boards.push(await move(game));
+      await mosquitto.start();
+      await expect(cellsOf(page)).toHaveText(boards.at(-1));
+    });
+  }
+
   await test.step("the dashboard says that the console is gone, and the game plays on", async () => {
     await playtwin.stop("SIGKILL");
     await expect(page.getByText("Not connected to the console")).toBeVisible();
@@ -146,7 +163,7 @@ test("a user watches bots, plays, tunes, rewinds, restarts the console and mirro
     const publish = (board) => {
       const args = [
         "-p",
-        `${playtwin.mqttPort}`,
+        `${mosquitto?.port ?? playtwin.mqttPort}`,
         "-t",
         "playtwin/v1/up/my-game/desk/board",
         "-m",
@@ -164,4 +181,25 @@ test("a user watches bots, plays, tunes, rewinds, restarts the console and mirro
     publish({ cols: 64, cells });
     await expect.poll(() => page.locator("[role=gridcell]").allTextContents()).toEqual(cells);
   });
+}
+
+test("a user watches bots, plays, tunes, rewinds, restarts the console and mirrors a typed board", async ({
+  page,
+  context,
+}) => {
+  playtwin = await startConsole({ command: "demo" });
+  await mainJob(page, context);
+});
+
+test("the same works with every device on Mosquitto, which is killed in the middle of the game", async ({
+  page,
+  context,
+}) => {
+  test.skip(lacks("mosquitto"));
+  mosquitto = await startMosquitto();
+  playtwin = await startConsole({ args: ["--upstream", mosquitto.url] });
+  await linkIsUp(playtwin);
+  bots = new ServerProcess([process.execPath, CLI, "bots", "--count", "4", "--url", mosquitto.url]);
+  await bots.start(/bots play/);
+  await mainJob(page, context);
 });

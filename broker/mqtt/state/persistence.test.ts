@@ -1,10 +1,8 @@
 import assert from "node:assert";
-import { createRequire } from "node:module";
+import abstractSuite from "aedes-persistence/abstract.js";
 import { describe, expect, test } from "vitest";
 import { modelStore } from "../../store/model-store.ts";
 import { Persistence } from "./persistence.ts";
-
-const abstractSuite = createRequire(import.meta.url)("aedes-persistence/abstract.js");
 
 /** Runs a test that was written for `node:test`, and holds it to the number of assertions that it plans. */
 function nodeTest(name: string, body: (context: object) => Promise<void>): void {
