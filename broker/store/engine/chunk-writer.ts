@@ -1,7 +1,7 @@
 import { isGzip } from "../../../shared/protocol/payload.ts";
 import { isUpKind } from "../../../shared/protocol/registry.ts";
 import { type BlockRecord, BlockWriter } from "../block.ts";
-import { tiers, topicHash } from "./chunks.ts";
+import { hashBytes, tiers, topicHash } from "./chunks.ts";
 import { compress } from "./compression.ts";
 import { type Database, keyBytes } from "./database.ts";
 import { emptyExtent, extend, type Stream } from "./generation.ts";
@@ -54,7 +54,7 @@ export function* writeChunks(db: Database, segment: number, storedAt: number, st
       ...[segment, tier, storedAt, records.length, data.length],
       ...[extent.fromTime, extent.toTime, extent.firstId, extent.lastId],
       ...[session ?? null, kind, ...span],
-      ...[keyBytes(topic), new Uint8Array(Uint32Array.from(hashes).buffer)],
+      ...[keyBytes(topic), hashBytes(hashes)],
     );
     db.run("INSERT INTO chunkData VALUES (?, ?)", id, data);
     if (session !== undefined) {

@@ -14,6 +14,8 @@ export const tiers = { detail: 0, ordinary: 1, outline: 2, inForce: 3 };
 
 export const topicHash = (topic: string): number => crc32(topic);
 
+export const hashBytes = (hashes: number[]): Uint8Array => new Uint8Array(Uint32Array.from(hashes).buffer);
+
 export interface TopicChunk extends Extent {
   id: number;
   session: string | null;

@@ -1,6 +1,15 @@
 import type { Address, BlockRecord } from "../block.ts";
-import { chunksOfTopics, loadChunk, segmentOf, type TopicChunk, type TopicRange } from "./chunks.ts";
+import {
+  chunksOfTopics,
+  hashBytes,
+  loadChunk,
+  segmentOf,
+  type TopicChunk,
+  type TopicRange,
+  topicHash,
+} from "./chunks.ts";
 import type { Parts } from "./compaction.ts";
+import { keyBytes } from "./database.ts";
 import type { Extent, Generation, Stream } from "./generation.ts";
 import type { Order, Source } from "./merge.ts";
 
@@ -53,17 +62,24 @@ export function sourcesOf({ db, journal }: Parts, selection: Selection, { timeSi
         : { sources: chunksOfTopics(db, segment.id, topics).filter(overlaps).map(ofChunk) },
   });
 
+  // A rare topic is absent from most segments, which SQLite can tell far more cheaply than a visit to each.
+  const onlyTopic = topics[0] === topics[1] ? [keyBytes(topics[0]), hashBytes([topicHash(topics[0])])] : [null, null];
+
   function segmentsAfter(time: number, id: number): Source[] {
-    const page = db.all<Extent & { id: number; timeRank: number; idRank: number }>(
-      `SELECT *, min(?1 * fromTime, ?1 * toTime) AS timeRank, min(?2 * firstId, ?2 * lastId) AS idRank FROM segments
-       WHERE id < ?3 AND id % 2 <= ?4 AND toTime >= ?5 AND fromTime <= ?6 AND lastId >= ?7
-       AND (timeRank, idRank) > (?8, ?9) ORDER BY timeRank, idRank LIMIT ${PAGE_SEGMENTS}`,
+    const page = db.all<Extent & { id: number; timeRank: number; idRank: number; mayHold: number }>(
+      `SELECT *, ?10 IS NULL OR instr(
+         (SELECT topicHashes FROM chunks WHERE segment = page.id AND lastTopic >= ?10 ORDER BY lastTopic LIMIT 1), ?11
+       ) AS mayHold FROM (
+         SELECT *, min(?1 * fromTime, ?1 * toTime) AS timeRank, min(?2 * firstId, ?2 * lastId) AS idRank FROM segments
+         WHERE id < ?3 AND id % 2 <= ?4 AND toTime >= ?5 AND fromTime <= ?6 AND lastId >= ?7
+         AND (timeRank, idRank) > (?8, ?9) ORDER BY timeRank, idRank LIMIT ${PAGE_SEGMENTS}
+       ) AS page`,
       ...[timeSign, idSign, endSegment, liveOnly ? 0 : 1],
-      ...[Math.max(fromTime, compacted.fromTime), Math.min(toTime, compacted.toTime), firstId, time, id],
+      ...[Math.max(fromTime, compacted.fromTime), Math.min(toTime, compacted.toTime), firstId, time, id, ...onlyTopic],
     );
     const last = page[PAGE_SEGMENTS - 1];
     const rest = last && { extent: last, open: () => ({ sources: segmentsAfter(last.timeRank, last.idRank) }) };
-    return [...page.map(ofSegment), ...(rest ? [rest] : [])];
+    return [...page.filter((segment) => segment.mayHold).map(ofSegment), ...(rest ? [rest] : [])];
   }
 
   const ofStreams = (streams: Stream[]): Source[] =>
