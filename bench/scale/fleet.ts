@@ -6,7 +6,7 @@ import { type Kind, kinds, type Line } from "./scripts.ts";
 
 /** Devices begin at even distances within this time, as they would not be in step with one another. */
 const SPREAD_MS = 499;
-const TICK_MS = 2;
+const TICK_MS = 4;
 /** The SDK's. */
 const BACKLOG_WINDOW = 20;
 export const ID_DIGITS = 4;

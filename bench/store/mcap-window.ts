@@ -41,13 +41,13 @@ export async function mcapOf(batches: AsyncIterable<StoredMessage[]>, path: stri
     decompressHandlers: { zstd: (bytes, length) => zstd.decompress(bytes, Number(length)) },
   });
   return {
-    /** Both ends are included. The store checks no CRC, so neither does this. */
-    async count(fromTime: number, toTime: number): Promise<number> {
+    /** Both ends are included. */
+    async count(fromTime: number, toTime: number, validateCrcs: boolean): Promise<number> {
       let messages = 0;
       for await (const _ of reader.readMessages({
         startTime: toNs(fromTime),
         endTime: toNs(toTime),
-        validateCrcs: false,
+        validateCrcs,
       }))
         messages++;
       return messages;

@@ -20,9 +20,18 @@ export async function measureWindows({ store, dataDir }: TestStore, report: Repo
   const paths = ["zstd.mcap", "plain.mcap"].map((name) => join(dataDir, name));
   const files = await Promise.all(paths.map((path, i) => mcapOf(store.messages({}), path, i === 0)));
   const fromOf = (round: number): number => Math.round(scattered(round) * (HOUR_MS - WINDOW_MS));
+  const rivals = [
+    { name: "zstd chunks, as it comes", file: files[0], checksCrcs: true, atLeast: 2 },
+    { name: "zstd chunks, no CRC check (nor has the store)", file: files[0], checksCrcs: false, atLeast: 2 },
+    { name: "uncompressed chunks, no CRC check", file: files[1], checksCrcs: false },
+  ];
   const readers = [
     async (from: number) => (await all(store.window(key, { from, to: from + WINDOW_MS }))).length,
-    ...files.map((file) => (from: number) => file.count(START_TIME + from, START_TIME + from + WINDOW_MS)),
+    ...rivals.map(
+      ({ file, checksCrcs }) =>
+        async (from: number) =>
+          (await file?.count(START_TIME + from, START_TIME + from + WINDOW_MS, checksCrcs)) ?? 0,
+    ),
   ];
   const samples = await byTurns(
     ROUNDS,
@@ -30,12 +39,12 @@ export async function measureWindows({ store, dataDir }: TestStore, report: Repo
   );
   await Promise.all(files.map((file) => file.close()));
   for (const path of paths) rmSync(path);
-  const [ours = 0, zstd = 0, plain = 0] = samples.map((ms) => median(ms.slice(WARM_UP_ROUNDS)));
+  const [ours = 0, ...theirs] = samples.map((ms) => median(ms.slice(WARM_UP_ROUNDS)));
   report({ name: "A 10 s window from the store, with its keyframe and scene, median", value: ours, unit: "ms" });
-  report({ name: "  from the indexed MCAP reader, zstd chunks", value: zstd, unit: "ms" });
-  report({ name: "  from the indexed MCAP reader, uncompressed chunks", value: plain, unit: "ms" });
-  report({ name: "  the store against zstd MCAP", value: zstd / ours, unit: "x", atLeast: 2 });
-  report({ name: "  the store against uncompressed MCAP", value: plain / ours, unit: "x" });
+  for (const [i, { name, atLeast }] of rivals.entries()) {
+    report({ name: `  the indexed MCAP reader, ${name}`, value: theirs[i] ?? 0, unit: "ms" });
+    report({ name: "    the store against that", value: (theirs[i] ?? 0) / ours, unit: "x", atLeast });
+  }
 }
 
 export async function measureSummaries({ store }: TestStore, report: Report): Promise<void> {

@@ -10,7 +10,7 @@ import type { Reading } from "../store/store.ts";
 /** Backlog comes from recent sessions, so only those need a clock. */
 const MAX_CLOCKS = 32;
 
-const compiledReaders = upReaders((schema) => z.compile(schema));
+const compiledReaders = upReaders((schema) => z.compile(schema), false);
 
 /** Which session a device is in, and how its sessions' time relates to the console's. */
 export interface DeviceClock {

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { listSessions } from "../../shared/api/sessions.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { all, stamped, TestStore, telemetry } from "../../tests/support/store.ts";
-import { MAX_GAPS } from "./engine/sequence.ts";
+import { MAX_GAPS } from "./engine/catalogue/sequence.ts";
 
 const real = new TestStore();
 beforeAll(() => real.open());
@@ -139,6 +139,16 @@ test("a read ends with what was stored when it began, whatever is compacted mean
     await real.compact();
   }
   expect(read).toEqual(Array.from({ length: 20 }, (_, i) => i));
+});
+
+test("the totals of topics are those of the moment at which they were asked for", async () => {
+  const round = Array.from({ length: 3000 }, (_, i) => stamped(`busy/${i}`, "x"));
+  await real.fill(round);
+  await real.compact();
+  const totals = real.store.topics("busy/#");
+  await new Promise(setImmediate);
+  await Promise.all([real.fill([stamped("busy/new", "x"), ...round], Infinity), real.compact()]);
+  expect((await totals).map((topic) => topic.messages)).toEqual(Array(3000).fill(1));
 });
 
 test("the same file imported twice at once is stored once, with its identical lines", async () => {

@@ -6,7 +6,7 @@ import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
 
-/** What the console understood of a readable `up` message. */
+/** What the console understood of a readable `up` message. A packed profile comes without its zones. */
 export interface Reading {
   key: SessionKey;
   placed: Placed;
@@ -85,7 +85,7 @@ export interface Store {
    * in it, and before it those back to the last one that stands alone. Each `seq` comes once, in no set order.
    */
   window(key: SessionKey, query: WindowQuery): AsyncIterable<StoredMessage[]>;
-  /** Every topic in the recording that matches. */
+  /** Every topic in the recording that matches, as of the call. */
   topics(filter?: string): Promise<TopicTotals[]>;
   /** The last message of each matching topic that arrived at or before a Unix time. */
   latest(filter: string | undefined, time?: number): AsyncIterable<StoredMessage[]>;

@@ -3,7 +3,7 @@ import { Worker } from "node:worker_threads";
 import type { Problems } from "../problems.ts";
 import { workerFile } from "../worker-file.ts";
 import { BlockWriter } from "./block.ts";
-import type { Calls, Reads } from "./engine/engine.ts";
+import type { Calls, Reads } from "./engine/requests.ts";
 import type { EngineSetup, EngineStatus, Reply, Request, TableWrite } from "./worker-protocol.ts";
 
 type Answer = Extract<Reply, { type: "answer" }>;

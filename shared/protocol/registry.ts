@@ -30,8 +30,11 @@ const reader =
 
 type Prepare = <T>(schema: z.ZodType<T>) => z.ZodType<T>;
 
-/** `prepare` gets each schema before its first use. The console compiles them, which a page may not. */
-export function upReaders(prepare: Prepare) {
+/**
+ * `prepare` gets each schema before its first use. The recorder, which reads every message, compiles them (as a
+ * page may not) and does without a packed profile's zones.
+ */
+export function upReaders(prepare: Prepare, withZones: boolean) {
   const read = <T>(schema: z.ZodType<T>): ((json: JsonObject) => T) => {
     let prepared: z.ZodType<T> | undefined;
     return (json) => {
@@ -47,7 +50,8 @@ export function upReaders(prepare: Prepare) {
     board: read(boardSchema),
     scene: read(sceneSchema),
     physics: (json: JsonObject) => (json.packed ? packedPhysics(json) : physics(json)),
-    profile: (json: JsonObject) => (json.packed ? unpackProfile(packedProfile(json)) : toFrameBatch(profile(json))),
+    profile: (json: JsonObject) =>
+      json.packed ? unpackProfile(packedProfile(json), withZones) : toFrameBatch(profile(json)),
     event: read(eventSchema),
     reported: read(reportedSchema),
     result: read(resultSchema),
@@ -55,7 +59,7 @@ export function upReaders(prepare: Prepare) {
   return { envelope: read(envelopeSchema), kinds };
 }
 
-const plainReaders = upReaders((schema) => schema);
+const plainReaders = upReaders((schema) => schema, true);
 type Kinds = typeof plainReaders.kinds;
 
 /** Each reads a `down` payload, and throws `UnreadableError`. */

@@ -1,30 +1,26 @@
 import type { Batch, TableWrite } from "../worker-protocol.ts";
-import type { Parts } from "./compaction.ts";
-import { isDiskFault } from "./database.ts";
-import { writeTable } from "./tables.ts";
+import type { Parts } from "./parts.ts";
+import { isDiskFault } from "./sqlite/database.ts";
+import { writeTable } from "./sqlite/tables.ts";
 import { RETRY_MS } from "./upkeep.ts";
 
 const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
-interface CommitEvents {
-  committed(batches: number): void;
-  /** Called once, when commits begin to fail. */
-  stopped(cause: string): void;
-}
-
 /** Commits all waiting batches in one synced transaction. On a full disk it keeps them and tries again. */
 export class Committer {
-  isStopped = false;
+  /** Why it cannot write, while it cannot. */
+  fault?: string;
   readonly #parts: Parts;
   readonly #delayMs: number;
-  readonly #events: CommitEvents;
+  readonly #onTried: (batches: number) => void;
   #batches: Batch[] = [];
   #retry?: NodeJS.Timeout;
 
-  constructor(parts: Parts, delayMs: number, events: CommitEvents) {
+  /** `onTried` is told how many batches each try has committed. */
+  constructor(parts: Parts, delayMs: number, onTried: (batches: number) => void) {
     this.#parts = parts;
     this.#delayMs = delayMs;
-    this.#events = events;
+    this.#onTried = onTried;
   }
 
   get heldWrites(): TableWrite[] {
@@ -54,16 +50,15 @@ export class Committer {
     } catch (error) {
       if (!isDiskFault(error)) throw error;
       this.#retry = setTimeout(() => this.commitNow(), RETRY_MS);
-      if (this.isStopped) return;
-      this.isStopped = true;
-      this.#events.stopped((error as Error).message);
+      this.fault = (error as Error).message;
+      this.#onTried(0);
       return;
     }
     // A slow disk blocks the thread in the same way.
     if (this.#delayMs > 0) Atomics.wait(sleeper, 0, 0, this.#delayMs);
     this.#batches = [];
-    this.isStopped = false;
+    this.fault = undefined;
     if (journal.isFull) journal.seal();
-    this.#events.committed(batches.length);
+    this.#onTried(batches.length);
   }
 }

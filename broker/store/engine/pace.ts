@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
-import type { Database } from "./database.ts";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import type { Database } from "./sqlite/database.ts";
 
 /** How long any job runs before the commits get their turn. */
 const SLICE_MS = 1.5;
@@ -20,18 +20,19 @@ export class Pace {
 }
 
 /** Runs steps in one short transaction. Resolves to true once there are no more. */
-export async function writeSlice(db: Database, steps: Steps): Promise<boolean> {
+export async function writeSlice(db: Database, steps: Steps, isUrgent = true): Promise<boolean> {
   const end = performance.now() + SLICE_MS;
   const done = db.transaction(() => {
     while (!steps.next().done) if (performance.now() > end) return false;
     return true;
   });
-  await setImmediate();
+  // A job with time to spare leaves the core to the broker between slices, and so does not come as one burst.
+  await (isUrgent || done ? setImmediate() : setTimeout(2));
   return done;
 }
 
-export async function writeInSlices(db: Database, steps: Steps): Promise<void> {
-  for (let done = false; !done; ) done = await writeSlice(db, steps);
+export async function writeInSlices(db: Database, steps: Steps, isUrgent = () => true): Promise<void> {
+  for (let done = false; !done; ) done = await writeSlice(db, steps, isUrgent());
 }
 
 /** A long list in parts that either thread handles quickly. The last is the return value. */

@@ -1,10 +1,11 @@
 import type { EngineSetup } from "../worker-protocol.ts";
-import { Catalogue } from "./catalogue.ts";
-import { segmentOf } from "./chunks.ts";
-import { compact, isChunked, type Parts } from "./compaction.ts";
-import { openDataFolder } from "./data-folder.ts";
-import { Journal } from "./journal.ts";
+import { Catalogue } from "./catalogue/catalogue.ts";
 import { writeInSlices } from "./pace.ts";
+import type { Parts } from "./parts.ts";
+import { segmentOf } from "./recording/chunks.ts";
+import { compact, isChunked } from "./recording/compaction.ts";
+import { Journal } from "./recording/journal.ts";
+import { openDataFolder } from "./sqlite/data-folder.ts";
 
 /** Opens the store as the console left it, however that ended. Only the journal is read, so this is always quick. */
 export async function recover(setup: EngineSetup): Promise<Parts> {

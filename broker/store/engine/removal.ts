@@ -1,8 +1,8 @@
-import { countInTier, dropChunk, loadChunk } from "./chunks.ts";
-import type { Parts } from "./compaction.ts";
-import type { Database } from "./database.ts";
+import { subtractTopicTotals } from "./catalogue/topic-totals.ts";
 import type { Steps } from "./pace.ts";
-import { subtractTopicTotals } from "./topic-totals.ts";
+import type { Parts } from "./parts.ts";
+import { countInTier, dropChunk, loadChunk } from "./recording/chunks.ts";
+import type { Database } from "./sqlite/database.ts";
 
 const VACUUM_PAGES = 16;
 
@@ -48,7 +48,7 @@ export function* removeSession(parts: Parts, session: string): Steps {
 /** Gives the free pages back to the disk. The file shrinks at the next checkpoint. */
 export function* vacuum(db: Database): Steps {
   // Pages that are freed meanwhile are left, or it would never end while the journal turns over.
-  for (let pages = db.pragma("freelist_count"); pages > 0; pages -= VACUUM_PAGES) {
+  for (let pages = db.freePages; pages > 0; pages -= VACUUM_PAGES) {
     db.pragma(`incremental_vacuum(${VACUUM_PAGES})`);
     yield;
   }

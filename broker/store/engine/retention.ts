@@ -1,9 +1,8 @@
 import type { StoreUsage } from "../../../shared/api/console.ts";
 import type { EngineSetup } from "../worker-protocol.ts";
-import { countInTier, tiers } from "./chunks.ts";
-import type { Parts } from "./compaction.ts";
-import { PAGE_BYTES } from "./database.ts";
 import type { Steps } from "./pace.ts";
+import type { Parts } from "./parts.ts";
+import { countInTier, tiers } from "./recording/chunks.ts";
 import { type ChunkEntry, removeChunk, removeSession, SELECT_ENTRY } from "./removal.ts";
 
 const DAY_MS = 86_400_000;
@@ -95,8 +94,7 @@ export class Retention {
   }
 
   #share(): number {
-    const { db } = this.#parts;
-    return ((db.pragma("page_count") - db.pragma("freelist_count")) * PAGE_BYTES) / this.#maxBytes;
+    return this.#parts.db.usedBytes / this.#maxBytes;
   }
 
   #isExpired({ storedAt }: Candidate): boolean {

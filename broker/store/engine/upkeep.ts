@@ -1,9 +1,10 @@
 import { setTimeout } from "node:timers/promises";
-import { compact, type Parts } from "./compaction.ts";
-import { isDiskFault, PAGE_BYTES } from "./database.ts";
 import { type Steps, writeInSlices, writeSlice } from "./pace.ts";
+import type { Parts } from "./parts.ts";
+import { compact } from "./recording/compaction.ts";
 import { vacuum } from "./removal.ts";
 import type { Retention } from "./retention.ts";
+import { isDiskFault, PAGE_BYTES } from "./sqlite/database.ts";
 
 export const RETRY_MS = 250;
 /** A quiet journal is compacted at least this often, so that retention sees it. */
@@ -21,6 +22,8 @@ interface Chore {
 export class Upkeep {
   /** Is told when the store's size or backlog has changed. */
   onChange: () => void = () => {};
+  /** Why it cannot write, while it cannot. */
+  fault?: string;
   readonly #parts: Parts;
   readonly #retention: Retention;
   readonly #chores: Chore[] = [];
@@ -37,7 +40,7 @@ export class Upkeep {
     const { journal, db } = this.#parts;
     const ageMs = Date.now() - journal.open.openedAt;
     if (ageMs > Math.min(GENERATION_MS, this.#retention.maxAgeMs / 10)) journal.seal();
-    if (!this.#running && db.pragma("freelist_count") * PAGE_BYTES > SPARE_BYTES) void this.chore(function* () {});
+    if (!this.#running && db.freePages * PAGE_BYTES > SPARE_BYTES) void this.chore(function* () {});
     void this.wake();
   }
 
@@ -67,8 +70,10 @@ export class Upkeep {
     for (let busy = true; busy; ) {
       try {
         busy = (await this.#round()) || this.#chores.length > 0 || this.#parts.journal.sealed.length > 0;
+        this.fault = undefined;
       } catch (error) {
         if (!isDiskFault(error)) throw error;
+        this.fault = (error as Error).message;
         for (const chore of this.#chores) chore.steps = undefined;
         this.#retention.lookAgain();
         await setTimeout(RETRY_MS);
@@ -83,8 +88,9 @@ export class Upkeep {
     const began = performance.now();
     const [generation] = journal.sealed;
     if (generation) {
-      await writeInSlices(db, compact(this.#parts, generation));
-      await writeInSlices(db, journal.sweep());
+      const isUrgent = (): boolean => this.#waiting.length > 0 || journal.isFillingFast(generation);
+      await writeInSlices(db, compact(this.#parts, generation), isUrgent);
+      await writeInSlices(db, journal.sweep(), isUrgent);
       this.onChange();
       for (const waiter of this.#waiting) if (waiter.generation <= generation.number) waiter.done();
       this.#waiting = this.#waiting.filter((waiter) => waiter.generation > generation.number);

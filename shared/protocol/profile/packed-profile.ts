@@ -66,10 +66,11 @@ function checkColumns({ frames, zones, names, threads = [MAIN_THREAD], counters 
   expect(within(zones.depth, protocolLimits.maxZoneDepth + 1), "zones.depth", "is out of range");
 }
 
-/** Throws `UnreadableError` if the columns do not fit together. */
-export function unpackProfile(packed: PackedProfile): FrameBatch {
+/** Throws `UnreadableError` if the columns do not fit together. Zones that are left out are still checked. */
+export function unpackProfile(packed: PackedProfile, withZones = true): FrameBatch {
   checkColumns(packed);
-  const { frames, zones, counters = [] } = packed;
+  const { frames, counters = [] } = packed;
+  const zones: PackedProfile["zones"] = withZones ? packed.zones : { name: [], depth: [], gapUs: [], us: [] };
   const batch = emptyBatch(
     frames.us.length,
     zones.us.length,
@@ -92,7 +93,7 @@ export function unpackProfile(packed: PackedProfile): FrameBatch {
     batch.cpuMs[i] = (frames.cpuUs?.[i] ?? Number.NaN) / 1000;
     batch.gpuMs[i] = (frames.gpuUs?.[i] ?? Number.NaN) / 1000;
     let thread = -1;
-    for (const end = z + (frames.zones[i] ?? 0); z < end; z++) {
+    for (const end = withZones ? z + (frames.zones[i] ?? 0) : 0; z < end; z++) {
       if (batch.zones.thread[z] !== thread) nextStartUs.fill(0);
       thread = batch.zones.thread[z] ?? 0;
       const depth = zones.depth[z] ?? 0;

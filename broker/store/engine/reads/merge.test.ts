@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { all } from "../../../tests/support/store.ts";
-import { BlockWriter, readBlock } from "../block.ts";
-import { emptyExtent, extend } from "./generation.ts";
+import { all } from "../../../../tests/support/store.ts";
+import { BlockWriter, readBlock } from "../../block.ts";
+import { emptyExtent, extend } from "../recording/generation.ts";
 import { merge, type Source } from "./merge.ts";
 
 const writer = new BlockWriter();

@@ -1,7 +1,7 @@
-import type { BlockRecord } from "../block.ts";
-import { loadChunk } from "./chunks.ts";
-import type { Database } from "./database.ts";
-import type { Generation } from "./generation.ts";
+import type { BlockRecord } from "../../block.ts";
+import { loadChunk } from "../recording/chunks.ts";
+import type { Generation } from "../recording/generation.ts";
+import type { Database } from "../sqlite/database.ts";
 
 /** Repeats come in runs, so the chunks that held the last originals are kept. */
 const CACHED_CHUNKS = 64;

@@ -1,4 +1,4 @@
-import { type BlockRecord, BlockWriter } from "../block.ts";
+import { type BlockRecord, BlockWriter } from "../../block.ts";
 
 // The main thread and a block's reader handle it in one go, so it is kept small.
 const BLOCK_BYTES = 512 * 1024;

@@ -1,6 +1,6 @@
-import { type BlockRecord, BlockWriter, readBlock } from "../block.ts";
-import type { Extent } from "./generation.ts";
-import { Pace } from "./pace.ts";
+import { type BlockRecord, BlockWriter, readBlock } from "../../block.ts";
+import { Pace } from "../pace.ts";
+import type { Extent } from "../recording/generation.ts";
 
 /** Above this in open chunks, as where an import was not in order of time, chunks are held in part and read again. */
 const OPEN_BYTES = 64 * 1024 * 1024;

@@ -1,12 +1,12 @@
-import type { Range } from "../../../shared/protocol/message.ts";
-import { type UpKind, upKinds } from "../../../shared/protocol/registry.ts";
-import { type SessionKey, sessionPath, upTopic } from "../../../shared/protocol/topics.ts";
-import type { BlockRecord } from "../block.ts";
-import type { WindowQuery } from "../store.ts";
-import { loadChunk, type SessionChunk, segmentOf } from "./chunks.ts";
-import type { Parts } from "./compaction.ts";
-import type { Generation } from "./generation.ts";
-import { Pace } from "./pace.ts";
+import type { Range } from "../../../../shared/protocol/message.ts";
+import { type UpKind, upKinds } from "../../../../shared/protocol/registry.ts";
+import { type SessionKey, sessionPath, upTopic } from "../../../../shared/protocol/topics.ts";
+import type { BlockRecord } from "../../block.ts";
+import type { WindowQuery } from "../../store.ts";
+import { Pace } from "../pace.ts";
+import type { Parts } from "../parts.ts";
+import { loadChunk, type SessionChunk, segmentOf } from "../recording/chunks.ts";
+import type { Generation } from "../recording/generation.ts";
 
 const seqRank = ({ seq }: BlockRecord): number => (Number.isNaN(seq) ? Infinity : seq);
 

@@ -1,4 +1,5 @@
-import type { Address, BlockRecord } from "../block.ts";
+import type { Address, BlockRecord } from "../../block.ts";
+import type { Parts } from "../parts.ts";
 import {
   chunksOfTopics,
   hashBytes,
@@ -7,10 +8,9 @@ import {
   type TopicChunk,
   type TopicRange,
   topicHash,
-} from "./chunks.ts";
-import type { Parts } from "./compaction.ts";
-import { keyBytes } from "./database.ts";
-import type { Extent, Generation, Stream } from "./generation.ts";
+} from "../recording/chunks.ts";
+import type { Extent, Generation, Stream } from "../recording/generation.ts";
+import { keyBytes } from "../sqlite/database.ts";
 import type { Order, Source } from "./merge.ts";
 
 const PAGE_SEGMENTS = 256;

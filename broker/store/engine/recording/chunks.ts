@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
-import { type BlockRecord, readBlock } from "../block.ts";
+import { type BlockRecord, readBlock } from "../../block.ts";
+import { afterPrefix, type Database, keyBytes } from "../sqlite/database.ts";
 import { decompress } from "./compression.ts";
-import { afterPrefix, type Database, keyBytes } from "./database.ts";
 import type { Extent } from "./generation.ts";
 
 // A generation is compacted into two segments, one of live messages and one of imported ones. A segment's messages

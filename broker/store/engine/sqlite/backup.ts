@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { backupPiece, PIECE_HEADER_BYTES } from "../backup-file.ts";
+import { backupPiece, PIECE_HEADER_BYTES } from "../../backup-file.ts";
 import { type Database, isDiskFault, PAGE_BYTES } from "./database.ts";
 
 // The layout of the write-ahead log: https://sqlite.org/fileformat2.html#walformat
@@ -35,6 +35,7 @@ export class Backups {
     const file = this.#descriptor;
     const log = openSync(`${this.#file}-wal`, "r");
     let changed = new Set<number>();
+    let isTorn = false;
     let mostLogBytes = db.logBytes;
     this.#running = true;
     db.checkpointBy(() => {
@@ -49,6 +50,7 @@ export class Backups {
       } catch (error) {
         // The commit before it has succeeded, and the next one reports the full disk.
         if (!isDiskFault(error)) throw error;
+        isTorn = true;
       }
     });
     try {
@@ -61,6 +63,7 @@ export class Backups {
         // A longer log makes for a longer checkpoint, but for a better chance that the next round is the last.
         mostLogBytes = db.logBytes * Math.min(64, 2 ** round);
       }
+      if (isTorn) throw new Error("The console's disk filled up during the backup. Free some space on it.");
       return backupPiece(fstatSync(file).size, 0);
     } finally {
       db.checkpointBy(undefined);

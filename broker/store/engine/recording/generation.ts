@@ -1,5 +1,5 @@
-import { isId, parseTopic, sessionPath } from "../../../shared/protocol/topics.ts";
-import type { Address, BlockRecord } from "../block.ts";
+import { isId, parseTopic, sessionPath } from "../../../../shared/protocol/topics.ts";
+import type { Address, BlockRecord } from "../../block.ts";
 
 /** The arrival times and ids that some messages span. */
 export interface Extent {

@@ -1,13 +1,13 @@
 import { cpSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { defaultLimits } from "../../../shared/protocol/limits.ts";
-import { scratchDir } from "../../../tests/support/console.ts";
-import { all, stamped, TestStore, telemetry } from "../../../tests/support/store.ts";
-import { BlockWriter } from "../block.ts";
-import { modelStore } from "../model-store.ts";
-import type { Store } from "../store.ts";
+import { defaultLimits } from "../../../../shared/protocol/limits.ts";
+import { scratchDir } from "../../../../tests/support/console.ts";
+import { all, stamped, TestStore, telemetry } from "../../../../tests/support/store.ts";
+import { BlockWriter } from "../../block.ts";
+import { modelStore } from "../../model-store.ts";
+import type { Store } from "../../store.ts";
+import { recover } from "../recover.ts";
 import { compact } from "./compaction.ts";
-import { recover } from "./recover.ts";
 
 const keys = ["a", "b"].map((device) => ({ game: "g", device, session: "s" }));
 

@@ -1,5 +1,5 @@
-import type { Session, SessionQuery } from "../../../shared/api/sessions.ts";
-import { sessionPath } from "../../../shared/protocol/topics.ts";
+import type { Session, SessionQuery } from "../../../../shared/api/sessions.ts";
+import { sessionPath } from "../../../../shared/protocol/topics.ts";
 
 /** One page of the sessions that match. Those without a value to sort by come last in either order. */
 export function searchSessions(all: Session[], query: SessionQuery): Session[] {

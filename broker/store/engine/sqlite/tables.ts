@@ -1,5 +1,5 @@
-import type { Table } from "../store.ts";
-import type { TableWrite } from "../worker-protocol.ts";
+import type { Table } from "../../store.ts";
+import type { TableWrite } from "../../worker-protocol.ts";
 import { afterPrefix, type Database, keyBytes, keyText } from "./database.ts";
 
 export type TableQuery = NonNullable<Parameters<Table<unknown>["list"]>[0]>;

@@ -1,18 +1,10 @@
-import type { Catalogue } from "./catalogue.ts";
+import { saveTopicTotals } from "../catalogue/topic-totals.ts";
+import type { Steps } from "../pace.ts";
+import type { Parts } from "../parts.ts";
+import type { Database } from "../sqlite/database.ts";
 import { writeChunks } from "./chunk-writer.ts";
 import { countInTier, dropChunk, segmentOf } from "./chunks.ts";
-import type { Database } from "./database.ts";
 import type { Generation, Stream } from "./generation.ts";
-import type { Journal } from "./journal.ts";
-import type { Steps } from "./pace.ts";
-import { saveTopicTotals } from "./topic-totals.ts";
-
-/** The parts of the store that every job works on. */
-export interface Parts {
-  db: Database;
-  journal: Journal;
-  catalogue: Catalogue;
-}
 
 /** Whether a generation's chunks are all written. Its catalogue rows then may be too, in part. */
 export const isChunked = (db: Database, { number }: Generation): boolean =>

@@ -1,4 +1,4 @@
-import { firstIndex } from "../../../shared/timeline/track.ts";
+import { firstIndex } from "../../../../shared/timeline/track.ts";
 
 /** Gaps that are listed for one kind of one session. Older ones still count as missing. */
 export const MAX_GAPS = 1000;

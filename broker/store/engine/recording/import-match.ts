@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { firstIndex } from "../../../shared/timeline/track.ts";
-import type { BlockRecord } from "../block.ts";
+import { firstIndex } from "../../../../shared/timeline/track.ts";
+import type { BlockRecord } from "../../block.ts";
+import { Pace } from "../pace.ts";
+import type { Database } from "../sqlite/database.ts";
 import { chunksOfTopics, holdsAny, loadChunk, type TopicChunk, topicHash } from "./chunks.ts";
-import type { Database } from "./database.ts";
 import type { Extent } from "./generation.ts";
-import { Pace } from "./pace.ts";
 
 /** More than one segment holds, so that a file in order of time makes each chunk be read once. */
 const MAX_CANDIDATES = 400_000;

@@ -1,14 +1,14 @@
-import { isGzip } from "../../../shared/protocol/payload.ts";
-import { isUpKind } from "../../../shared/protocol/registry.ts";
-import { type BlockRecord, BlockWriter } from "../block.ts";
+import { isGzip } from "../../../../shared/protocol/payload.ts";
+import { isUpKind } from "../../../../shared/protocol/registry.ts";
+import { type BlockRecord, BlockWriter } from "../../block.ts";
+import type { Steps } from "../pace.ts";
+import { type Database, keyBytes } from "../sqlite/database.ts";
 import { hashBytes, tiers, topicHash } from "./chunks.ts";
 import { compress } from "./compression.ts";
-import { type Database, keyBytes } from "./database.ts";
 import { emptyExtent, extend, type Stream } from "./generation.ts";
-import type { Steps } from "./pace.ts";
 
 /** Small enough that a seek or one topic's history reads little else, and large enough to compress well. */
-const CHUNK_BYTES = 96 * 1024;
+const CHUNK_BYTES = 48 * 1024;
 
 const orNull = (bound: number): number | null => (Number.isFinite(bound) ? bound : null);
 

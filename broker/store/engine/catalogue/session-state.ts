@@ -1,9 +1,9 @@
-import type { Session, SessionDetail, SessionLabels } from "../../../shared/api/sessions.ts";
-import type { Pause } from "../../../shared/protocol/kinds/profile.ts";
-import { type UpKind, upKinds } from "../../../shared/protocol/registry.ts";
-import type { BlockRecord } from "../block.ts";
-import type { Facts } from "../facts.ts";
-import { type FrameHistogram, p95Of } from "../frame-histogram.ts";
+import type { Session, SessionDetail, SessionLabels } from "../../../../shared/api/sessions.ts";
+import type { Pause } from "../../../../shared/protocol/kinds/profile.ts";
+import { type UpKind, upKinds } from "../../../../shared/protocol/registry.ts";
+import type { BlockRecord } from "../../block.ts";
+import type { Facts } from "../../facts.ts";
+import { type FrameHistogram, p95Of } from "../../frame-histogram.ts";
 import { addSeq, emptySequence, type Sequence } from "./sequence.ts";
 
 /** What the catalogue knows of a session. Plain data, so that it can be stored as JSON. */

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { DATABASE_FILE, type EngineSetup } from "../worker-protocol.ts";
+import { DATABASE_FILE, type EngineSetup } from "../../worker-protocol.ts";
 import { Database, errorCode } from "./database.ts";
 import { LaterFormatError, migrate } from "./migrations.ts";
 

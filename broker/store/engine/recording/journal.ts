@@ -1,13 +1,15 @@
-import { type BlockRecord, readBlock } from "../block.ts";
-import type { Database } from "./database.ts";
+import { type BlockRecord, readBlock } from "../../block.ts";
+import type { Steps } from "../pace.ts";
+import type { Database } from "../sqlite/database.ts";
 import { Generation } from "./generation.ts";
-import type { Steps } from "./pace.ts";
 
 const MB = 1024 * 1024;
 // A generation grows with the number of its streams, so that each of them still fills a chunk worth a row.
 const LEAST_GENERATION_BYTES = 4 * MB;
 const BYTES_PER_STREAM = 16 * 1024;
 const MOST_GENERATION_BYTES = 32 * MB;
+/** A generation that filled more quickly than this came in a flood. */
+const FLOOD_MS = 500;
 const SWEEP_BYTES = MB / 4;
 
 type OnSession = (session: string, record: BlockRecord, generation: number) => void;
@@ -60,6 +62,11 @@ export class Journal {
   get isFull(): boolean {
     const { bytes, streams } = this.open;
     return bytes >= Math.min(this.#mostBytes, Math.max(LEAST_GENERATION_BYTES, streams * BYTES_PER_STREAM));
+  }
+
+  /** Whether the compaction of a generation must hurry to end before the next one is due. */
+  isFillingFast({ number, bytes, openedAt, storedAt }: Generation): boolean {
+    return storedAt - openedAt < FLOOD_MS || this.open.number > number + 1 || this.open.bytes > 0.6 * bytes;
   }
 
   seal(): void {

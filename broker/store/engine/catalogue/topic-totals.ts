@@ -1,14 +1,17 @@
-import { topicMatcher } from "../../../shared/protocol/filters.ts";
-import type { BlockRecord } from "../block.ts";
-import type { TopicTotals } from "../store.ts";
-import { topicRange } from "./chunks.ts";
-import { type Database, keyBytes, keyText } from "./database.ts";
-import type { Generation } from "./generation.ts";
-import { Pace, type Steps } from "./pace.ts";
+import { topicMatcher } from "../../../../shared/protocol/filters.ts";
+import type { BlockRecord } from "../../block.ts";
+import type { TopicTotals } from "../../store.ts";
+import { Pace, type Steps } from "../pace.ts";
+import type { Parts } from "../parts.ts";
+import { topicRange } from "../recording/chunks.ts";
+import type { Generation } from "../recording/generation.ts";
+import { type Database, keyBytes, keyText } from "../sqlite/database.ts";
 
 const PAGE_TOPICS = 500;
 
 type TopicRow = Omit<TopicTotals, "topic"> & { topic: ArrayBuffer; generation: number };
+
+const hasMessages = (totals: TopicTotals): boolean => totals.messages > 0;
 
 const noTotals = (topic: string): TopicTotals => ({
   topic,
@@ -18,14 +21,25 @@ const noTotals = (topic: string): TopicTotals => ({
   lastTime: -Infinity,
 });
 
-function addGenerations(totals: TopicTotals, generations: Generation[], after = 0): TopicTotals {
+/** Brings totals that include the generations up to `saved` to what they were at the message `lastId`. */
+function addGenerations(
+  totals: TopicTotals,
+  generations: Iterable<Generation>,
+  saved = 0,
+  lastId = Infinity,
+): TopicTotals {
   for (const generation of generations) {
-    if (generation.number <= after) continue;
     for (const { records, payloadBytes, extent } of generation.streamsByTopic.get(totals.topic) ?? []) {
-      totals.messages += records.length;
-      totals.bytes += payloadBytes;
-      totals.firstTime = Math.min(totals.firstTime, extent.fromTime);
-      totals.lastTime = Math.max(totals.lastTime, extent.toTime);
+      if (generation.number > saved) {
+        totals.messages += records.length;
+        totals.bytes += payloadBytes;
+        totals.firstTime = Math.min(totals.firstTime, extent.fromTime);
+        totals.lastTime = Math.max(totals.lastTime, extent.toTime);
+      }
+      for (let i = records.length - 1; (records[i]?.id ?? 0) > lastId; i--) {
+        totals.messages--;
+        totals.bytes -= records[i]?.payloadBytes ?? 0;
+      }
     }
   }
   return totals;
@@ -60,7 +74,9 @@ export function subtractTopicTotals(db: Database, removed: BlockRecord[]): void 
 }
 
 /** The compacted totals and those of the generations, each counted once. */
-export async function* readTopicTotals(db: Database, generations: Generation[], filter?: string) {
+export async function* readTopicTotals({ db, journal }: Parts, filter?: string) {
+  const { lastId } = journal;
+  const generations = new Set(journal.generations);
   const matches = filter === undefined ? () => true : topicMatcher(filter);
   const [first, last] = topicRange(filter);
   const pace = new Pace();
@@ -70,27 +86,28 @@ export async function* readTopicTotals(db: Database, generations: Generation[], 
       "SELECT * FROM topics WHERE topic BETWEEN ? AND ? ORDER BY topic LIMIT ?",
       ...[keyBytes(from), keyBytes(last), PAGE_TOPICS],
     );
+    for (const generation of journal.generations) generations.add(generation);
     const page: TopicTotals[] = [];
     for (const { topic: key, generation, messages, bytes, firstTime, lastTime } of rows) {
       const topic = keyText(key);
       from = `${topic}\0`;
       if (!matches(topic)) continue;
       listed.add(topic);
-      page.push(addGenerations({ topic, messages, bytes, firstTime, lastTime }, generations, generation));
+      page.push(addGenerations({ topic, messages, bytes, firstTime, lastTime }, generations, generation, lastId));
     }
     if (rows.length < PAGE_TOPICS) from = undefined;
-    if (page.length > 0) yield page;
+    yield page.filter(hasMessages);
   }
   let page: TopicTotals[] = [];
   for (const generation of generations) {
     for (const topic of first === last ? [first] : [...generation.streamsByTopic.keys()]) {
       if (listed.has(topic) || !matches(topic) || !generation.streamsByTopic.has(topic)) continue;
       listed.add(topic);
-      if (page.push(addGenerations(noTotals(topic), generations)) < PAGE_TOPICS) continue;
-      yield page;
+      if (page.push(addGenerations(noTotals(topic), generations, 0, lastId)) < PAGE_TOPICS) continue;
+      yield page.filter(hasMessages);
       page = [];
       await pace.rest();
     }
   }
-  if (page.length > 0) yield page;
+  yield page.filter(hasMessages);
 }

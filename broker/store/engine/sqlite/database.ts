@@ -50,6 +50,16 @@ export class Database {
     return Object.values(row ?? {})[0] ?? 0;
   }
 
+  get freePages(): number {
+    return this.get<{ pages: number }>("SELECT freelist_count AS pages FROM pragma_freelist_count")?.pages ?? 0;
+  }
+
+  /** Without the free pages and the write-ahead log. */
+  get usedBytes(): number {
+    const all = this.get<{ pages: number }>("SELECT page_count AS pages FROM pragma_page_count")?.pages ?? 0;
+    return (all - this.freePages) * PAGE_BYTES;
+  }
+
   /** Returns the id of the row that it inserted. */
   run(sql: string, ...values: Value[]): number {
     return Number(this.#prepared(sql).run(values).lastInsertRowid);

@@ -1,9 +1,9 @@
-import { type FrameSummary, mergeSummaries } from "../../../shared/analysis/summary.ts";
-import type { Range } from "../../../shared/protocol/message.ts";
-import { compress, decompress } from "./compression.ts";
-import type { Database } from "./database.ts";
-import type { Generation } from "./generation.ts";
-import { Pace } from "./pace.ts";
+import { type FrameSummary, mergeSummaries } from "../../../../shared/analysis/summary.ts";
+import type { Range } from "../../../../shared/protocol/message.ts";
+import { Pace } from "../pace.ts";
+import { compress, decompress } from "../recording/compression.ts";
+import type { Generation } from "../recording/generation.ts";
+import type { Database } from "../sqlite/database.ts";
 
 // A row holds one minute of a session's per-second summaries, as a JSON array in order of time.
 const MINUTE_MS = 60_000;

@@ -1,14 +1,14 @@
-import { topicMatcher } from "../../../shared/protocol/filters.ts";
-import { type SessionKey, sessionPath, upTopic } from "../../../shared/protocol/topics.ts";
-import type { BlockRecord } from "../block.ts";
-import type { MessageQuery } from "../store.ts";
-import { holdsAny, type TopicChunk, topicHash, topicRange } from "./chunks.ts";
-import type { Parts } from "./compaction.ts";
-import { keyBytes, keyText } from "./database.ts";
+import { topicMatcher } from "../../../../shared/protocol/filters.ts";
+import { type SessionKey, sessionPath, upTopic } from "../../../../shared/protocol/topics.ts";
+import type { BlockRecord } from "../../block.ts";
+import type { MessageQuery } from "../../store.ts";
+import { readTopicTotals } from "../catalogue/topic-totals.ts";
+import type { Parts } from "../parts.ts";
+import { holdsAny, type TopicChunk, topicHash, topicRange } from "../recording/chunks.ts";
+import { keyBytes, keyText } from "../sqlite/database.ts";
 import { type Blocks, inBlocks } from "./in-blocks.ts";
 import { merge, type Order } from "./merge.ts";
 import { type Selection, sourcesOf } from "./sources.ts";
-import { readTopicTotals } from "./topic-totals.ts";
 
 type Arrivals = NonNullable<Selection["compacted"]>;
 const NEVER: Arrivals = { fromTime: Infinity, toTime: -Infinity };
@@ -81,7 +81,7 @@ export async function* latestRecords(
   const wanted = new Map<string, number>();
   const hashes = new Map<number, number>();
   const { lastId } = parts.journal;
-  for await (const page of readTopicTotals(parts.db, [...parts.journal.generations], filter)) {
+  for await (const page of readTopicTotals(parts, filter)) {
     for (const { topic, firstTime, lastTime } of page) {
       if (firstTime > time) continue;
       const hash = topicHash(topic);

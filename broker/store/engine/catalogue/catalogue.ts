@@ -1,10 +1,10 @@
-import type { FrameSummary } from "../../../shared/analysis/summary.ts";
-import type { Session, SessionDetail, SessionLabels } from "../../../shared/api/sessions.ts";
-import type { BlockRecord } from "../block.ts";
-import type { Database } from "./database.ts";
-import type { Generation } from "./generation.ts";
+import type { FrameSummary } from "../../../../shared/analysis/summary.ts";
+import type { Session, SessionDetail, SessionLabels } from "../../../../shared/api/sessions.ts";
+import type { BlockRecord } from "../../block.ts";
+import { Pace, type Steps } from "../pace.ts";
+import type { Generation } from "../recording/generation.ts";
+import type { Database } from "../sqlite/database.ts";
 import { Originals } from "./originals.ts";
-import { Pace, type Steps } from "./pace.ts";
 import { hasSeq } from "./sequence.ts";
 import {
   applyRecord,

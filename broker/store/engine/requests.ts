@@ -1,0 +1,91 @@
+import type { SessionLabels, SessionQuery } from "../../../shared/api/sessions.ts";
+import type { Range } from "../../../shared/protocol/message.ts";
+import type { SessionKey } from "../../../shared/protocol/topics.ts";
+import { readBlock } from "../block.ts";
+import type { MessageQuery, WindowQuery } from "../store.ts";
+import { searchSessions } from "./catalogue/session-search.ts";
+import { readSummaries } from "./catalogue/summaries.ts";
+import { readTopicTotals } from "./catalogue/topic-totals.ts";
+import type { Committer } from "./committer.ts";
+import { inPages } from "./pace.ts";
+import type { Parts } from "./parts.ts";
+import { inBlocks } from "./reads/in-blocks.ts";
+import { latestRecords, readAfter, readMessages } from "./reads/read-messages.ts";
+import { windowRecords } from "./reads/read-window.ts";
+import { segmentOf } from "./recording/chunks.ts";
+import { ImportMatch } from "./recording/import-match.ts";
+import { removeSession } from "./removal.ts";
+import type { Retention } from "./retention.ts";
+import type { Backups } from "./sqlite/backup.ts";
+import { isDiskFault } from "./sqlite/database.ts";
+import { getFromTable, listTable, type TableQuery } from "./sqlite/tables.ts";
+import type { Upkeep } from "./upkeep.ts";
+
+// What the main thread can ask for: a call has one answer, and a read comes in parts.
+
+export const readsOf = (parts: Parts, backups: Backups, { db, journal, catalogue } = parts) => ({
+  messages: (query: MessageQuery) => readMessages(parts, query),
+  after: (id: number) => readAfter(parts, id),
+  window: (key: SessionKey, query: WindowQuery) => inBlocks(windowRecords(parts, key, query)),
+  topics: (filter?: string) => readTopicTotals(parts, filter),
+  latest: (filter: string | undefined, time: number) => inBlocks(latestRecords(parts, filter, time)),
+  async *sessions(query: SessionQuery) {
+    return yield* inPages(searchSessions(await catalogue.listings(), query), (session) => session);
+  },
+  sessionsByPath: (sessions: string[]) => inPages(sessions, (session) => catalogue.listing(session)),
+  summaries: (session: string, range: Range) =>
+    readSummaries(db, journal.generations, () => catalogue.savedGeneration(session), session, range),
+  backup: () => backups.pieces(),
+});
+
+export function callsOf(parts: Parts, committer: Committer, upkeep: Upkeep, retention: Retention) {
+  const { db, journal, catalogue } = parts;
+  let importing: ImportMatch | undefined;
+  /** Resolves to the first generation that is left in the journal. */
+  async function compactAll(): Promise<number> {
+    if (committer.fault ?? upkeep.fault) throw new Error("The console's disk is full. Free some space on it first.");
+    journal.seal();
+    const { number } = journal.open;
+    await upkeep.compacted();
+    return number;
+  }
+  return {
+    session: (session: string) => catalogue.detail(session),
+    labelSession(session: string, labels: Partial<SessionLabels>): void {
+      db.transaction(() => catalogue.label(session, labels), true);
+      if (labels.pinned === false) retention.lookAgain();
+    },
+    async deleteSession(session: string): Promise<void> {
+      await compactAll();
+      db.transaction(() => db.run("REPLACE INTO removals VALUES (?, 0)", session), true);
+      await upkeep.chore(() => removeSession(parts, session));
+    },
+    async beginImport(): Promise<void> {
+      importing = new ImportMatch(db, segmentOf(await compactAll()));
+    },
+    async matchImport(block: Uint8Array): Promise<Uint8Array> {
+      if (!importing) throw new Error("The import has ended.");
+      const known = await importing.match(readBlock(block));
+      // An import goes no faster than compaction, so it never builds the backlog that would slow live publishers.
+      await upkeep.compacted();
+      return known;
+    },
+    endImport(): void {
+      importing = undefined;
+    },
+    tableGet: (name: string, key: string) => getFromTable(db, committer.heldWrites, name, key),
+    tableList: (name: string, query: TableQuery) => listTable(db, committer.heldWrites, name, query),
+    close(): void {
+      committer.commitNow();
+      try {
+        db.shrink();
+      } catch (error) {
+        // What is committed stays safe in the write-ahead log.
+        if (!isDiskFault(error)) throw error;
+      }
+    },
+  };
+}
+
+export type Calls = ReturnType<typeof callsOf>;
+export type Reads = ReturnType<typeof readsOf>;
