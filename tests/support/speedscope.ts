@@ -1,0 +1,17 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import type { Page } from "@playwright/test";
+
+const APP = createRequire(import.meta.url).resolve("speedscope/dist/release/index.html");
+
+/** Opens a file in the real speedscope, and resolves to the milliseconds that it took to read it. */
+export async function openInSpeedscope(page: Page, file: string): Promise<number> {
+  await page.goto(pathToFileURL(APP).href);
+  const input = page.locator("input[type=file]");
+  await input.waitFor({ state: "attached" });
+  const startMs = performance.now();
+  await input.setInputFiles(file);
+  // Its title names the profile once that is loaded.
+  await page.waitForFunction(() => document.title.endsWith(" - speedscope"));
+  return performance.now() - startMs;
+}
