@@ -1,7 +1,7 @@
 // The profiler on an hour and on ten hours at 60 fps, over HTTP from a console that has just started.
 // The ten hours have 5 zones a frame, or with PLAYTWIN_BENCH_LONG=1 all 30, which take minutes to record.
 // PLAYTWIN_BENCH_DATA names a folder in which the recordings are kept for the next run.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
@@ -9,18 +9,12 @@ import { chromium } from "@playwright/test";
 import { max, quantile } from "simple-statistics";
 import { saveAnswer } from "../cli/save-answer.ts";
 import { chromiumOptions, lacks } from "../scripts/programs.ts";
-import {
-  exportFrames,
-  exportTrace,
-  getAnalysis,
-  getFindings,
-  getOverview,
-  getProfile,
-} from "../shared/api/profiles.ts";
+import { exportFrames, exportTrace, getAnalysis, getFindings, getOverview } from "../shared/api/profiles.ts";
 import { getWindow } from "../shared/api/sessions.ts";
 import { decodeRecords } from "../shared/protocol/records.ts";
 import { readEntry } from "../shared/timeline/entry.ts";
 import { scratchDir, startConsole, type TestConsole } from "../tests/support/console.ts";
+import { childrenOf } from "../tests/support/profiled-session.ts";
 import { openInSpeedscope } from "../tests/support/speedscope.ts";
 import type { Benchmark } from "./benchmark.ts";
 import { pace } from "./broker/pace.ts";
@@ -41,9 +35,28 @@ function check(holds: boolean, what: string): void {
   if (!holds) throw new Error(`The profiler's answer is wrong: ${what}.`);
 }
 
-async function residentMb({ url }: TestConsole): Promise<number> {
-  const metrics = await (await fetch(`${url}/metrics`)).text();
-  return Number(/^\w*process_resident_memory_bytes (\d+)/m.exec(metrics)?.[1]) / 2 ** 20;
+function peakMb(pid: number | undefined): number {
+  return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+/** Loads and decodes the frames at 100 moments, as the dashboard does on a seek. */
+async function slowestSeekMs({ api }: TestConsole, recording: Recording): Promise<number> {
+  const params = keyOf(recording);
+  const seeksMs: number[] = [];
+  for (let i = 0; i < 100; i++) {
+    const t = ((i * 0.618_034) % 1) * recording.hours * 3_590_000;
+    const seek = async (): Promise<void> => {
+      const window = await api(getWindow, { params, query: { from: t, to: t + 100, kinds: ["profile"] } });
+      const messages = decodeRecords(new Uint8Array(await window.arrayBuffer()));
+      const entries = messages.map((message) => readEntry(message, { gunzip: gunzipSync, maxJsonDepth: Infinity }));
+      check(
+        entries.some((entry) => entry.t <= t && entry.endT + 100 > t),
+        `no frame at ${t}`,
+      );
+    };
+    seeksMs.push(await timeMs(seek));
+  }
+  return max(seeksMs);
 }
 
 async function measure(running: TestConsole, recording: Recording, report: Report): Promise<void> {
@@ -69,24 +82,13 @@ async function measure(running: TestConsole, recording: Recording, report: Repor
     300,
   );
 
-  const seeksMs: number[] = [];
-  for (let i = 0; i < 100; i++) {
-    const t = ((i * 0.618_034) % 1) * recording.hours * 3_590_000;
-    const seek = async (): Promise<void> => {
-      const window = await api(getWindow, { params, query: { from: t, to: t + 100, kinds: ["profile"] } });
-      const messages = decodeRecords(new Uint8Array(await window.arrayBuffer()));
-      const entries = messages.map((message) => readEntry(message, { gunzip: gunzipSync, maxJsonDepth: Infinity }));
-      check(
-        entries.some((entry) => entry.t <= t && entry.endT + 100 > t),
-        `no frame at ${t}`,
-      );
-    };
-    seeksMs.push(await timeMs(seek));
-  }
-  report({ name: "  any frame with its zones, slowest of 100", value: max(seeksMs), unit: "ms", atMost: 50 });
+  report({
+    name: "  any frame with its zones, slowest of 100",
+    value: await slowestSeekMs(running, recording),
+    unit: "ms",
+    atMost: 50,
+  });
 
-  const resident = [await residentMb(running)];
-  const watching = setInterval(async () => resident.push(await residentMb(running)), 250);
   await time(
     "exact analysis, first request",
     async () => {
@@ -94,45 +96,46 @@ async function measure(running: TestConsole, recording: Recording, report: Repor
       check(frames === framesOf(recording) && zones.length === recording.zones, "the analysis lacks frames or zones");
     },
     recording.hours === 1 ? 2000 : undefined,
-  ).finally(() => clearInterval(watching));
-  report({ name: "  the console's memory during it, at most", value: max(resident), unit: "MB" });
+  );
+  if (process.platform === "linux")
+    report({ name: "  the analysis process's peak memory", value: peakMb(childrenOf(running.pid)[0]), unit: "MB" });
   await time("findings", async () => check((await api(getFindings, { params })).findings.length === 10, "hitches"));
 }
 
-/** Delays of 1,000 messages a second, and of a one-frame request, while long analyses run without a break. */
-async function measureInterference({ api, mqttUrl }: TestConsole, report: Report): Promise<void> {
+/** Delays of 1,000 messages a second, and of seeks, while long analyses run without a break. */
+async function measureInterference(running: TestConsole, report: Report): Promise<void> {
+  const { api, mqttUrl } = running;
   const load = { qos: 1, payloadBytes: 200, filter: "bench/+", subscribers: 1 } as const;
   const deliveries = async (name: string): Promise<void> => {
-    const delaysMs = await pace(mqttUrl, load, 1000, 4000);
+    const delaysMs = await pace(mqttUrl, load, 1000, 3000);
     report({ name: `Delivery at QoS 1 ${name}, p99`, value: quantile(delaysMs, 0.99), unit: "ms" });
     report({ name: "  slowest", value: max(delaysMs), unit: "ms" });
   };
-  await pace(mqttUrl, load, 1000, 1000);
+  await pace(mqttUrl, load, 5000, 1000);
   await deliveries("with no analysis");
 
-  const stop = new AbortController();
-  const repeat = async (call: () => Promise<unknown>): Promise<void> => {
-    while (!stop.signal.aborted) await call().catch((error) => check(stop.signal.aborted, error.message));
+  const during = async (name: string, call: (signal: AbortSignal) => Promise<unknown>): Promise<void> => {
+    const stop = new AbortController();
+    const repeat = async (): Promise<void> => {
+      while (!stop.signal.aborted) await call(stop.signal).catch((error) => check(stop.signal.aborted, error.message));
+    };
+    const busy = repeat();
+    await deliveries(`during ${name}`);
+    report({ name: "  any frame, slowest of 100", value: await slowestSeekMs(running, hour), unit: "ms", atMost: 50 });
+    stop.abort();
+    await busy;
   };
-  const busy = Promise.all([
-    repeat(() => api(getAnalysis, { params: keyOf(hour), signal: stop.signal })),
-    repeat(() => api(getOverview, { params: keyOf(day), query: { steps: 10 }, signal: stop.signal })),
-  ]);
-  await deliveries("during analyses and ten-hour overviews");
-  const framesMs: number[] = [];
-  for (let from = 0; from < 3_000_000; from += 100_000) {
-    framesMs.push(await timeMs(() => api(getProfile, { params: keyOf(hour), query: { from, to: from + 17 } })));
-  }
-  report({ name: "One frame's statistics during them, median", value: quantile(framesMs, 0.5), unit: "ms" });
-  stop.abort();
-  await busy;
+  await during("analyses of the hour", (signal) => api(getAnalysis, { params: keyOf(hour), signal }));
+  await during("overviews of ten hours", (signal) =>
+    api(getOverview, { params: keyOf(day), query: { steps: 10 }, signal }),
+  );
 }
 
 async function measureExports({ api }: TestConsole, folder: string, report: Report): Promise<void> {
-  const call = { params: keyOf(hour), query: { to: 300_000 } };
+  const call = { params: keyOf(hour), query: { to: 15_000 } };
   const trace = join(folder, "trace.json");
   const time = async (name: string, work: () => Promise<unknown>): Promise<void> =>
-    report({ name: `5 min of 30 zones: ${name}`, value: await timeMs(work), unit: "ms" });
+    report({ name: `15 s of 30 zones: ${name}`, value: await timeMs(work), unit: "ms" });
   await time("trace export", async () => saveAnswer(await api(exportTrace, call), trace));
   await time("CSV export", async () => (await api(exportFrames, call)).arrayBuffer());
   await time("exact analysis", () => api(getAnalysis, call));
@@ -148,7 +151,7 @@ const benchmark: Benchmark = async (report) => {
   await record(dataDir, [hour, day]);
   const running = await startConsole({ dataDir });
   try {
-    // The analysis thread starts shortly after the console.
+    // The analysis process starts shortly after the console.
     await sleep(2500);
     for (const recording of [hour, day]) await measure(running, recording, report);
     await measureInterference(running, report);

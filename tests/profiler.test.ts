@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { getPriority } from "node:os";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { connectAsync, type MqttClient } from "mqtt";
 import { chunk } from "simple-statistics";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { MAX_ANALYSES } from "../broker/profiles/analysis-thread.ts";
+import { MAX_ANALYSES } from "../broker/profiles/analysis-process.ts";
 import {
   exportFrames,
   exportTrace,
@@ -16,7 +17,7 @@ import {
   listRevisions,
 } from "../shared/api/profiles.ts";
 import { scratchDir, startConsole, type TestConsole } from "./support/console.ts";
-import { sessionSender } from "./support/profiled-session.ts";
+import { childrenOf, sessionSender, statusOf } from "./support/profiled-session.ts";
 import { type Frame, normals, playFrames } from "./support/simulated-frames.ts";
 
 let running: TestConsole;
@@ -113,6 +114,19 @@ describe("the profile route", () => {
       /ends.*before it begins/,
     );
   });
+
+  test.runIf(process.platform === "linux")(
+    "is answered by a process of low priority, which is replaced if it dies",
+    async () => {
+      const frames = async () => (await running.api(getProfile, { params: keyOf("hitchy") })).frames;
+      await frames();
+      const [analyst = 0] = childrenOf(running.pid);
+      expect(getPriority(analyst)).toBeGreaterThanOrEqual(10);
+      process.kill(analyst, "SIGKILL");
+      await expect.poll(() => childrenOf(running.pid)).toEqual([]);
+      expect(await frames()).toBe(hitchy.length);
+    },
+  );
 
   test("frees the place of each caller that leaves", async () => {
     for (let i = 0; i < MAX_ANALYSES + 6; i++) {
@@ -286,4 +300,14 @@ describe("playtwin compare", () => {
     await sender("b2", "phone0").send("profile", { t: 9000, frames: [{ ms: 18 }] });
     expect((await compared("build:1.0", list)).b.frames).toBe(first.b.frames + 1);
   });
+});
+
+test.runIf(process.platform === "linux")("the analysis process ends when its console is killed", async () => {
+  await running.api(getProfile, { params: keyOf("hitchy") });
+  const [analyst = 0] = childrenOf(running.pid);
+  expect(statusOf(analyst)).not.toEqual([]);
+  await client.endAsync();
+  await running.stop("SIGKILL");
+  // In a container, nothing may be there to collect it.
+  await expect.poll(() => statusOf(analyst)[0] ?? "Z").toBe("Z");
 });

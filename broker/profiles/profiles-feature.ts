@@ -11,9 +11,9 @@ import {
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Core, Feature } from "../feature.ts";
 import { route } from "../http/route.ts";
-import { AnalysisThread } from "./analysis-thread.ts";
+import { AnalysisProcess } from "./analysis-process.ts";
 
-/** The thread starts after the console is up, and before anyone is likely to wait for it. */
+/** The process starts after the console is up, and before anyone is likely to wait for it. */
 const WAKE_AFTER_MS = 1500;
 
 const json = { "content-type": "application/json" };
@@ -24,38 +24,38 @@ const download = ({ game, device, session }: SessionKey, type: string, ending: s
 });
 
 export async function startProfiles(core: Core): Promise<Feature> {
-  const thread = new AnalysisThread(core);
-  const waking = setTimeout(() => thread.wake(), WAKE_AFTER_MS).unref();
+  const analyst = new AnalysisProcess(core);
+  const waking = setTimeout(() => analyst.wake(), WAKE_AFTER_MS).unref();
   return {
     routes: [
       route(getProfile, ({ request, params, query }) =>
-        thread.answer(request, json, (run) => run.profile(params, query)),
+        analyst.answer(request, json, (run) => run.profile(params, query)),
       ),
       route(getAnalysis, ({ request, params, query }) =>
-        thread.answer(request, json, (run) => run.analysis(params, query)),
+        analyst.answer(request, json, (run) => run.analysis(params, query)),
       ),
       route(getOverview, ({ request, params, query }) =>
-        thread.answer(request, json, (run) => run.overview(params, query)),
+        analyst.answer(request, json, (run) => run.overview(params, query)),
       ),
       route(getFindings, ({ request, params, query }) =>
-        thread.answer(request, json, (run) => run.findings(params, query)),
+        analyst.answer(request, json, (run) => run.findings(params, query)),
       ),
       route(exportTrace, ({ request, params, query }) =>
-        thread.answer(request, download(params, "application/json", "trace.json"), (run) => run.trace(params, query)),
+        analyst.answer(request, download(params, "application/json", "trace.json"), (run) => run.trace(params, query)),
       ),
       route(exportFrames, ({ request, params, query }) =>
-        thread.answer(request, download(params, "text/csv; charset=utf-8", "frames.csv"), (run) =>
+        analyst.answer(request, download(params, "text/csv; charset=utf-8", "frames.csv"), (run) =>
           run.csv(params, query),
         ),
       ),
       route(getComparison, ({ request, params, query }) =>
-        thread.answer(request, json, (run) => run.compare(params.game, query)),
+        analyst.answer(request, json, (run) => run.compare(params.game, query)),
       ),
-      route(listRevisions, ({ request, params }) => thread.answer(request, json, (run) => run.revisions(params.game))),
+      route(listRevisions, ({ request, params }) => analyst.answer(request, json, (run) => run.revisions(params.game))),
     ],
     close() {
       clearTimeout(waking);
-      return thread.close();
+      analyst.close();
     },
   };
 }

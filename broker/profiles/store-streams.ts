@@ -5,10 +5,10 @@ import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { findSession } from "../fleet/twin-reader.ts";
 import type { Store, WindowQuery } from "../store/store.ts";
 
-/** All that the main thread does for an analysis: it passes stored bytes on, unread. */
+/** All that the console itself does for an analysis: it passes stored bytes on, unread. */
 export const storeStreams = (store: Store) => ({
   async *window(key: SessionKey, query: WindowQuery) {
-    // One buffer crosses threads far faster than thousands of objects.
+    // One buffer crosses to the other process far faster than thousands of objects.
     for await (const messages of store.window(key, query)) yield encodeRecords(messages);
   },
   summaries: (key: SessionKey, span: Span) => store.summaryPages(key, span),

@@ -5,6 +5,7 @@ import { connectAsync, type MqttClient } from "mqtt";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { sessionSender } from "../support/profiled-session.ts";
 import type { Frame } from "../support/simulated-frames.ts";
+import { openInSpeedscope } from "../support/speedscope.ts";
 
 let running: TestConsole;
 let client: MqttClient;
@@ -142,10 +143,21 @@ test("a selected range is analysed, exported and compared, against a target that
   };
   const download = async (item: string): Promise<string> => {
     const [file] = await Promise.all([page.waitForEvent("download"), choose(item)]);
-    return readFileSync(await file.path(), "utf8");
+    const path = test.info().outputPath(file.suggestedFilename());
+    await file.saveAs(path);
+    return path;
   };
-  expect((await download("Frames as CSV")).trim().split("\n")).toHaveLength(501);
-  expect((await download("Trace for")).match(/"name":"Frame"/g)).toHaveLength(500);
+  expect(
+    readFileSync(await download("Frames as CSV"), "utf8")
+      .trim()
+      .split("\n"),
+  ).toHaveLength(501);
+  const trace = await download("Trace for");
+  expect(readFileSync(trace, "utf8").match(/"name":"Frame"/g)).toHaveLength(500);
+  const viewer = await page.context().newPage();
+  await openInSpeedscope(viewer, trace);
+  await expect(viewer.getByText("Frames (tid 1) (1/3)")).toBeVisible();
+  await viewer.close();
 
   await choose("Compare with all before it");
   await expect(page.getByRole("status", { name: "Verdict" })).toContainText("No clear change");

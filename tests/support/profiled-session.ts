@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { MqttClient } from "mqtt";
 import { chunk } from "simple-statistics";
@@ -22,3 +23,18 @@ export function sessionSender(client: MqttClient, key: SessionKey) {
       ),
   };
 }
+
+/** The fields of a Linux process after its name, its state and parent first; none once it has gone. */
+export function statusOf(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, "utf8").replace(/.*\) /s, "").split(" ");
+  } catch {
+    return [];
+  }
+}
+
+/** A console's only child is its analysis process. */
+export const childrenOf = (parent: number): number[] =>
+  readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => statusOf(pid)[1] === String(parent));

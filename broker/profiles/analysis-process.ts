@@ -1,0 +1,77 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { constants, getPriority, setPriority } from "node:os";
+import { ApiError } from "../../shared/api/endpoint.ts";
+import type { Core } from "../feature.ts";
+import { streamed } from "../http/route.ts";
+import { workerFile } from "../worker-file.ts";
+import type { Analyses } from "./analyses.ts";
+import { type StoreStreams, storeStreams } from "./store-streams.ts";
+import { StreamLink } from "./stream-link.ts";
+
+export const MAX_ANALYSES = 64;
+/** An analysis that needs more ends its process, and not the console. */
+const MAX_HEAP_MB = 1024;
+
+/**
+ * The one process that reads frames, at a low priority, so that no analysis delays a delivery. A thread would not
+ * do: it shares the allocator and V8's helper threads with the broker, which then waits for it.
+ */
+export class AnalysisProcess {
+  readonly #core: Pick<Core, "store" | "log">;
+  #awake?: { child: ChildProcess; link: StreamLink<StoreStreams, Analyses> };
+  #running = 0;
+
+  constructor(core: Pick<Core, "store" | "log">) {
+    this.#core = core;
+  }
+
+  /** Starts the process if it is not running. */
+  wake(): StreamLink<StoreStreams, Analyses> {
+    if (this.#awake?.child.connected) return this.#awake.link;
+    const execArgv = [`--max-old-space-size=${MAX_HEAP_MB}`];
+    const child = fork(workerFile("analysis"), { serialization: "advanced", execArgv });
+    child.on("error", (error) => this.#core.log.error({ err: error }, "The analysis process failed."));
+    try {
+      if (child.pid) setPriority(child.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+    } catch (error) {
+      this.#core.log.warn({ err: error }, "Analyses run at the broker's priority: this system forbids a lower one.");
+    }
+    this.#awake = { child, link: new StreamLink(child, () => storeStreams(this.#core.store)) };
+    return this.#awake.link;
+  }
+
+  /** Answers a request with an analysis, which stops if the caller leaves. */
+  async answer(
+    { signal }: Request,
+    headers: Record<string, string>,
+    start: (analyses: Analyses) => AsyncIterable<Uint8Array>,
+  ): Promise<Response> {
+    if (this.#running >= MAX_ANALYSES) {
+      throw new ApiError(503, `${MAX_ANALYSES} analyses are running already. Try again when some have finished.`);
+    }
+    const chunks = this.#counted(start(this.wake().remote(signal)));
+    // A refusal comes before the first chunk, and so can still set the status.
+    const head = await chunks.next();
+    // A reader that never asks for the rest would otherwise hold its place for good.
+    signal.addEventListener("abort", () => void chunks.return());
+    if (signal.aborted) await chunks.return();
+    async function* all(): AsyncIterable<Uint8Array> {
+      if (!head.done) yield head.value;
+      yield* chunks;
+    }
+    return streamed(all(), headers);
+  }
+
+  close(): void {
+    this.#awake?.child.kill();
+  }
+
+  async *#counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array, void, void> {
+    this.#running++;
+    try {
+      yield* chunks;
+    } finally {
+      this.#running--;
+    }
+  }
+}
