@@ -13,6 +13,9 @@ import { FileError, FileReading } from "./formats/reading.ts";
 import { inTurns } from "./turns.ts";
 
 const MAX_LISTED_SESSIONS = 100;
+/** Each batch costs a trip to the store's thread, which smaller ones would not repay. */
+const BATCH_MESSAGES = 2000;
+const BATCH_BYTES = 512 * 1024;
 
 function selector({ topic, session, from = -Infinity, to = Infinity }: Selection): (message: Message) => boolean {
   const matches = topic ? topicMatcher(topic) : () => true;
@@ -45,27 +48,38 @@ async function importFile(
   const target = store.beginImport();
   let messages = 0;
   let added = 0;
-  /** The store works on one batch while the next is read. */
+  let waiting: ReturnType<typeof stamp>[] = [];
+  let waitingBytes = 0;
   let adding = Promise.resolve(0);
+  /** The store works on one batch while the next is read. */
+  async function handOver(): Promise<void> {
+    added += await adding;
+    adding = waiting.length > 0 ? target.add(waiting) : Promise.resolve(0);
+    // Its failure is met at the next await, and must not count as unhandled before that.
+    adding.catch(() => {});
+    [waiting, waitingBytes] = [[], 0];
+  }
   try {
     for await (const batch of inTurns(readRecording(chunks, file))) {
-      const items = batch.map((message) => stamp(stamper, message)).filter(({ message }) => selects(message));
-      for (const { reading } of items) {
-        if (reading && sessions.size < MAX_LISTED_SESSIONS) sessions.set(sessionPath(reading.key), reading.key);
+      for (const message of batch) {
+        const item = stamp(stamper, message);
+        if (!selects(message)) continue;
+        const key = item.reading?.key;
+        if (key && sessions.size < MAX_LISTED_SESSIONS) sessions.set(sessionPath(key), key);
+        waiting.push(item);
+        waitingBytes += message.payload.length;
+        messages++;
       }
-      messages += items.length;
-      added += await adding;
-      adding = target.add(items);
-      // Its failure is met at the next await, and must not count as unhandled before that.
-      adding.catch(() => {});
+      if (waiting.length >= BATCH_MESSAGES || waitingBytes >= BATCH_BYTES) await handOver();
     }
-    added += await adding;
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     const outcome = messages > 0 ? `The ${messages} messages before that were imported.` : "Nothing was imported.";
     throw new ApiError(422, `${error.message} ${outcome}`);
   } finally {
-    await target.end();
+    await handOver()
+      .then(handOver)
+      .finally(() => target.end());
   }
   return { format: file.format, messages, added, sessions: [...sessions.values()], findings: file.findings };
 }
