@@ -27,7 +27,7 @@ export const readsOf = (parts: Parts, backups: Backups, { db, journal, catalogue
   messages: (query: MessageQuery) => readMessages(parts, query),
   after: (id: number) => readAfter(parts, id),
   window: (key: SessionKey, query: WindowQuery) => inBlocks(windowRecords(parts, key, query)),
-  topics: (filter?: string) => readTopicTotals(parts, filter),
+  topics: (filter: string | undefined, lastId: number) => readTopicTotals(parts, filter, lastId),
   latest: (filter: string | undefined, time: number) => inBlocks(latestRecords(parts, filter, time)),
   async *sessions(query: SessionQuery) {
     return yield* inPages(searchSessions(await catalogue.listings(), query), (session) => session);

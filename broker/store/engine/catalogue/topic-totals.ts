@@ -74,8 +74,7 @@ export function subtractTopicTotals(db: Database, removed: BlockRecord[]): void 
 }
 
 /** The compacted totals and those of the generations, each counted once. */
-export async function* readTopicTotals({ db, journal }: Parts, filter?: string) {
-  const { lastId } = journal;
+export async function* readTopicTotals({ db, journal }: Parts, filter: string | undefined, lastId: number) {
   const generations = new Set(journal.generations);
   const matches = filter === undefined ? () => true : topicMatcher(filter);
   const [first, last] = topicRange(filter);

@@ -81,7 +81,7 @@ export async function* latestRecords(
   const wanted = new Map<string, number>();
   const hashes = new Map<number, number>();
   const { lastId } = parts.journal;
-  for await (const page of readTopicTotals(parts, filter)) {
+  for await (const page of readTopicTotals(parts, filter, lastId)) {
     for (const { topic, firstTime, lastTime } of page) {
       if (firstTime > time) continue;
       const hash = topicHash(topic);
