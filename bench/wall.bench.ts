@@ -1,15 +1,13 @@
 // The Fleet page at 1920x1080 with 1,000 devices connected. Those on the screen play at the SDK's full rate, half
 // with a board and half with 12 bodies; the others move every few seconds, so that the console is not what is timed.
-import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { startConsole } from "../tests/support/console.ts";
 import type { Benchmark } from "./benchmark.ts";
-import { launchBrowser, measureFrames, memoryMb, openProbed } from "./dashboard/probe.ts";
+import { launchBrowser, loadedKilobytes, measureFrames, memoryMb, openProbed } from "./dashboard/probe.ts";
 import { Fleet, unixNow } from "./scale/fleet.ts";
 import { packedScript } from "./scale/scripts.ts";
 
 const DEVICES = 1000;
-const BUSY_PER_GAME = 52;
+const BUSY_PER_GAME = 53;
 const WARM_UP_MS = 6000;
 const MEASURED_MS = 6000;
 const MEMORY_MS = process.env.PLAYTWIN_BENCH_LONG ? 30 * 60_000 : 15_000;
@@ -28,15 +26,12 @@ const benchmark: Benchmark = async (report) => {
   try {
     const page = await openProbed(browser, `${playtwin.url}/?size=small`, { width: 1920, height: 1080 });
     await page.getByText("No devices yet").waitFor();
-    const firstLoad = await page.evaluate(() =>
-      performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname),
-    );
-    const files = ["/index.html", ...firstLoad.filter((path) => path.startsWith("/assets/"))];
-    const gzippedBytes = files.reduce(
-      (sum, file) => sum + gzipSync(readFileSync(`dist/web/dashboard${file}`)).length,
-      0,
-    );
-    report({ name: "First load, with its worker and font", value: gzippedBytes / 1000, unit: "kB gzip", atMost: 600 });
+    report({
+      name: "First load, with its worker and font",
+      value: await loadedKilobytes(page),
+      unit: "kB gzip",
+      atMost: 600,
+    });
 
     const playing = Promise.all(fleets.map((fleet, i) => fleet.play(games[i]?.lines ?? [], unixNow())));
     await page.waitForTimeout(WARM_UP_MS);

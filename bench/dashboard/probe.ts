@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { chromiumOptions } from "../../scripts/programs.ts";
 
@@ -107,3 +109,14 @@ export async function measureFrames(page: Page, durationMs: number): Promise<Fra
 /** Of the page and its workers, after collecting garbage. */
 export const memoryMb = (page: Page): Promise<number> =>
   page.evaluate("performance.measureUserAgentSpecificMemory().then(({ bytes }) => bytes / 2 ** 20)");
+
+/** The gzipped size of every file of the dashboard that a page has loaded. */
+export async function loadedKilobytes(page: Page): Promise<number> {
+  const paths = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname),
+  );
+  const workers = page.workers().map((worker) => new URL(worker.url()).pathname);
+  const files = new Set(["/index.html", ...workers, ...paths.filter((path) => path.startsWith("/assets/"))]);
+  const site = new URL("../../dist/web/dashboard/", import.meta.url);
+  return [...files].reduce((sum, file) => sum + gzipSync(readFileSync(new URL(`.${file}`, site))).length / 1000, 0);
+}

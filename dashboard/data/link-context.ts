@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { WorkerLink } from "./worker-link.ts";
+import type { WorkerLink } from "./worker/worker-link.ts";
 
 export const LinkContext = createContext<WorkerLink | undefined>(undefined);
 export const ConnectedContext = createContext(true);

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { changedTopic } from "../../shared/protocol/topics.ts";
 import { refetchSubject } from "./api.ts";
 import { ConnectedContext, LinkContext } from "./link-context.ts";
-import { WorkerLink } from "./worker-link.ts";
+import { WorkerLink } from "./worker/worker-link.ts";
 
 /** Holds the page's one link, and refetches API answers when the console says that they have changed. */
 export function LinkProvider({ children }: { children: ReactNode }): ReactNode {

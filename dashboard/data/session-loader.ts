@@ -5,9 +5,9 @@ import { feedTopic, type SessionKey } from "../../shared/protocol/topics.ts";
 import type { Entry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
 import { feedEntries, fetchEntries } from "./entries.ts";
-import { Lane } from "./lane.ts";
 import type { Link } from "./link.ts";
-import { Marks, markKinds } from "./marks.ts";
+import { Lane } from "./playback/lane.ts";
+import { Marks, markKinds } from "./playback/marks.ts";
 import { holds, type Span } from "./span.ts";
 
 const PHYSICS_REACH_MS = 6000;

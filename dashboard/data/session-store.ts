@@ -5,11 +5,11 @@ import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Timeline } from "../../shared/timeline/timeline.ts";
 import type { Link } from "./link.ts";
-import type { Marks } from "./marks.ts";
+import type { Marks } from "./playback/marks.ts";
+import { type Direction, neighbourTime, type TwinKind } from "./playback/stepping.ts";
+import { extentOf, fitView, revealTime } from "./playback/view.ts";
 import { SessionLoader } from "./session-loader.ts";
 import { clamp, holds, lengthOf, type Span } from "./span.ts";
-import { type Direction, neighbourTime, type TwinKind } from "./stepping.ts";
-import { extentOf, fitView, revealTime } from "./view.ts";
 
 const LIVE_VIEW_MS = 60_000;
 /** Playback keeps this much real time loaded ahead of it. */

@@ -1,56 +1,17 @@
-import { Button, Code, Drawer, Group, Stack, Text } from "@mantine/core";
+import { Button } from "@mantine/core";
+import { useDisclosure, useFocusReturn } from "@mantine/hooks";
 import { CircleCheck, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { clearProblems, listProblems, type Problem } from "../../shared/api/problems.ts";
-import { useApi, useApiMutation } from "../data/api.ts";
-import { useCanOperate } from "../data/role.ts";
-import { Empty } from "../ui/empty.tsx";
-import { formatAgo, formatCount, plural } from "../ui/format.ts";
+import { lazy, type ReactNode, Suspense } from "react";
+import { listProblems } from "../../shared/api/problems.ts";
+import { useApi } from "../data/api.ts";
+import { plural } from "../ui/format.ts";
 
-const MAX_SHOWN = 200;
-
-function ProblemList({ problems }: { problems: Problem[] }): ReactNode {
-  const clear = useApiMutation(clearProblems);
-  const canOperate = useCanOperate();
-  if (problems.length === 0) {
-    return (
-      <Empty icon={CircleCheck} title="No problems">
-        Refused connections and unreadable payloads are listed here, each with its cause and remedy.
-      </Empty>
-    );
-  }
-  return (
-    <Stack gap="md">
-      <Group justify="space-between">
-        <Text size="xs" c="dimmed">
-          {problems.length > MAX_SHOWN ? `The newest ${MAX_SHOWN} of ${formatCount(problems.length)}` : "Newest first"}
-        </Text>
-        <Button variant="default" disabled={!canOperate} onClick={() => clear.mutate({})}>
-          Clear all
-        </Button>
-      </Group>
-      {problems.slice(0, MAX_SHOWN).map(({ source, message, count, lastSeen }) => (
-        <Stack
-          key={`${source} ${message}`}
-          component="article"
-          gap={4}
-          align="start"
-          style={{ overflowWrap: "anywhere" }}
-        >
-          <Code>{source}</Code>
-          <Text size="sm">{message}</Text>
-          <Text size="xs" c="dimmed">
-            {plural(count, "time")}, last {formatAgo(lastSeen)}
-          </Text>
-        </Stack>
-      ))}
-    </Stack>
-  );
-}
+const ProblemsDrawer = lazy(async () => ({ default: (await import("./problems-drawer.tsx")).ProblemsDrawer }));
 
 export function ProblemsButton(): ReactNode {
   const problems = useApi(listProblems).data ?? [];
-  const [opened, setOpened] = useState(false);
+  const [opened, { open, close }] = useDisclosure();
+  useFocusReturn({ opened });
   const any = problems.length > 0;
   return (
     <>
@@ -61,13 +22,11 @@ export function ProblemsButton(): ReactNode {
         variant={any ? "light" : "subtle"}
         color={any ? "yellow" : "gray"}
         leftSection={any ? <TriangleAlert size={14} /> : <CircleCheck size={14} />}
-        onClick={() => setOpened(true)}
+        onClick={open}
       >
         {any ? plural(problems.length, "problem") : "No problems"}
       </Button>
-      <Drawer opened={opened} onClose={() => setOpened(false)} position="right" title="Problems">
-        <ProblemList problems={problems} />
-      </Drawer>
+      <Suspense>{opened && <ProblemsDrawer problems={problems} onClose={close} />}</Suspense>
     </>
   );
 }

@@ -2,7 +2,7 @@
 export const cardSizes = {
   large: { label: "Large", width: 280, pictureHeight: 196 },
   medium: { label: "Medium", width: 190, pictureHeight: 116 },
-  small: { label: "Small", width: 132, pictureHeight: 60 },
+  small: { label: "Small", width: 116, pictureHeight: 60 },
 };
 export type CardSize = keyof typeof cardSizes;
 

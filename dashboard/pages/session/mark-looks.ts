@@ -1,5 +1,5 @@
 import { Bug, CircleX, Info, type LucideIcon, SlidersHorizontal, SquareTerminal, TriangleAlert } from "lucide-react";
-import type { Mark } from "../../data/marks.ts";
+import type { Mark } from "../../data/playback/marks.ts";
 import type { Tone } from "../../ui/status.tsx";
 
 const byLevel = {

@@ -1,7 +1,7 @@
 import { type Board, type Cell, isEmptyCell } from "../../../shared/protocol/kinds/board.ts";
 import type { Entry } from "../../../shared/timeline/entry.ts";
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
-import { INSTANT_MS } from "../../data/stepping.ts";
+import { INSTANT_MS } from "../../data/playback/stepping.ts";
 
 const SLIDE_MS = 110;
 const POP_MS = 130;

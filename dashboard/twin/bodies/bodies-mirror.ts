@@ -1,7 +1,7 @@
 import { Box3, Raycaster, Scene, Vector2, Vector3 } from "three";
 import type { Scene as GameScene } from "../../../shared/protocol/kinds/scene.ts";
 import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
-import { Playout } from "../../data/playout.ts";
+import { Playout } from "../../data/playback/playout.ts";
 import type { SessionStore } from "../../data/session-store.ts";
 import type { Colors } from "../../ui/colors.ts";
 import { cssColor } from "../css-color.ts";

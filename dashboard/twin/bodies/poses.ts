@@ -2,8 +2,8 @@ import type { Vector } from "../../../shared/protocol/fields.ts";
 import type { Scene, Shape } from "../../../shared/protocol/kinds/scene.ts";
 import { BODY_STRIDE, type BodyFrame, Form, Offset } from "../../../shared/protocol/physics/body-frame.ts";
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
-import { MAX_STEP_MS } from "../../data/playout.ts";
-import { INSTANT_MS } from "../../data/stepping.ts";
+import { MAX_STEP_MS } from "../../data/playback/playout.ts";
+import { INSTANT_MS } from "../../data/playback/stepping.ts";
 import { nameColor } from "../name-color.ts";
 import type { Pose } from "../pose.ts";
 

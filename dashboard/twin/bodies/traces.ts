@@ -1,9 +1,9 @@
 import { type Color, Vector3 } from "three";
 import { BODY_STRIDE, type BodyFrame, Offset } from "../../../shared/protocol/physics/body-frame.ts";
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
-import { MAX_STEP_MS } from "../../data/playout.ts";
+import { MAX_STEP_MS } from "../../data/playback/playout.ts";
+import { INSTANT_MS } from "../../data/playback/stepping.ts";
 import { clamp } from "../../data/span.ts";
-import { INSTANT_MS } from "../../data/stepping.ts";
 import type { Point } from "../pose.ts";
 import type { Lines } from "./lines.ts";
 import { slotOf } from "./poses.ts";

@@ -1,5 +1,5 @@
 import { firstIndex } from "../../../../shared/timeline/track.ts";
-import { type Mark, weightOf } from "../../../data/marks.ts";
+import { type Mark, weightOf } from "../../../data/playback/marks.ts";
 import type { SessionState } from "../../../data/session-store.ts";
 import { lengthOf, type Span } from "../../../data/span.ts";
 import type { Colors } from "../../../ui/colors.ts";

@@ -1,8 +1,8 @@
 import { useWindowEvent } from "@mantine/hooks";
+import type { Direction, TwinKind } from "../../../data/playback/stepping.ts";
+import { extentOf, zoomView } from "../../../data/playback/view.ts";
 import type { SessionStore } from "../../../data/session-store.ts";
 import { holds } from "../../../data/span.ts";
-import type { Direction, TwinKind } from "../../../data/stepping.ts";
-import { extentOf, zoomView } from "../../../data/view.ts";
 
 export interface Action {
   label: string;

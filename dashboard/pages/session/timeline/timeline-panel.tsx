@@ -18,9 +18,9 @@ import {
   ZoomOut,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import type { TwinKind } from "../../../data/playback/stepping.ts";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { lengthOf } from "../../../data/span.ts";
-import type { TwinKind } from "../../../data/stepping.ts";
 import { formatDuration, formatSessionTime } from "../../../ui/format.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Facts } from "../facts.tsx";

@@ -1,8 +1,8 @@
 import { type PointerEvent, type ReactNode, useMemo, useRef } from "react";
+import { extentOf } from "../../../data/playback/view.ts";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
 import { holds, lengthOf, overlap, percentOf, type Span } from "../../../data/span.ts";
-import { extentOf } from "../../../data/view.ts";
 import { useColors } from "../../../ui/colors.ts";
 import { FaultBoundary } from "../../../ui/fault-boundary.tsx";
 import { formatSessionTime } from "../../../ui/format.ts";

@@ -1,8 +1,8 @@
 import { type HTMLAttributes, type PointerEvent, type RefObject, useEffect, useRef, useState } from "react";
-import type { Mark } from "../../../data/marks.ts";
+import type { Mark } from "../../../data/playback/marks.ts";
+import { zoomView } from "../../../data/playback/view.ts";
 import { useSessionStore } from "../../../data/session-context.ts";
 import { clamp, lengthOf } from "../../../data/span.ts";
-import { zoomView } from "../../../data/view.ts";
 import { formatSessionTime } from "../../../ui/format.ts";
 import type { Band } from "./bands.ts";
 import { LANE_PX, laneMiddle, marksIn } from "./draw-tracks.ts";

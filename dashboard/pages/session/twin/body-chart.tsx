@@ -2,7 +2,7 @@ import { SegmentedControl } from "@mantine/core";
 import { memo, type ReactNode, useState } from "react";
 import type { Body } from "../../../../shared/protocol/kinds/physics.ts";
 import { readBody } from "../../../../shared/protocol/physics/body-frame.ts";
-import { MAX_STEP_MS } from "../../../data/playout.ts";
+import { MAX_STEP_MS } from "../../../data/playback/playout.ts";
 import { useSessionEvery } from "../../../data/session-context.ts";
 import { type BodyId, slotOf } from "../../../twin/bodies/poses.ts";
 import { CHART_PERIOD_MS, LazyChart } from "../lazy-chart.tsx";

@@ -1,7 +1,7 @@
 import { SegmentedControl } from "@mantine/core";
 import { Boxes } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { TwinKind } from "../../../data/stepping.ts";
+import type { TwinKind } from "../../../data/playback/stepping.ts";
 import { useStage } from "../../../twin/use-stage.ts";
 import { Empty } from "../../../ui/empty.tsx";
 import { BoardTwin } from "./board-twin.tsx";

@@ -1,4 +1,4 @@
-import { clamp, lengthOf, type Span } from "./span.ts";
+import { clamp, lengthOf, type Span } from "../span.ts";
 
 export const MIN_VIEW_MS = 20;
 /** A young session does not fill the axis at once. */

@@ -1,5 +1,5 @@
-import type { UpKind } from "../../shared/protocol/registry.ts";
-import type { Entry } from "../../shared/timeline/entry.ts";
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+import type { Entry } from "../../../shared/timeline/entry.ts";
 
 const MAX_MARKS = 50_000;
 const MAX_DETAIL_CHARS = 160;

@@ -1,5 +1,5 @@
-import type { UpKind } from "../../shared/protocol/registry.ts";
-import { holds, overlap, type Span } from "./span.ts";
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+import { holds, overlap, type Span } from "../span.ts";
 
 /** Kinds that are loaded together, and how much of them is held on each side of the cursor. */
 export class Lane {

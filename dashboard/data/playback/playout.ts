@@ -1,5 +1,5 @@
-import type { Timeline } from "../../shared/timeline/timeline.ts";
-import { clamp } from "./span.ts";
+import type { Timeline } from "../../../shared/timeline/timeline.ts";
+import { clamp } from "../span.ts";
 
 /** How long one late batch keeps the buffer long. */
 const MEMORY_MS = 5000;

@@ -1,5 +1,5 @@
-import type { SessionKey } from "../../shared/protocol/topics.ts";
-import type { Miniatures } from "../twin/wall/miniature.ts";
+import type { SessionKey } from "../../../shared/protocol/topics.ts";
+import type { Miniatures } from "../../twin/wall/miniature.ts";
 
 export type ToWorker =
   | { type: "watch"; sessions: SessionKey[] }

@@ -1,8 +1,8 @@
-import "./no-eval.ts";
-import { createApi } from "../../shared/api/client.ts";
-import { CONSOLE_PREFIX } from "../../shared/protocol/topics.ts";
-import { inflateRecords } from "./entries.ts";
-import { connectLink } from "./mqtt-link.ts";
+import "../no-eval.ts";
+import { createApi } from "../../../shared/api/client.ts";
+import { CONSOLE_PREFIX } from "../../../shared/protocol/topics.ts";
+import { inflateRecords } from "../entries.ts";
+import { connectLink } from "../mqtt-link.ts";
 import { PageQueue } from "./page-queue.ts";
 import { WallFeed } from "./wall-feed.ts";
 import type { ToWorker } from "./worker-messages.ts";

@@ -2,14 +2,14 @@ import { Code, Group, NativeSelect, Stack, Text, TextInput, UnstyledButton } fro
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Flag, Search } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { firstIndex } from "../../../shared/timeline/track.ts";
-import type { Mark } from "../../data/marks.ts";
-import { useSessionEvery, useSessionStore } from "../../data/session-context.ts";
-import { INSTANT_MS } from "../../data/stepping.ts";
-import { Empty } from "../../ui/empty.tsx";
-import { formatCount, formatSessionTime } from "../../ui/format.ts";
+import { firstIndex } from "../../../../shared/timeline/track.ts";
+import type { Mark } from "../../../data/playback/marks.ts";
+import { INSTANT_MS } from "../../../data/playback/stepping.ts";
+import { useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
+import { Empty } from "../../../ui/empty.tsx";
+import { formatCount, formatSessionTime } from "../../../ui/format.ts";
+import { markLook } from "../mark-looks.ts";
 import classes from "./events.module.css";
-import { markLook } from "./mark-looks.ts";
 
 const PERIOD_MS = 150;
 const ROW_PX = 26;

@@ -1,6 +1,6 @@
-import type { SessionKey } from "../../shared/protocol/topics.ts";
-import type { Miniatures } from "../twin/wall/miniature.ts";
-import type { Link, OnMessage } from "./link.ts";
+import type { SessionKey } from "../../../shared/protocol/topics.ts";
+import type { Miniatures } from "../../twin/wall/miniature.ts";
+import type { Link, OnMessage } from "../link.ts";
 import type { FromWorker, ToWorker } from "./worker-messages.ts";
 
 /** The page's end of the link, whose MQTT client runs in a worker. */

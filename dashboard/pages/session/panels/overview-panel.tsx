@@ -1,7 +1,7 @@
 import { Group, Stack, Text, Title } from "@mantine/core";
 import { memo, type ReactNode, useDeferredValue } from "react";
-import { useSession, useSessionEvery, useSessionStore } from "../../data/session-context.ts";
-import { hasKind } from "../../data/session-store.ts";
+import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
+import { hasKind } from "../../../data/session-store.ts";
 import {
   formatBytes,
   formatCount,
@@ -10,10 +10,10 @@ import {
   formatMs,
   formatNumber,
   plural,
-} from "../../ui/format.ts";
-import { Facts } from "./facts.tsx";
+} from "../../../ui/format.ts";
+import { Facts } from "../facts.tsx";
+import { CHART_PERIOD_MS, LazyChart, MAX_CHART_POINTS } from "../lazy-chart.tsx";
 import { framePoints } from "./frame-points.ts";
-import { CHART_PERIOD_MS, LazyChart, MAX_CHART_POINTS } from "./lazy-chart.tsx";
 
 const CHART_MS = 15_000;
 

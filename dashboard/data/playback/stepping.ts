@@ -1,6 +1,6 @@
-import type { Timeline } from "../../shared/timeline/timeline.ts";
-import { firstIndex } from "../../shared/timeline/track.ts";
-import type { SessionLoader } from "./session-loader.ts";
+import type { Timeline } from "../../../shared/timeline/timeline.ts";
+import { firstIndex } from "../../../shared/timeline/track.ts";
+import type { SessionLoader } from "../session-loader.ts";
 
 /** The kinds that a twin is drawn from. */
 export type TwinKind = "board" | "physics";

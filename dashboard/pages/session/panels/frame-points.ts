@@ -1,5 +1,5 @@
-import type { Timeline } from "../../../shared/timeline/timeline.ts";
-import { lengthOf, type Span } from "../../data/span.ts";
+import type { Timeline } from "../../../../shared/timeline/timeline.ts";
+import { lengthOf, type Span } from "../../../data/span.ts";
 
 export interface FramePoints {
   /** The longest frame of each slice of the span, so that every spike survives. */

@@ -2,12 +2,12 @@ import { Tabs } from "@mantine/core";
 import { PanelRightClose, PanelRightOpen } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
 import { useSearchParams } from "wouter";
-import { Loading } from "../../ui/answer.tsx";
-import { FaultBoundary } from "../../ui/fault-boundary.tsx";
-import { IconButton } from "../../ui/icon-button.tsx";
+import { Loading } from "../../../ui/answer.tsx";
+import { FaultBoundary } from "../../../ui/fault-boundary.tsx";
+import { IconButton } from "../../../ui/icon-button.tsx";
+import classes from "../session.module.css";
 import { EventsPanel } from "./events-panel.tsx";
 import { OverviewPanel } from "./overview-panel.tsx";
-import classes from "./session.module.css";
 
 const panels = [
   { name: "overview", label: "Overview", Content: OverviewPanel },
@@ -15,17 +15,17 @@ const panels = [
   {
     name: "profiler",
     label: "Profiler",
-    Content: lazy(async () => ({ default: (await import("../profiler/profiler-panel.tsx")).ProfilerPanel })),
+    Content: lazy(async () => ({ default: (await import("../../profiler/profiler-panel.tsx")).ProfilerPanel })),
   },
   {
     name: "config",
     label: "Config",
-    Content: lazy(async () => ({ default: (await import("../config/config-panel.tsx")).ConfigPanel })),
+    Content: lazy(async () => ({ default: (await import("../../config/config-panel.tsx")).ConfigPanel })),
   },
   {
     name: "commands",
     label: "Commands",
-    Content: lazy(async () => ({ default: (await import("../commands/commands-panel.tsx")).CommandsPanel })),
+    Content: lazy(async () => ({ default: (await import("../../commands/commands-panel.tsx")).CommandsPanel })),
   },
 ];
 

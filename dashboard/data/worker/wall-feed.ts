@@ -1,14 +1,14 @@
-import type { Api } from "../../shared/api/client.ts";
-import type { BodyFrame } from "../../shared/protocol/physics/body-frame.ts";
-import type { UpKind } from "../../shared/protocol/registry.ts";
-import { feedTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
-import type { Entry } from "../../shared/timeline/entry.ts";
-import { Timeline } from "../../shared/timeline/timeline.ts";
-import { BoardMotion } from "../twin/board/board-motion.ts";
-import { boardMiniature, type Miniature, type Miniatures, worldMiniatures } from "../twin/wall/miniature.ts";
-import { feedEntries, fetchEntries } from "./entries.ts";
-import type { Link } from "./link.ts";
-import { Playout } from "./playout.ts";
+import type { Api } from "../../../shared/api/client.ts";
+import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
+import type { UpKind } from "../../../shared/protocol/registry.ts";
+import { feedTopic, type SessionKey, sessionPath } from "../../../shared/protocol/topics.ts";
+import type { Entry } from "../../../shared/timeline/entry.ts";
+import { Timeline } from "../../../shared/timeline/timeline.ts";
+import { BoardMotion } from "../../twin/board/board-motion.ts";
+import { boardMiniature, type Miniature, type Miniatures, worldMiniatures } from "../../twin/wall/miniature.ts";
+import { feedEntries, fetchEntries } from "../entries.ts";
+import type { Link } from "../link.ts";
+import { Playout } from "../playback/playout.ts";
 
 const KINDS: UpKind[] = ["board", "scene", "physics"];
 /** More than the jitter buffer ever lags. */

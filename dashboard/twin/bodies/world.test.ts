@@ -1,0 +1,100 @@
+import { Color, Raycaster, Vector3 } from "three";
+import { expect, test } from "vitest";
+import { Timeline } from "../../../shared/timeline/timeline.ts";
+import { is3d, momentAt } from "./poses.ts";
+import { addArrows, addTrails, recentContacts } from "./traces.ts";
+import { World } from "./world.ts";
+
+function timelineOf(...steps) {
+  const timeline = new Timeline();
+  for (const { seq, ...value } of steps) {
+    timeline.add({ kind: "physics", id: seq, seq, t: seq * 20, endT: seq * 20, standsAlone: true, value });
+  }
+  return timeline;
+}
+
+const body = (id, x, more = {}) => ({ id, position: { x, y: 0 }, ...more });
+
+function worldAt(timeline, t, scene?) {
+  const world = new World();
+  world.setScene(scene, true);
+  world.show(momentAt(timeline, t));
+  world.group.updateMatrixWorld();
+  return world;
+}
+
+/** The slot of what is seen at a point, looking along -Z or down. */
+const seenAt = (world, x, y, z?) =>
+  world.slotOn(
+    z === undefined
+      ? new Raycaster(new Vector3(x, y, 50), new Vector3(0, 0, -1))
+      : new Raycaster(new Vector3(x, 50, z), new Vector3(0, -1, 0)),
+  );
+
+test("bodies are interpolated by id, appear and vanish, and hold still in a gap", () => {
+  const timeline = timelineOf(
+    { seq: 0, bodies: [body("a", 0), body("b", 5)] },
+    { seq: 1, bodies: [body("c", 9), body("a", 1)] },
+    { seq: 4, bodies: [body("a", 4)] },
+  );
+  const xs = (t) => worldAt(timeline, t).bodies.map(({ x }) => x);
+  expect([5, 20, 60, 80].map(xs)).toEqual([[0.25, 5], [9, 1], [9, 1], [4]]);
+  expect([5, 20, 60, 80].map((t) => momentAt(timeline, t).inGap)).toEqual([false, false, true, false]);
+});
+
+test("shapes have their sizes, and a turn takes the short way round", () => {
+  const shapes = [
+    { name: "plank", type: "box", size: { x: 4, y: 0.2 } },
+    { name: "pill", type: "capsule", radius: 0.5, height: 3 },
+  ];
+  const step = (seq, angle) => ({
+    seq,
+    bodies: [body(1, 0, { shape: "plank", angle }), body(2, 10, { shape: "pill" })],
+  });
+  const world = worldAt(timelineOf(step(0, 3), step(1, -3)), 5, { shapes });
+  expect([seenAt(world, 1.9, -0.13), seenAt(world, 2.1, -0.15), seenAt(world, 0, 1)]).toEqual([
+    0,
+    undefined,
+    undefined,
+  ]);
+  expect([
+    seenAt(world, 10.01, 1.4),
+    seenAt(world, 10.01, 1.6),
+    seenAt(world, 10.45, 0),
+    seenAt(world, 10.55, 0),
+  ]).toEqual([1, undefined, 1, undefined]);
+});
+
+test("a left-handed world is mirrored in Z, places and turns alike", () => {
+  const shapes = [{ name: "plank", type: "box", size: { x: 4, y: 0.2, z: 0.2 } }];
+  // 45° about Y, which turns +X towards -Z by the numbers in either system.
+  const rotation = { x: 0, y: Math.sin(Math.PI / 8), z: 0, w: Math.cos(Math.PI / 8) };
+  const timeline = timelineOf({
+    seq: 0,
+    bodies: [{ id: 1, shape: "plank", position: { x: 0, y: 0, z: 5 }, rotation }],
+  });
+  const seen = (handedness) => [4, 6, -4, -6].map((z) => seenAt(worldAt(timeline, 0, { handedness, shapes }), 1, 0, z));
+  expect(seen("right")).toEqual([0, undefined, undefined, undefined]);
+  expect(seen("left")).toEqual([undefined, undefined, 0, undefined]);
+  expect([is3d({ shapes }, timeline.stepAt(0)), is3d({ shapes }, undefined)]).toEqual([true, false]);
+});
+
+test("a trail goes back to a gap, an arrow along the velocity, and a contact between its bodies", () => {
+  const step = (seq) => ({
+    seq,
+    bodies: [body(1, seq, { velocity: { x: 0, y: 8 } }), body(2, 0)],
+    contacts: seq === 29 ? [{ a: 1, b: 2 }] : [],
+  });
+  const timeline = timelineOf(...[0, 1, 2, 26, 27, 28, 29, 30].map(step));
+  const [last, { bodies }] = [timeline.stepAt(600), worldAt(timeline, 600)];
+  const ends = [];
+  const lines = { add: (_, { x, y }) => ends.push([x, y]) };
+  addTrails(lines, timeline, last, bodies);
+  expect(ends.splice(0)).toEqual([
+    [28, 0],
+    [26, 0],
+  ]);
+  addArrows(lines, last, bodies, new Vector3(0, 0, -1), new Color());
+  expect([ends.length, ends[0]]).toEqual([3, [30, 2]]);
+  expect(recentContacts(timeline, last)).toMatchObject([{ x: 14.5, y: 0 }]);
+});

@@ -1,0 +1,238 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "@playwright/test";
+import { connectAsync } from "mqtt";
+import { loadedKilobytes } from "../../bench/dashboard/probe.ts";
+import { lacks } from "../../scripts/programs.ts";
+import { getConsole } from "../../shared/api/console.ts";
+import { putVerdict } from "../../shared/api/verdicts.ts";
+import { startConsole } from "../support/console.ts";
+
+test.skip(lacks("chromium"));
+
+const HOUR_MS = 3_600_000;
+let playtwin;
+let client;
+
+const send = (path, ...payloads) =>
+  Promise.all(
+    payloads.map((one) =>
+      client.publishAsync(`playtwin/v1/up/${path}`, JSON.stringify({ session: "s", ...one }), { qos: 1 }),
+    ),
+  );
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const time = (page) => page.getByRole("status", { name: "Time" });
+
+async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
+  expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
+}
+
+/** In the light theme at 1280x720, and then in the dark one on a phone. */
+async function expectAccessibleEverywhere(page) {
+  await expectAccessible(page);
+  await button(page, "Use the dark theme").click();
+  await page.setViewportSize({ width: 390, height: 760 });
+  await expect(page.getByRole("navigation")).toHaveCSS("position", "fixed");
+  await expectAccessible(page);
+}
+
+test.beforeAll(async () => {
+  playtwin = await startConsole();
+  client = await connectAsync(playtwin.mqttUrl);
+});
+
+test.afterAll(async () => {
+  await client.endAsync(true);
+  await playtwin.close();
+});
+
+test("the fleet is filtered, sorted by trouble, selected and forgotten, and shows problems", async ({ page }) => {
+  await page.goto(playtwin.url);
+  await expect(page.getByText("No devices yet")).toBeVisible();
+  const cards = page.getByRole("list", { name: "Devices" }).getByRole("listitem");
+  await Promise.all(Array.from({ length: 300 }, (_, i) => send(`hall/k${i}/board`, { cols: 2, cells: [2, 0, 0, 4] })));
+  await send("hall/k7/status", { online: true, heartbeatMs: 1, build: "1.4.2", tags: ["door"] });
+  await send("hall/k8/event", { name: "crash", level: "error" });
+  await send("hall/k8/profile", { t: 0, frames: Array(200).fill({ ms: 20 }) });
+  await send("hall/k9/event", { name: "a", seq: 0 }, { name: "b", seq: 4 });
+  await send("hall/k1/board", { cols: 2, cells: [{}, 0] });
+  await expect(page.getByText("3 in trouble")).toBeVisible();
+  expect(await loadedKilobytes(page)).toBeLessThan(600);
+  expect(await cards.count()).toBeLessThan(80);
+  await expect(page.locator("canvas")).toHaveCount(1);
+
+  await page.getByLabel("Sort").selectOption("trouble");
+  await page.getByLabel("Show", { exact: true }).selectOption("trouble");
+  await expect(cards).toHaveText([/k7.*Stale.*1\.4\.2/, /k8.*Live.*50 fps.*1 error/, /k9.*3 lost/]);
+  await page.getByLabel("Select hall/k7").check();
+  await page.getByLabel("Select hall/k9").click({ modifiers: ["Shift"] });
+  await button(page, "Configure").click();
+  await expect(page.getByRole("dialog", { name: "Configure 3 devices of hall" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Filter the devices").fill("DOOR");
+  await expect(page).toHaveURL(/sort=trouble&show=trouble&q=DOOR/);
+  await button(page, "Forget").click();
+  await button(page.getByRole("dialog", { name: "Forget 1 device?" }), "Forget").click();
+  await button(page, "Show all devices").waitFor();
+  await page.getByLabel("Filter the devices").fill("");
+  await expect(cards).toHaveCount(2);
+
+  await button(page, "1 problem").click();
+  await expect(page.getByRole("dialog")).toContainText(/hall\/k1\/board.*cells\[0\]/);
+  await button(page, "Clear all").click();
+  await expect(page.getByRole("dialog")).toContainText("No problems");
+  await page.keyboard.press("Escape");
+  await expectAccessibleEverywhere(page);
+});
+
+test("the store's and the upstream link's states are announced, and a viewer changes nothing", async ({ page }) => {
+  await send("hall/k0/board", { cols: 1, cells: [2] });
+  const real = await playtwin.api(getConsole);
+  let answer;
+  await page.route("**/api/console", (route) => route.fulfill({ json: { ...real, ...answer } }));
+  const store = (state) => ({ store: { ...real.store, bytes: 8 * 2 ** 30, state } });
+  const upstream = { url: "mqtt://hall:1883", connected: false, error: "It refused the login." };
+  for (const [change, text] of [
+    [store("nearCap"), /near its cap.*8 GB of 10 GB/],
+    [store("trimming"), /being trimmed/],
+    [store("diskFull"), /disk is full/],
+    [{ upstream, role: "viewer" }, /mqtt:\/\/hall:1883.*refused the login/],
+  ]) {
+    answer = change;
+    await page.goto(`${playtwin.url}/?q=k0`);
+    await expect(page.getByRole("alert")).toHaveText(text);
+  }
+  await page.getByLabel("Select hall/k0").check();
+  for (const name of ["Configure", "Command", "Forget"]) await expect(button(page, name)).toBeDisabled();
+});
+
+test("ten hours are walked by keyboard, zoomed, looped and linked to", async ({ page, context }) => {
+  const board = (seq, t) => ({ seq, t, cols: 2, cells: [seq + 1, "<b>"], score: seq });
+  await send(
+    "long/run/board",
+    board(0, 0),
+    board(1, 2 * HOUR_MS),
+    board(2, 3 * HOUR_MS),
+    board(6, 5 * HOUR_MS),
+    board(7, 10 * HOUR_MS),
+  );
+  await send(
+    "long/run/event",
+    { t: HOUR_MS, name: "boss", data: { hp: 7 } },
+    { t: 6 * HOUR_MS, name: "crash", level: "error" },
+  );
+  await send("long/run/reported", { t: 7 * HOUR_MS, rev: "a", values: { gravity: 3.7 } });
+  await send("long/run/result", { t: 8 * HOUR_MS, id: "c", ok: true, name: "restart" });
+  await send("long/run/profile", {
+    t: 0,
+    frames: [{ ms: 16 }],
+    pauses: [{ t: 9 * HOUR_MS, ms: HOUR_MS / 2, reason: "hidden" }],
+  });
+  const divergence = { kind: "board", seq: 1, t: 2 * HOUR_MS, reason: "No move gives it.", expected: "4", actual: "2" };
+  const body = {
+    outcome: "diverged",
+    referee: "long",
+    untilT: 0,
+    checked: 1,
+    uncheckedCount: 0,
+    unchecked: [],
+    divergence,
+  };
+  await playtwin.api(putVerdict, { params: { game: "long", device: "run", session: "s" }, body });
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.goto(`${playtwin.url}/sessions/long/run/s?t=0&panel=events`);
+  const cells = page.getByRole("grid", { name: "Board" }).getByRole("gridcell");
+  await expect(page.getByRole("tabpanel").getByRole("button")).toHaveText([
+    /boss/,
+    /crash/,
+    /Config applied.*3\.7/,
+    /restart done/,
+  ]);
+
+  await page.keyboard.press("Shift+ArrowRight");
+  await expect(time(page)).toHaveText("1:00:00.000");
+  await expect(page.getByRole("tabpanel")).toContainText('"hp": 7');
+  await page.keyboard.press("ArrowRight");
+  await expect(cells).toHaveText(["2", "<b>"]);
+  await page.getByRole("button", { name: /^Referee/ }).click();
+  await expect(page.getByRole("dialog")).toContainText(/No move gives it.*Expected4Actual2/);
+
+  const { x, y, width } = await page.getByRole("slider", { name: "Timeline" }).boundingBox();
+  const hover = (hours) => page.mouse.move(x + (width * hours) / 10, y + 10);
+  await hover(9.2);
+  await expect(page.getByText("Paused: 30 min, hidden")).toBeVisible();
+  await page.mouse.down();
+  await hover(4);
+  await page.mouse.up();
+  await expect(page.getByRole("region", { name: "Twin" })).toContainText("Gap: 3 board messages missing");
+  await page.mouse.wheel(0, -2000);
+  await hover(10);
+  await expect(page.getByText(/^4:0\d:\d\d\.\d+ · Gap/)).toBeVisible();
+
+  await page.goto(`${playtwin.url}/sessions/long/run/s?t=${2 * HOUR_MS - 150}&to=${2 * HOUR_MS + 150}&from=0`);
+  await expect(cells.first()).toHaveText("1");
+  for (const key of ["i", "l"]) await page.keyboard.press(key);
+  await button(page, "Copy a link to this moment").click();
+  await page.goto(await page.evaluate(() => navigator.clipboard.readText()));
+  await expect(time(page)).toHaveText("1:59:59.850");
+  await expect(button(page, "Range of 300 ms")).toBeVisible();
+  await page.getByLabel("Speed").selectOption("0.25x");
+  await button(page, "Play").click();
+  for (const text of ["2", "1"])
+    await page.waitForFunction((cell) => document.querySelector("td").textContent === cell, text);
+  await page.keyboard.press("End");
+  await expect(page).toHaveURL(/\/devices\/long\/run/);
+  await expect(cells.first()).toHaveText("8");
+  await expectAccessibleEverywhere(page);
+});
+
+test("a body is clicked, inspected, charted, followed and stepped, and a gap is shown as one", async ({ page }) => {
+  const shapes = [{ name: "ball", type: "sphere", radius: 1, color: "#ff0000" }];
+  const step = (seq) => ({
+    ...{ seq, t: seq * 20, step: seq },
+    bodies: [{ id: "hero", shape: "ball", label: "Hero", position: { x: seq * 3, y: 0 }, velocity: { x: 150, y: 0 } }],
+  });
+  await send("yard/run/scene", { t: 0, shapes });
+  await send("yard/run/physics", ...[0, 1, 2, 3, 8].map(step));
+  await page.goto(`${playtwin.url}/sessions/yard/run/s?t=0`);
+  const twin = page.getByRole("region", { name: "Twin" });
+  const canvas = twin.locator("canvas").first();
+  await expect(twin).toContainText("1 body · step 0 · grid");
+  const { x, y, width, height } = await canvas.boundingBox();
+  const middle = async () =>
+    (await page.screenshot({ clip: { x: x + width / 2 - 20, y: y + height / 2 - 20, width: 4, height: 4 } })).toString(
+      "base64",
+    );
+  const ball = await middle();
+
+  await canvas.click();
+  const inspector = page.getByRole("region", { name: "Inspector" });
+  await expect(inspector).toContainText("Position0.000, 0.000 m");
+  await page.keyboard.press("ArrowRight");
+  await expect(inspector).toContainText("Position3.000, 0.000 m");
+  await expect.poll(middle).not.toBe(ball);
+  await button(page, "Follow this body").click();
+  await expect.poll(middle).toBe(ball);
+
+  await canvas.evaluate(async (element) => {
+    const context = element.getContext("webgl2").getExtension("WEBGL_lose_context");
+    const event = (name) => new Promise((resolve) => element.addEventListener(name, () => setTimeout(resolve)));
+    await Promise.all([event("webglcontextlost"), context.loseContext()]);
+    await Promise.all([event("webglcontextrestored"), context.restoreContext()]);
+  });
+  await expect.poll(middle).toBe(ball);
+  await twin.getByText("Orbit").click();
+  await expect.poll(middle).not.toBe(ball);
+
+  await page.keyboard.press("End");
+  await send("yard/run/physics", step(9));
+  await expect(inspector).toContainText("Position27.000, 0.000 m");
+  await expect(inspector.locator(".recharts-line-curve")).toHaveCount(2);
+  await expectAccessible(page);
+  await page.goto(`${playtwin.url}/sessions/yard/run/s?t=100`);
+  await expect(twin).toContainText(/step 3.*Gap: 4 physics messages missing/);
+});
