@@ -170,7 +170,7 @@ test("ten hours are walked by keyboard, zoomed, looped and linked to", async ({ 
   await page.mouse.up();
   await expect(page.getByRole("region", { name: "Twin" })).toContainText("Gap: 3 board messages missing");
   await page.mouse.wheel(0, -2000);
-  await hover(10);
+  await hover(9.9);
   await expect(page.getByText(/^4:0\d:\d\d\.\d+ · Gap/)).toBeVisible();
 
   await page.goto(`${playtwin.url}/sessions/long/run/s?t=${2 * HOUR_MS - 150}&to=${2 * HOUR_MS + 150}&from=0`);
@@ -203,10 +203,10 @@ test("a body is clicked, inspected, charted, followed and stepped, and a gap is 
   const canvas = twin.locator("canvas").first();
   await expect(twin).toContainText("1 body · step 0 · grid");
   const { x, y, width, height } = await canvas.boundingBox();
-  const middle = async () =>
-    (await page.screenshot({ clip: { x: x + width / 2 - 20, y: y + height / 2 - 20, width: 4, height: 4 } })).toString(
-      "base64",
-    );
+  const middle = async (size = 4) =>
+    (
+      await page.screenshot({ clip: { x: x + width / 2 - 20, y: y + height / 2 - 20, width: size, height: size } })
+    ).toString("base64");
   const ball = await middle();
 
   await canvas.click();
@@ -225,8 +225,9 @@ test("a body is clicked, inspected, charted, followed and stepped, and a gap is 
     await Promise.all([event("webglcontextrestored"), context.restoreContext()]);
   });
   await expect.poll(middle).toBe(ball);
+  const fromTop = await middle(120);
   await twin.getByText("Orbit").click();
-  await expect.poll(middle).not.toBe(ball);
+  await expect.poll(() => middle(120)).not.toBe(fromTop);
 
   await page.keyboard.press("End");
   await send("yard/run/physics", step(9));

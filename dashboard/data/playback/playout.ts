@@ -12,9 +12,9 @@ export const MAX_STEP_MS = 125;
 const MAX_SLEW = 0.1;
 const CORRECTION_MS = 500;
 
-/** Both are local time less session time. */
+/** An offset is local time less session time. */
 interface Arrival {
-  nowMs: number;
+  untilMs: number;
   /** The least offset at which playback would not have run dry before this arrival. */
   neededMs: number;
   /** The offset at which its last step would be shown at once. */
@@ -32,12 +32,15 @@ export class Playout {
   observe(timeline: Timeline, nowMs: number): void {
     const newest = timeline.latestAt("physics", Infinity);
     if (!newest || newest.endT <= this.#newestT) return;
-    const firstNew = timeline.range("physics", newest.t - MAX_BUFFER_MS).find((entry) => entry.t > this.#newestT);
-    const firstT = this.#arrivals.length > 0 ? (firstNew ?? newest).t : newest.t;
-    const ranDryAtT = Math.max(this.#newestT, firstT - MAX_STEP_MS);
+    const isFirst = this.#newestT === -Infinity;
+    const recent = isFirst ? [] : timeline.range("physics", newest.t - MAX_BUFFER_MS);
+    const firstT = (recent.find((entry) => entry.t > this.#newestT) ?? newest).t;
+    const ranDryAtT = firstT - this.#newestT > MAX_STEP_MS ? firstT : this.#newestT;
     this.#newestT = newest.endT;
-    this.#arrivals = this.#arrivals.filter((arrival) => nowMs - arrival.nowMs < MEMORY_MS);
-    this.#arrivals.push({ nowMs, neededMs: nowMs - ranDryAtT, leastMs: nowMs - newest.endT });
+    this.#arrivals = this.#arrivals.filter((arrival) => nowMs < arrival.untilMs);
+    // The first may be from the recording and of any age, so it counts only until the next.
+    const untilMs = isFirst ? nowMs : nowMs + MEMORY_MS;
+    this.#arrivals.push({ untilMs, neededMs: nowMs - ranDryAtT, leastMs: nowMs - newest.endT });
     const neededMs = Math.max(...this.#arrivals.map((arrival) => arrival.neededMs));
     const leastMs = Math.min(...this.#arrivals.map((arrival) => arrival.leastMs));
     this.#offsetMs = Math.min(neededMs + MARGIN_MS, leastMs + MAX_BUFFER_MS);
