@@ -61,14 +61,15 @@ export const keyName = ({ key }: Action): string =>
     .replace("ArrowRight", "→")
     .replace(/^\w$/, (letter) => letter.toUpperCase());
 
-const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=dialog], [role=menu], [role=separator]";
+const TAKES_KEYS = "input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=menu], [role=separator]";
 
 /** A key goes first to whatever has the focus. */
 export function useShortcuts(actions: Action[]): void {
   useWindowEvent("keydown", (event) => {
     const target = event.target as Element;
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || target.closest(TAKES_KEYS)) return;
-    if (event.key === " " && target.closest("button, summary")) return;
+    if (event.key === " " && target.closest("button, summary, input")) return;
+    if (event.key.startsWith("Arrow") && target.closest("[type=radio]")) return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : `${event.shiftKey ? "Shift+" : ""}${event.key}`;
     const action = actions.find((one) => one.key === key);
     if (!action) return;
