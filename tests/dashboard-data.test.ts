@@ -63,7 +63,7 @@ test("a seek in ten hours loads a window and forgets the last one, and the marks
   await expect.poll(() => state().loaded).toEqual({ from: 7 * HOUR_MS - 30_000, to: 7 * HOUR_MS + 30_000 });
   expect(state().timeline.range("board").length).toBeLessThan(10);
   const heavy = windows.filter(({ kinds }) => kinds.includes("board") || kinds.includes("physics"));
-  expect(Math.max(...heavy.map(({ from, to }) => to - from))).toBeLessThanOrEqual(30_000);
+  expect(Math.max(...heavy.map(({ from, to }) => to - from))).toBeLessThanOrEqual(60_000);
   await expect.poll(() => state().marks.all.map(({ name }) => name)).toEqual(["hour 0", "hour 4", "hour 9"]);
   await state().step("mark", -1);
   expect(state().cursorT).toBe(4 * HOUR_MS + 1);

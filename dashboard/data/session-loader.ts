@@ -154,6 +154,7 @@ export class SessionLoader {
         this.error = undefined;
       } catch (error) {
         if (abort.signal.aborted) continue;
+        abort.abort();
         this.error = error as Error;
       }
       this.#options.onChange?.();
@@ -164,16 +165,18 @@ export class SessionLoader {
   }
 
   /** In order of need: the picture at the cursor, what is around it, the marks of the whole session. */
-  #nextLoad(): ((signal: AbortSignal) => Promise<void>) | undefined {
+  #nextLoad(): ((signal: AbortSignal) => Promise<unknown>) | undefined {
     if (this.#endAskedAtMs === undefined) return (signal) => this.#loadEnd(signal);
     const t = this.#t;
     const empty = this.#lanes.filter((lane) => !holds(lane.held, t));
     const first = { from: t, to: this.#cursorT === undefined ? Infinity : t + FIRST_LOAD_MS };
     if (empty.length > 0) return (signal) => this.#loadWindow(empty, first, signal);
-    for (const lane of this.#lanes) {
+    const lacking = this.#lanes.flatMap((lane) => {
       const span = lane.lacking(t);
-      if (span) return (signal) => this.#loadWindow([lane], span, signal);
-    }
+      return span ? { lane, span } : [];
+    });
+    if (lacking.length > 0)
+      return (signal) => Promise.all(lacking.map(({ lane, span }) => this.#loadWindow([lane], span, signal)));
     const unmarkedT = this.#unmarkedT;
     return unmarkedT === undefined ? undefined : (signal) => this.#loadMarks(unmarkedT, signal);
   }

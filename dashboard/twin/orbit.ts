@@ -5,7 +5,7 @@ const ORBIT_FOV = 35;
 /** So narrow that the top view has next to no perspective. */
 const TOP_FOV = 4;
 /** The nearest corner is what fills a view in perspective, so that needs less room around it. */
-const MARGINS = { orbit: 1.06, top: 1.28 };
+const MARGINS = { orbit: 1.14, top: 1.28 };
 
 /** A camera that frames a box, and keeps framing it through resizes until the user moves it. */
 export class Orbit {

@@ -24,15 +24,14 @@ export class Lane {
     this.coming = overlap(this.coming, this.wanted);
   }
 
-  /** The span to add on one side, once less than half of what is wanted there is held. */
+  /** The span to load, once less than half of what is wanted on a side is held. */
   lacking(t: number): Span | undefined {
     const { held, wanted } = this;
     if (!held) return undefined;
-    if (held.to < (t + wanted.to) / 2) return { from: held.to, to: wanted.to };
-    if (held.from > wanted.from && (wanted.from === 0 || held.from > (t + wanted.from) / 2)) {
-      return { from: wanted.from, to: held.from };
-    }
-    return undefined;
+    const lacksAhead = held.to < (t + wanted.to) / 2;
+    const lacksBehind = held.from > (wanted.from === 0 ? 0 : (t + wanted.from) / 2);
+    if (!lacksAhead && !lacksBehind) return undefined;
+    return { from: lacksBehind ? wanted.from : held.to, to: lacksAhead ? wanted.to : held.from };
   }
 
   arrived(): void {

@@ -61,7 +61,8 @@ export const keyName = ({ key }: Action): string =>
     .replace("ArrowRight", "→")
     .replace(/^\w$/, (letter) => letter.toUpperCase());
 
-const TAKES_KEYS = "input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=menu], [role=separator]";
+const TAKES_KEYS =
+  "input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=menu], [role=separator]";
 
 /** A key goes first to whatever has the focus. */
 export function useShortcuts(actions: Action[]): void {
