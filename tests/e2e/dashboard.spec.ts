@@ -55,6 +55,7 @@ test("the fleet is filtered, sorted by trouble, selected and forgotten, and show
   await expect(page.getByText("No devices yet")).toBeVisible();
   const cards = page.getByRole("list", { name: "Devices" }).getByRole("listitem");
   await Promise.all(Array.from({ length: 300 }, (_, i) => send(`hall/k${i}/board`, { cols: 2, cells: [2, 0, 0, 4] })));
+  await Promise.all(Array.from({ length: 300 }, (_, i) => send(`hall/k${i}/status`, { online: true })));
   await send("hall/k7/status", { online: true, heartbeatMs: 1, build: "1.4.2", tags: ["door"] });
   await send("hall/k8/event", { name: "crash", level: "error" });
   await send("hall/k8/profile", { t: 0, frames: Array(200).fill({ ms: 20 }) });
