@@ -4,10 +4,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { version } from "../broker/package-files.ts";
 import { type BundledGame, bundledGames } from "../game-client/bundled-games.ts";
 import { startDisplay } from "../game-client/engine/display.ts";
-import type { ConnectedGame } from "../game-client/engine/link.ts";
+import type { ConnectedGame, Link } from "../game-client/engine/link.ts";
 import { getConsole } from "../shared/api/console.ts";
 import { ID_RULE, isId } from "../shared/protocol/topics.ts";
 import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { printable } from "./table.ts";
 
 interface BotFlags extends ConsoleOptions {
   game: BundledGame;
@@ -73,8 +74,19 @@ async function runBots(flags: BotFlags): Promise<void> {
   const url = await brokerUrl(flags);
   const tags = flags.tags?.match(/[^,\s]+/g) ?? [];
   const { startBot } = await bundledGames[game].bot();
+  const said = new Set<string>();
+  let reached = false;
+  const onProblem = (message: string): void => {
+    if (!said.has(message)) console.error(printable(message));
+    said.add(message);
+  };
+  const onConnection: Link["onConnection"] = ({ state, reason }) => {
+    reached ||= state === "online";
+    if (state === "offline") onProblem(`A bot is offline, and keeps trying: ${reason}`);
+  };
+  const link = { url, token, tags, build, onProblem, onConnection };
   const bots: ConnectedGame[] = [];
-  for (let n = 1; n <= count; n++) bots.push(await startBot({ url, device: `${prefix}${n}`, token, tags, build }));
+  for (let n = 1; n <= count; n++) bots.push(await startBot({ ...link, device: `${prefix}${n}` }));
   const stopDisplay = startDisplay(() => {
     for (const { loop } of bots) loop.tick(performance.now());
   });
@@ -87,6 +99,7 @@ async function runBots(flags: BotFlags): Promise<void> {
   stopDisplay();
   await Promise.all(bots.map(({ twin }) => twin.close()));
   if (process.connected) process.disconnect();
+  if (duration && !reached) throw new Error("No bot reached the broker. Check its address and the token.");
 }
 
 /**

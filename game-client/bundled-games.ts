@@ -4,4 +4,4 @@ export const bundledGames = {
   slingshot: { bot: () => import("./slingshot/bot.ts"), referee: () => import("./slingshot/referee.ts") },
 };
 
-export type BundledGame = keyof typeof bundledGames;
+export type BundledGame = `${keyof typeof bundledGames}`;

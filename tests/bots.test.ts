@@ -19,7 +19,7 @@ afterAll(() => server.close());
 
 describe.concurrent("bots", () => {
   test("join any broker under the given ids, tags and build, and leave after their time", async ({ expect }) => {
-    const flags = ["--count", "2", "--prefix", "kiosk-", "--tags", "hall-a, b", "--build", "9.1", "--duration", "0.5"];
+    const flags = ["--count", "2", "--prefix", "kiosk-", "--tags", "hall-a, b", "--build", "9.1", "--duration", "0.01"];
     expect(await runCli(["bots", "--url", server.mqttUrl, ...flags])).toMatchObject({ code: 0, stderr: "" });
     const kiosks = (await server.api(listDevices)).filter(({ device }) => device.startsWith("kiosk"));
     const told = { game: "2048", online: false, tags: ["hall-a", "b"], build: "9.1" };

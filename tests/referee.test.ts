@@ -146,7 +146,11 @@ describe("slingshot", () => {
     ["an impossible impulse", shotBy("player"), ({ data }) => (data.impulse.x = 200_000)],
     ["a shot out of turn", shotBy("player"), ({ data }) => data.unit++],
     ["a tame enemy", shotBy("enemy"), ({ data }) => (data.impulse = { x: 1, y: 0 })],
-    ["a weakened enemy", named("enter"), ({ data }) => (data.run.units[3].hp = 1)],
+    [
+      "a weakened enemy",
+      (event) => named("enter")(event) && event.data.run.phase === "fight",
+      ({ data }) => (data.run.units[3].hp = 1),
+    ],
     ["a path that is not on the map", named("enter"), ({ data }) => (data.slot = 7)],
     ["a rule that no config set", named("tune"), ({ data }) => (data.run.tuning.shootPower = 39.5)],
   ])("%s is caught at its event", (_, choose, alter) => expectCaught("slingshot", some(), choose, alter));

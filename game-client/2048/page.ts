@@ -65,7 +65,7 @@ export class Page implements Watcher {
   }
 
   ended(outcome: "won" | "lost"): void {
-    const text = `${this.#game.position.score} points in ${this.#game.position.turn} moves`;
+    const text = `${this.#game.position.score} points`;
     const again = { label: "New game", run: () => this.#game.restart() };
     if (outcome === "lost") {
       this.#popups.show({ title: "No move left", text, choices: [again] });

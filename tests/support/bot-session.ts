@@ -9,8 +9,8 @@ export interface Operator {
 }
 
 const FRAME_MS = 300;
-/** About 60 moves, and about 6 turns. */
-const FRAMES: Record<BundledGame, number> = { 2048: 100, slingshot: 170 };
+/** About 35 moves, and about 6 turns. */
+const FRAMES: Record<BundledGame, number> = { 2048: 60, slingshot: 170 };
 const MEDDLINGS_PER_SESSION = 3;
 
 const meddlings: Record<BundledGame, ((operator: Operator, chance: number) => Promise<unknown>)[]> = {

@@ -21,10 +21,14 @@ export async function runPage(
   const link = pageLink();
   const badge = element<HTMLAnchorElement>("twin");
   badge.href = `/devices/${gameId}/${encodeURIComponent(link.device)}`;
+  const popups = new Popups(document.querySelector("main") ?? document.body);
   const onConnection = ({ state, reason }: Connection): void => {
     badge.textContent = `${CONNECTION_WORDS[state]} · ${link.device}`;
     badge.title = reason ?? "Open this device in the dashboard";
     badge.classList.toggle("live", state === "online");
+    // It closes by itself only over a bad address, which no retry mends.
+    if (state === "closed")
+      popups.show({ title: "This game has no twin", text: reason, choices: [{ label: "Play on" }] });
   };
 
   try {
@@ -36,7 +40,7 @@ export async function runPage(
     });
   } catch (error) {
     const choices = [{ label: "Try again", run: () => location.reload() }];
-    new Popups(element("stage")).show({ title: "The game cannot start", text: String(error), choices });
+    popups.show({ title: "The game cannot start", text: String(error), choices });
     throw error;
   }
 }
