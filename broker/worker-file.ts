@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { distPath } from "./package-files.ts";
 
-/** The built file of `NAME.worker.ts`, wherever the calling code runs from. */
-export const workerFile = (name: string): string => createRequire(import.meta.url).resolve(`#workers/${name}`);
+/** The built file of `NAME.worker.ts`. */
+export const workerFile = (name: string): string => distPath(`node/${name}.worker.js`);
