@@ -13,7 +13,7 @@ export const MAX_ANALYSES = 64;
 const MAX_HEAP_MB = 1024;
 
 /**
- * The one process that reads frames, at a low priority, so that no analysis delays a delivery. A thread would not
+ * The one process that reads frames, at a low priority, so that deliveries go before analyses. A thread would not
  * do: it shares the allocator and V8's helper threads with the broker, which then waits for it.
  */
 export class AnalysisProcess {

@@ -1,12 +1,10 @@
-import { createRequire } from "node:module";
-import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
 
-const APP = createRequire(import.meta.url).resolve("speedscope/dist/release/index.html");
+const APP = import.meta.resolve("speedscope/dist/release/index.html");
 
 /** Opens a file in the real speedscope, and resolves to the milliseconds that it took to read it. */
 export async function openInSpeedscope(page: Page, file: string): Promise<number> {
-  await page.goto(pathToFileURL(APP).href);
+  await page.goto(APP);
   const input = page.locator("input[type=file]");
   await input.waitFor({ state: "attached" });
   const startMs = performance.now();

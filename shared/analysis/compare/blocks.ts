@@ -10,6 +10,7 @@ const MAX_BIAS = 0.1;
 /** A block, or a session, with fewer frames is no measurement. */
 export const MIN_FRAMES = 60;
 
+/** Less its standard error: in a short range, chance alone would often look like correlation. */
 function correlationWithNext(values: number[]): number {
   const centre = mean(values);
   let products = 0;
@@ -19,7 +20,7 @@ function correlationWithNext(values: number[]): number {
     squares += (value - centre) ** 2;
   }
   // Below a microsecond, the spread is only rounding.
-  return squares > 1e-6 * values.length ? Math.max(0, products / squares) : 0;
+  return squares > 1e-6 * values.length ? Math.max(0, products / squares - 1 / Math.sqrt(values.length)) : 0;
 }
 
 /**

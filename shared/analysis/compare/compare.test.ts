@@ -54,6 +54,10 @@ describe("two ranges", () => {
     expect(share(verdicts(30, 40, 0.9, 0.1), "slower")).toBeGreaterThan(0.9);
   });
 
+  test("of twelve seconds nearly always show a large change", () => {
+    expect(share(verdicts(50, 12, 0, 0.5), "slower")).toBeGreaterThan(0.85);
+  });
+
   test("are too little data if they are short, or drift for longer than they last", () => {
     expect(new Set(verdicts(10, 4, 0.9, 0.5))).toEqual(new Set(["too-little-data"]));
     expect(share(verdicts(40, 30, 0.999, 0), "too-little-data")).toBeGreaterThan(0.9);
