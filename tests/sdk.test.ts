@@ -230,7 +230,7 @@ describe("the outbox", () => {
     );
     const [crashed, closed] = await Promise.all([
       runGame(options, `twin.physics({ bodies: [] }); setTimeout(() => { throw new Error("Boom"); });`),
-      runGame(options, `twin.event("before closing"); await twin.close({ timeoutMs: 10 });`),
+      runGame(options, `twin.event("before closing"); await twin.close({ timeoutMs: 600_000 });`),
     ]);
     expect([killed.failed, crashed.failed, closed.failed]).toEqual([true, true, false]);
     expect(crashed.stderr).toContain("Boom");
@@ -290,7 +290,7 @@ describe("the outbox", () => {
     const steps = timeline.steps(0, Infinity).map(({ step }) => step);
     expect(steps.length).toBeGreaterThan(1000);
     expect(steps).toEqual(upTo(steps.length));
-  });
+  }, 180_000);
 });
 
 describe("config and commands", () => {

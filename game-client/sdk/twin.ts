@@ -74,6 +74,6 @@ export interface Twin<Config = Record<string, unknown>> {
   mirrorRapier(world: RapierWorld, options?: RapierMirrorOptions): () => void;
   /** Resolves once the broker has acknowledged everything so far, or the twin is closed. */
   flush(): Promise<void>;
-  /** Sends what is waiting, then says offline. After `timeoutMs` (5,000) with no progress it stores the rest. */
+  /** Sends what is waiting, then says offline. With no broker, or no progress for `timeoutMs`, it stores the rest. */
   close(options?: { timeoutMs?: number }): Promise<void>;
 }

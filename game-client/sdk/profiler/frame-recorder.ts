@@ -25,7 +25,7 @@ export class FrameRecorder {
   #hidden = false;
   /** The zones of `#frames`. */
   #endedZones = 0;
-  #lastMs = 0;
+  #lastMs = 1000 / 60;
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(channel: Channel, batchMs: number) {

@@ -27,11 +27,19 @@ export class Link {
   #failures = 0;
   #shortConnections = 0;
   #timer?: ReturnType<typeof setTimeout>;
+  #onUnreachable?: () => void;
   #onClosed?: () => void;
 
   constructor(setup: LinkSetup) {
     this.#setup = setup;
     void this.#attempt(true);
+  }
+
+  /** Ends the backing off, and tells when every address has failed twice more. */
+  hurry(onUnreachable: () => void): void {
+    this.#onUnreachable = onUnreachable;
+    this.#failures = 0;
+    if (this.#timer) this.#retryIn(0);
   }
 
   close(timeoutMs: number): Promise<void> {
@@ -100,6 +108,7 @@ export class Link {
       onProblem(`The connection keeps closing. If another machine is also "${settings.device}", give each its own id.`);
     }
     onChange({ state: "offline", url, reason });
+    if (refused || this.#rounds >= 2) this.#onUnreachable?.();
 
     const roundIsOver = this.#failures % settings.url.length === 0;
     const backoffMs = FIRST_WAIT_MS * (2 ** this.#rounds + Math.max(0, this.#shortConnections - SUSPICIOUS_DROPS));
@@ -109,6 +118,10 @@ export class Link {
   }
 
   #retryIn(waitMs: number): void {
-    this.#timer = setTimeout(() => void this.#attempt(), waitMs);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      void this.#attempt();
+    }, waitMs);
   }
 }

@@ -182,6 +182,8 @@ export class Uplink {
         timer = setTimeout(resolve, this.#connection.state === "standby" ? 0 : timeoutMs);
       };
       this.#onProgress();
+      // With storage nothing is lost by giving up early, so a game without a console does not wait.
+      this.#link.hurry(() => this.#journal && resolve());
       this.#sender.paced = false;
       this.#sender.pump();
       // In a later turn, to include the result of a command that closes the twin.
