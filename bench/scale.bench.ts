@@ -21,7 +21,7 @@ const benchmark: Benchmark = async (report) => {
   ) {
     const script = scriptOf(SECONDS);
     let games = 0;
-    await runTrial(stack, scriptOf(1), "warm-up", Math.ceil(guess / 2));
+    await runTrial(stack, scriptOf(3), "warm-up", Math.ceil(guess / 2));
     const { best, failed } = await mostDevices((count) => runTrial(stack, script, `g${++games}`, count), guess, TRIALS);
     const bytes = script.reduce((sum, line) => sum + line.payload.length, 0);
     report({ name: `${name}: devices held for ${SECONDS} s`, value: best?.devices ?? 0, unit: "devices", atLeast });
