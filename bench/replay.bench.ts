@@ -1,10 +1,13 @@
-// Replays 2,400 messages a second at QoS 1 onto a console, and times their arrival at a subscriber, so the broker's
-// commit is part of each error. An error is measured from the schedule that the least delayed message sets.
+// Replays 2,400 messages a second at QoS 1, and times their arrival at a subscriber. An error is measured from the
+// schedule that the least delayed message sets. Mosquitto stores nothing, so there the error is the replay's own.
+// The console delivers a message only once it is on disk, so there each commit is part of the error.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { min, quantile } from "simple-statistics";
+import { lacks } from "../scripts/programs.ts";
 import { startReplay } from "../shared/api/replays.ts";
 import { runCli, scratchDir, startConsole } from "../tests/support/console.ts";
+import { startMosquitto } from "../tests/support/mosquitto.ts";
 import { until } from "../tests/support/until.ts";
 import type { Benchmark } from "./benchmark.ts";
 import { RawClient } from "./broker/raw-client.ts";
@@ -18,11 +21,13 @@ const benchmark: Benchmark = async (report) => {
   const dir = scratchDir();
   const file = join(dir, "sample.jsonl");
   const playtwin = await startConsole();
-  const subscriber = await RawClient.connect(playtwin.mqttUrl, "subscriber");
+  const mosquitto = lacks("mosquitto") ? undefined : await startMosquitto();
 
-  async function measure(label: string, seconds: number, replay: () => Promise<unknown>): Promise<void> {
+  async function measure(label: string, url: string, seconds: number, replay: () => Promise<unknown>): Promise<void> {
     const messages = seconds * PER_SECOND;
     await writeSample(file, { messages, perSecond: PER_SECOND, topics: 100 });
+    const subscriber = await RawClient.connect(url, "subscriber");
+    await subscriber.subscribe("copy/#", 0);
     const delaysMs: number[] = [];
     let wrong = 0;
     subscriber.onMessage = (bytes, start, end) => {
@@ -31,6 +36,7 @@ const benchmark: Benchmark = async (report) => {
     };
     await replay();
     await until("the last message", () => delaysMs.length >= messages);
+    subscriber.close();
     const driftMs = Math.abs((delaysMs.at(-1) ?? 0) - (delaysMs[0] ?? 0));
     const name = `${label}, ${seconds} s`;
     report({ name: `${name}: error of its length`, value: driftMs / seconds / 10, unit: "%", atMost: 0.1 });
@@ -44,17 +50,17 @@ const benchmark: Benchmark = async (report) => {
   }
 
   try {
-    await subscriber.subscribe("copy/#", 0);
-    await measure("From the dashboard", CONSOLE_SECONDS, async () => {
+    await measure("The dashboard onto its console", playtwin.mqttUrl, CONSOLE_SECONDS, async () => {
       await playtwin.cli("import", file);
       await playtwin.api(startReplay, { body: { selection: { topic: "hall/#" }, prefix: "copy" } });
       await new Promise((resolve) => setTimeout(resolve, CONSOLE_SECONDS * 1000));
     });
-    await measure("playtwin replay", CLI_SECONDS, () =>
-      runCli(["replay", file, "--to", playtwin.mqttUrl, "--prefix", "copy"]),
+    const url = mosquitto?.url ?? playtwin.mqttUrl;
+    await measure(`The CLI onto ${mosquitto ? "Mosquitto" : "the console"}`, url, CLI_SECONDS, () =>
+      runCli(["replay", file, "--to", url, "--prefix", "copy"]),
     );
   } finally {
-    subscriber.close();
+    await mosquitto?.close();
     await playtwin.close();
     rmSync(dir, { recursive: true, force: true });
   }

@@ -1,24 +1,23 @@
 import { useDebouncedCallback } from "@mantine/hooks";
 import { useEffect, useState } from "react";
 import { useSearchParams } from "wouter";
+import { navigate } from "wouter/use-browser-location";
 
 const TYPING_MS = 200;
 
 export type AddressChange = Record<string, string | number | undefined>;
 
-/** A page's state in its address. A change replaces the history's entry, and an empty value leaves the address. */
-export function useAddressState(): [query: URLSearchParams, change: (change: AddressChange) => void] {
-  const [query, setQuery] = useSearchParams();
-  function change(values: AddressChange): void {
-    const next = new URLSearchParams(location.search);
-    for (const [name, value = ""] of Object.entries(values)) {
-      if (value === "") next.delete(name);
-      else next.set(name, String(value));
-    }
-    setQuery(next, { replace: true });
+function change(values: AddressChange): void {
+  const next = new URLSearchParams(location.search);
+  for (const [name, value = ""] of Object.entries(values)) {
+    if (value === "") next.delete(name);
+    else next.set(name, String(value));
   }
-  return [query, change];
+  navigate(next.size > 0 ? `?${next}` : location.pathname, { replace: true });
 }
+
+/** A page's state in its address. A change replaces the history's entry, and an empty value leaves the address. */
+export const useAddressState = (): [query: URLSearchParams, change: typeof change] => [useSearchParams()[0], change];
 
 export function numberIn(query: URLSearchParams, name: string): number | undefined {
   const value = Number(query.get(name) || Number.NaN);

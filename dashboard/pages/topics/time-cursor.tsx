@@ -1,6 +1,6 @@
 import { Button, Group, Slider } from "@mantine/core";
 import { Pause, Play, Radio } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { memo, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { formatDateTime } from "../../ui/format.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { TimeInput } from "../sessions/time-input.tsx";
@@ -16,15 +16,16 @@ interface TimeCursorProps {
   at?: number;
   /** The moment is still loading, so playback waits. */
   busy: boolean;
-  onMove(at: number | undefined): void;
+  onChange(change: { at?: number }): void;
 }
 
 /** Moves the whole page to a moment of the recording, and plays on from there. */
-export function TimeCursor({ from, now, at, busy, onMove }: TimeCursorProps): ReactNode {
+export const TimeCursor = memo(function TimeCursor({ from, now, at, busy, onChange }: TimeCursorProps): ReactNode {
   const [wantsPlay, setWantsPlay] = useState(false);
   const [dragged, setDragged] = useState<number>();
   const playing = wantsPlay && at !== undefined;
-  const move = (time?: number): void => onMove(time !== undefined && time < now ? Math.ceil(time) : undefined);
+  const move = (time?: number): void =>
+    onChange({ at: time !== undefined && time < now ? Math.ceil(time) : undefined });
   const step = useEffectEvent(() => busy || dragged !== undefined || move((at ?? now) + STEP_MS));
   useEffect(() => {
     const timer = playing ? setInterval(step, STEP_MS) : undefined;
@@ -59,10 +60,10 @@ export function TimeCursor({ from, now, at, busy, onMove }: TimeCursorProps): Re
         variant={at === undefined ? "light" : "default"}
         leftSection={<Radio size={14} />}
         aria-pressed={at === undefined}
-        onClick={() => onMove(undefined)}
+        onClick={() => move()}
       >
         {at === undefined ? "Live" : "Go live"}
       </Button>
     </Group>
   );
-}
+});

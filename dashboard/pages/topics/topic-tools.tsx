@@ -1,9 +1,9 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { Download, Funnel, RadioTower, Search, Send } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";
 import { useCanOperate } from "../../data/role.ts";
-import { useAddressState, useTyped } from "../sessions/address-state.ts";
+import { type AddressChange, useTyped } from "../sessions/address-state.ts";
 import { ExportDialog } from "../sessions/transfer/export-dialog.tsx";
 import { Importer } from "../sessions/transfer/importer.tsx";
 import { ReplayDialog } from "../sessions/transfer/replay-dialog.tsx";
@@ -40,12 +40,15 @@ export function TopicActions({ topic, at }: { topic?: string; at?: number }): Re
   );
 }
 
-export function TopicFilters(): ReactNode {
-  const [query, change] = useAddressState();
-  const [filter, typeFilter] = useTyped(query.get("filter") ?? "", (value) =>
-    change({ filter: value, topic: undefined }),
-  );
-  const [search, typeSearch] = useTyped(query.get("search") ?? "", (value) => change({ search: value }));
+interface TopicFiltersProps {
+  filter: string;
+  search: string;
+  onChange(change: AddressChange): void;
+}
+
+export const TopicFilters = memo(function TopicFilters({ onChange, ...given }: TopicFiltersProps): ReactNode {
+  const [filter, typeFilter] = useTyped(given.filter, (value) => onChange({ filter: value, topic: undefined }));
+  const [search, typeSearch] = useTyped(given.search, (value) => onChange({ search: value }));
   return (
     <Group className={classes.filters} gap={6} align="start" grow role="search">
       <TextInput
@@ -67,4 +70,4 @@ export function TopicFilters(): ReactNode {
       />
     </Group>
   );
-}
+});

@@ -1,6 +1,6 @@
 import { Button, Code, Text } from "@mantine/core";
 import { ListTree, SearchX } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { readTopicTree } from "../../../shared/api/topics.ts";
 import { useConsole } from "../../data/role.ts";
 import { Answer } from "../../ui/answer.tsx";
@@ -44,6 +44,9 @@ export function TopicsPage(): ReactNode {
   const shownFilter = selected ?? filter;
   const last = data?.rows.find(({ path }) => path === selected)?.last;
 
+  // The buttons and the cursor cost more to render than the lists, so a click's answer does not wait for them.
+  const [actionsTopic, cursorNow] = [useDeferredValue(shownFilter), useDeferredValue(data?.now ?? 0)];
+  const actions = useMemo(() => <TopicActions topic={actionsTopic} at={at} />, [actionsTopic, at]);
   const summary = data && (
     <Text size="xs" c="dimmed">
       {plural(data.topics, "topic")}
@@ -53,7 +56,7 @@ export function TopicsPage(): ReactNode {
     </Text>
   );
   return (
-    <Page title="Topics" summary={summary} actions={<TopicActions topic={shownFilter} at={at} />} fill>
+    <Page title="Topics" summary={summary} actions={actions} fill>
       <ReplayList />
       <Answer query={answer}>
         {(tree) =>
@@ -63,7 +66,7 @@ export function TopicsPage(): ReactNode {
             <>
               <div className={classes.panes}>
                 <section className={classes.pane} aria-label="Topic tree">
-                  <TopicFilters />
+                  <TopicFilters filter={address.get("filter") ?? ""} search={search ?? ""} onChange={change} />
                   <header className={classes.columns}>
                     <span>{filter || search ? plural(tree.rowCount, "matching topic") : "Topic and last payload"}</span>
                     {selected && (
@@ -108,10 +111,10 @@ export function TopicsPage(): ReactNode {
               </div>
               <TimeCursor
                 from={tree.firstTime}
-                now={tree.now}
+                now={cursorNow || tree.now}
                 at={at}
-                busy={answer.isPlaceholderData}
-                onMove={(time) => change({ at: time })}
+                busy={at !== undefined && answer.isPlaceholderData}
+                onChange={change}
               />
             </>
           )
