@@ -83,6 +83,9 @@ describe("2048", () => {
     ["a doubled tile", isMove, (board) => (board.cells[board.cells.findIndex(Boolean)] *= 2)],
     ["a missing spawn", isMove, (board) => (board.cells[board.spawn.index] = 0)],
     ["a higher score", isMove, (board) => (board.score += 4)],
+    ["a spawn said to be elsewhere", isMove, (board) => board.spawn.index++],
+    ["a slide that never was", isMove, (board) => board.slides.push({ from: 0, to: 1 })],
+    ["a resume in mid-game", isMove, (board) => (board.move = "resume")],
     ["another seed", isMove, (board) => board.seed++],
     ["a false win", (board) => isMove(board) && Math.max(...board.cells) < 16, (board) => (board.state = "won")],
     ["a better start", (board) => board.move === "start", (board) => (board.cells[0] = 512)],
@@ -129,6 +132,61 @@ describe("2048", () => {
   });
 });
 
+describe("a 2048 that sends no seed", () => {
+  const isMove = (board: Payload) => directions.includes(board.move);
+  const keeping = (...fields: string[]): Recorded[] =>
+    played[2048].slice(0, 60).map(({ messages, commands }) => ({
+      commands,
+      messages: messages.map((message) => {
+        const payload = Object.fromEntries(fields.map((field) => [field, message.payload[field]]));
+        return message.kind === "board" ? { ...message, payload } : message;
+      }),
+    }));
+  const some = () => keeping("cols", "cells", "score", "move", "spawn");
+  const typed = (...boards: object[]): Recorded => ({
+    commands: [],
+    messages: boards.map((board, seq) => ({ kind: "board", seq, t: seq, payload: { cols: 2, ...board } })),
+  });
+
+  test("is honest with any of the optional fields", async () => {
+    for (const session of [...some(), ...keeping("cols", "cells"), ...keeping("cols", "cells", "score", "state")]) {
+      expect(await verdictOf("2048", session)).toMatchObject({ outcome: "honest" });
+    }
+    const loose = typed(
+      { cells: [2, "2", null, ""], score: null, move: "" },
+      { cells: [2, 2, 0, 0], move: "up", score: 0 },
+      { cells: [4, 0, 0, 2], move: "Left", score: 4, spawn: null },
+      { cells: [0, 4, 2, 0], move: "again", score: 0 },
+    );
+    expect(await verdictOf("2048", loose)).toMatchObject({ outcome: "honest", checked: 4 });
+  });
+
+  test.each<[string, (board: Payload) => void]>([
+    ["a tile four times its worth", (board) => (board.cells[board.cells.findIndex(Boolean)] *= 4)],
+    ["a missing spawn", (board) => (board.cells[board.spawn.index] = 0)],
+    ["a spawn said to be elsewhere", (board) => board.spawn.index++],
+    ["a higher score", (board) => (board.score += 4)],
+    ["a jump with no move", (board) => Object.assign(board, { move: null, score: board.score + 9000 })],
+    ["a board that is not square", (board) => board.cols++],
+  ])("%s is caught at its move", (_, alter) => expectCaught("2048", some(), isMove, alter));
+
+  test("a config binds from its report on, and not before", async () => {
+    const session = typed({ cells: [2, 2, 0, 0] }, { cells: [4, 2, 0, 0] }, { cells: [2, 0, 4, 2] });
+    session.messages.push({ kind: "reported", t: 1.5, payload: { values: { fourChance: 1 } } });
+    session.messages[2].payload.move = "down";
+    expect((await verdictOf("2048", session)).divergence).toMatchObject({
+      seq: 2,
+      expected: expect.stringMatching(/one new 4$/),
+    });
+  });
+
+  test("a gap and a start in mid-game are unchecked, and the next move is not", async () => {
+    const boards = [[8, 8, 0, 0], [], [32, 0, 0, 2], [32, 2, 2, 0], [64, 2, 2, 2]].map((cells) => ({ cells }));
+    const verdict = await verdictOf("2048", without(typed(...boards), "board", 1));
+    expect(verdict).toMatchObject({ checked: 1, unchecked: [{ seq: 0 }, { seq: 2 }], divergence: { seq: 4 } });
+  });
+});
+
 describe("slingshot", () => {
   const named = (name: string) => (event: Payload) => event.name === name;
   const shotBy = (side: string) => (event: Payload) =>
@@ -150,6 +208,11 @@ describe("slingshot", () => {
       "a weakened enemy",
       (event) => named("enter")(event) && event.data.run.phase === "fight",
       ({ data }) => (data.run.units[3].hp = 1),
+    ],
+    [
+      "a resume in mid-run",
+      named("turn"),
+      (event) => Object.assign(event, { name: "resume" }, { data: { ...event.data, resumes: "gone" } }),
     ],
     ["a path that is not on the map", named("enter"), ({ data }) => (data.slot = 7)],
     ["a rule that no config set", named("tune"), ({ data }) => (data.run.tuning.shootPower = 39.5)],

@@ -34,7 +34,9 @@ export async function gatherEvidence(source: Source): Promise<Evidence> {
       const near = reports.slice(before).filter((report, i) => i === 0 || report.t <= t);
       const next = reports.find((report) => report.t > t);
       const lost = [...near, next].some((report) => report && report.lostBefore > 0 && report.t >= t);
-      return { values: near.length > 0 ? near.map(valuesOf) : [{}], next: next && valuesOf(next), lost };
+      // Until its first report, a device may have run on its defaults.
+      const unreported = reports.some((report) => report.t <= t) ? [] : [{}];
+      return { values: [...unreported, ...near.map(valuesOf)], next: next && valuesOf(next), lost };
     },
     commands: () => source.commands(),
     async session(id) {

@@ -1,7 +1,19 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { type Evidence, type Finding, type Judge, judgeOf, malformed, type Ruling } from "../engine/referee.ts";
+import {
+  type Claim,
+  type Evidence,
+  type Finding,
+  type Judge,
+  judgeOf,
+  LATE_RESUME,
+  malformed,
+  type Ruling,
+} from "../engine/referee.ts";
+import { lostBoards, picture, sameTiles, setBoardCheck } from "./findings.ts";
 import { type Direction, directions, makeMove, newPosition, type Position, stateOf } from "./rules.ts";
-import { type Config, configSchema, setBoardSchema } from "./schemas.ts";
+import { type Config, configSchema } from "./schemas.ts";
+import { hearUnseeded } from "./unseeded-referee.ts";
 
 /** Each lost move has eight outcomes to try: four directions, and a 2 or a 4. */
 const MAX_BRIDGED_MOVES = 4;
@@ -16,35 +28,35 @@ const boardSchema = z.object({
   state: z.string(),
   move: z.enum([...directions, "start", "resume", "setBoard"]),
   resumes: z.string().optional(),
+  slides: z.unknown().optional(),
+  spawn: z.unknown().optional(),
 });
 type Board = z.output<typeof boardSchema>;
 
-function picture({ cols, cells, score, turn, seed }: Position): string {
-  const width = Math.max(4, ...cells.map((cell) => `${cell}`.length));
-  const texts = cells.map((cell) => `${cell || "."}`.padStart(width));
-  const rows = Array.from({ length: cells.length / cols }, (_, row) => texts.slice(row * cols, (row + 1) * cols));
-  return [...rows.map((row) => row.join(" ")), `score ${score}`, `move ${turn} of seed ${seed}`].join("\n");
-}
-
 const same = (a: Position, b: Position): boolean =>
-  a.seed === b.seed && a.turn === b.turn && a.score === b.score && a.cols === b.cols && `${a.cells}` === `${b.cells}`;
+  a.seed === b.seed && a.turn === b.turn && a.score === b.score && sameTiles(a, b);
 
 const compare = (expected: Position, actual: Position, fault: string): Finding =>
   same(expected, actual) ? {} : { fault, expected: picture(expected), actual: picture(actual) };
 
 /** Checks each board against the one before it. */
 export default async function* referee(evidence: Evidence): AsyncIterable<Ruling> {
+  const claims = await evidence.claims("board");
+  const seeded = claims.some(({ payload }) => typeof payload.seed === "number" && typeof payload.turn === "number");
+  yield* (seeded ? hearSeeded : hearUnseeded)(evidence, claims);
+}
+
+/** The bundled game sends its seed, so each move has exactly one right result. */
+async function* hearSeeded(evidence: Evidence, claims: Claim[]): AsyncIterable<Ruling> {
+  const checkSetBoard = setBoardCheck(evidence);
   let previous: Board | undefined;
-  let unusedBoards: Position[] | undefined;
-  for (const claim of await evidence.claims("board")) {
+  for (const claim of claims) {
     const { data: board, error } = boardSchema.safeParse(claim.payload);
     if (!board) return yield { claim, ...malformed(error) };
     let finding: Finding;
-    if (board.move === "resume") finding = await checkResume(evidence, board);
-    else if (board.move === "setBoard") {
-      unusedBoards ??= await commandedBoards(evidence);
-      finding = checkSetBoard(unusedBoards, board);
-    } else if (board.move === "start" || claim.lostBefore === 0)
+    if (board.move === "resume") finding = previous ? LATE_RESUME : await checkResume(evidence, board);
+    else if (board.move === "setBoard") finding = await checkSetBoard(board);
+    else if (board.move === "start" || claim.lostBefore === 0)
       finding = checkPlay(judgeOf(evidence, claim, configSchema, board.move === "start"), previous, board);
     else finding = bridge(previous, claim.lostBefore, board.move, board);
     yield { claim, ...finding };
@@ -56,25 +68,22 @@ function checkPlay(judge: Judge<Config>, previous: Position | undefined, board: 
   return judge(({ size, fourChance, winningTile }) => {
     const direction = directions.find((each) => each === board.move);
     if (direction && !previous) return { fault: "the session begins with a move, not with a board" };
-    const expected =
-      direction && previous
-        ? makeMove(previous, direction, fourChance)?.position
-        : newPosition(board.seed, size, fourChance);
+    const move = direction && previous && makeMove(previous, direction, fourChance);
+    const expected = direction ? move?.position : newPosition(board.seed, size, fourChance);
     const what = direction ? `moving ${direction}` : "a new game";
     if (!expected)
       return { fault: `${what} changes nothing`, expected: previous && picture(previous), actual: picture(board) };
     const finding = compare(expected, board, `${what} cannot give this board`);
-    const state = stateOf(expected, winningTile);
-    if (finding.fault || state === board.state) return finding;
-    return { fault: "the board's state is wrong", expected: state, actual: board.state };
+    if (finding.fault) return finding;
+    const right = { state: stateOf(expected, winningTile), spawn: move?.spawn, slides: move?.slides };
+    const field = (["state", "spawn", "slides"] as const).find((key) => !isDeepStrictEqual(right[key], board[key]));
+    return field ? { fault: `the board's "${field}" is wrong`, expected: right[field], actual: board[field] } : {};
   });
 }
 
 /** The tiles follow from the seed, so a few lost moves can be searched for, and a gap is no place to hide a cheat. */
 function bridge(previous: Position | undefined, lost: number, last: Direction, board: Position): Finding {
-  if (previous?.seed !== board.seed || lost > MAX_BRIDGED_MOVES) {
-    return { unchecked: lost === 1 ? "the board before it was lost" : `the ${lost} boards before it were lost` };
-  }
+  if (previous?.seed !== board.seed || lost > MAX_BRIDGED_MOVES) return lostBoards(lost);
   const after = (positions: Position[], moves: readonly Direction[]): Position[] =>
     positions.flatMap((from) =>
       moves.flatMap((move) => [0, 1].flatMap((four) => makeMove(from, move, four)?.position ?? [])),
@@ -84,22 +93,6 @@ function bridge(previous: Position | undefined, lost: number, last: Direction, b
   if (after(reachable, [last]).some((position) => same(position, board))) return {};
   const fault = `no moves in place of the ${lost} lost lead from the last board to this one`;
   return { fault, expected: `a board that follows from\n${picture(previous)}`, actual: picture(board) };
-}
-
-async function commandedBoards(evidence: Evidence): Promise<Position[] | undefined> {
-  return (await evidence.commands())?.flatMap(({ name, args }) => {
-    const board = name === "setBoard" ? setBoardSchema.safeParse(args).data : undefined;
-    return board ? { ...board, cols: Math.sqrt(board.cells.length), seed: 0, turn: 0 } : [];
-  });
-}
-
-/** Each command excuses one board. */
-function checkSetBoard(unused: Position[] | undefined, board: Position): Finding {
-  if (!unused) return { unchecked: "the commands of its time are not in the recording" };
-  const index = unused.findIndex((commanded) => same({ ...commanded, seed: board.seed }, board));
-  if (index < 0) return { fault: "no setBoard command asked for this board", actual: picture(board) };
-  unused.splice(index, 1);
-  return {};
 }
 
 async function checkResume(evidence: Evidence, board: Board): Promise<Finding> {

@@ -84,9 +84,10 @@ function spawnTile(cells: number[], fourChance: number, random: Random): Spawn {
   return spawn;
 }
 
-export const hasWon = ({ cells }: Position, winningTile: number): boolean => cells.some((cell) => cell >= winningTile);
+export const hasWon = ({ cells }: Pick<Position, "cells">, winningTile: number): boolean =>
+  cells.some((cell) => cell >= winningTile);
 
-export const hasLost = ({ cells, cols }: Position): boolean =>
+export const hasLost = ({ cells, cols }: Pick<Position, "cells" | "cols">): boolean =>
   directions.every((direction) => slide(cells, cols, direction).slides.length === 0);
 
 /** A won game goes on until it is lost. */

@@ -20,7 +20,7 @@ export const configSchema = z.object({
 });
 export type Config = z.output<typeof configSchema>;
 
-const isTile = (value: number): boolean => value === 0 || (value > 1 && (value & (value - 1)) === 0);
+export const isTile = (value: number): boolean => value === 0 || (value > 1 && Number.isInteger(Math.log2(value)));
 
 const cellsSchema = z
   .array(

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 
 // The terms between `playtwin verify` and a game's referee. docs/referee.md describes them for users.
 
@@ -20,7 +20,7 @@ export interface Evidence {
   claims(kind: string): Promise<Claim[]>;
   /**
    * What the device reported as its config at a time. `values` has more than one if a report has the very same time,
-   * and one empty config if it reports none. A device reports a config after applying it, so what the change itself
+   * and before the first report it begins with an empty config. A device reports a config after applying it, so what the change itself
    * does, such as a restart, goes by `next`. `lost` says that a report before `next` is missing.
    */
   configsAt(t: number): { values: Values[]; next?: Values; lost: boolean };
@@ -68,4 +68,9 @@ export function judgeOf<Config>(
   };
 }
 
-export const malformed = (error: z.ZodError): Finding => ({ fault: z.prettifyError(error).replaceAll("\n", "") });
+/** Otherwise a game could go back to any earlier position, or hide any behind a session that is not recorded. */
+export const LATE_RESUME: Finding = { fault: "only the start of a session can resume a saved game" };
+
+export const malformed = ({ issues: [issue] }: z.ZodError): Finding => ({
+  fault: [issue?.path.join("."), issue?.message].filter(Boolean).join(": "),
+});

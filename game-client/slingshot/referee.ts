@@ -1,6 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { type Evidence, type Finding, type Judge, judgeOf, malformed, type Ruling } from "../engine/referee.ts";
+import {
+  type Evidence,
+  type Finding,
+  type Judge,
+  judgeOf,
+  LATE_RESUME,
+  malformed,
+  type Ruling,
+} from "../engine/referee.ts";
 import { fullImpulse, lengthOf } from "./rules/aim.ts";
 import { endTurn, enter, hashOf, newRun, shooterOf, tune, upgrade } from "./rules/run.ts";
 import {
@@ -49,7 +57,8 @@ export default async function* referee(evidence: Evidence): AsyncIterable<Ruling
 
     let finding: Finding;
     if (event.name === "start") finding = checkStart(event.data.run, judge);
-    else if (event.name === "resume") finding = await checkResume(evidence, event.data.resumes, event.data.run);
+    else if (event.name === "resume")
+      finding = run ? LATE_RESUME : await checkResume(evidence, event.data.resumes, event.data.run);
     else if (lost) finding = { unchecked: "an event before it was lost" };
     else if (!run) finding = { fault: "no run has started" };
     else if (shot && event.name !== "turn") finding = { fault: "the shot before it never came to rest" };
