@@ -23,11 +23,13 @@ type Writer = (batches: AsyncIterable<Message[]>, options: PayloadOptions) => As
 
 const writers: Record<ExportFormat, Writer> = { mcap: writeMcap, jsonl: writeLines, csv: writeCsv };
 
-async function* counted(selected: Selected, progress: ExportProgress): AsyncIterable<Message[]> {
+/** Progress goes by count where the `total` is known, and otherwise by time. */
+async function* counted(selected: Selected, progress: ExportProgress, total?: number): AsyncIterable<Message[]> {
   for await (const batch of inTurns(selected.batches())) {
     yield batch;
     progress.messages += batch.length;
-    progress.fraction = Math.max(progress.fraction, fractionAt(selected, batch.at(-1)?.time));
+    const fraction = total ? Math.min(1, progress.messages / total) : fractionAt(selected, batch.at(-1)?.time);
+    progress.fraction = Math.max(progress.fraction, fraction);
   }
 }
 
@@ -67,8 +69,12 @@ export function exportRoutes({ store, limits }: Core): Route[] {
         Object.assign(progress, { state: "failed", error: error.message });
         throw error;
       });
+      const wholeTopics = id && (selection.session ?? selection.from ?? selection.to) === undefined;
+      const total = wholeTopics
+        ? (await store.topics(selection.topic)).reduce((sum, { messages }) => sum + messages, 0)
+        : undefined;
       const write = writers[format];
-      return streamed(watched(write(counted(selected, progress), payloadOptions(limits)), progress), {
+      return streamed(watched(write(counted(selected, progress, total), payloadOptions(limits)), progress), {
         "content-type": exportRecording.response,
         "content-disposition": `attachment; filename="${fileName(selected.name, format)}"`,
       });
