@@ -1,16 +1,17 @@
 // From a click on the timeline of a long session to the frame after the one that draws its 200 bodies there.
-// The twin is really drawn here, in software.
+// It is timed without rasterising the twin, which a GPU would do, and then with that done in software.
 import { median, quantile } from "simple-statistics";
 import { sessionPath } from "../shared/protocol/topics.ts";
 import { startConsole } from "../tests/support/console.ts";
 import { TestStore } from "../tests/support/store.ts";
+import { until } from "../tests/support/until.ts";
 import type { Benchmark } from "./benchmark.ts";
 import { launchBrowser, memoryMb, openProbed } from "./dashboard/probe.ts";
 import { BODIES, key, longRecording } from "./store/long-recording.ts";
 import { scattered } from "./store/timing.ts";
 
 const WARM_UP_SEEKS = 4;
-const SEEKS = 40;
+const SEEKS = 30;
 const MATRIX_FLOATS = 16;
 
 /** Resolves to the time from the next press until a frame has followed the upload of every body's place. */
@@ -32,12 +33,13 @@ async function measureSeeks(hours: number): Promise<{ delaysMs: number[]; megaby
   const playtwin = await startConsole({ dataDir: data.dataDir });
   const browser = await launchBrowser();
   try {
-    const page = await openProbed(browser, `${playtwin.url}/sessions/${sessionPath(key)}?t=0`, { skipsDrawing: false });
+    const page = await openProbed(browser, `${playtwin.url}/sessions/${sessionPath(key)}?t=0`);
     const axis = page.getByRole("slider", { name: "Timeline" });
     await page.getByText(`${BODIES} bodies`).waitFor();
     const { x = 0, y = 0, width = 0 } = (await axis.boundingBox()) ?? {};
     const delaysMs: number[] = [];
-    for (let seek = 1; seek <= WARM_UP_SEEKS + SEEKS; seek++) {
+    for (let seek = 1; seek <= WARM_UP_SEEKS + SEEKS * 2; seek++) {
+      if (seek === WARM_UP_SEEKS + SEEKS + 1) await page.evaluate("probe.skipsDrawing = false");
       await page.mouse.move(x + scattered(seek) * width, y + 10);
       // Some seeks come while the surroundings of the last one are still being loaded.
       await page.waitForTimeout(100 + (seek % 4) * 100);
@@ -46,9 +48,9 @@ async function measureSeeks(hours: number): Promise<{ delaysMs: number[]; megaby
       await page.mouse.down();
       delaysMs.push(await timed);
       await page.mouse.up();
-      const t = Number(await axis.getAttribute("aria-valuenow"));
-      if (Math.abs(t / (hours * 3_600_000) - scattered(seek)) > 0.01)
-        throw new Error(`The cursor is not at the click, but at ${t}.`);
+      const isAtClick = async (): Promise<boolean> =>
+        Math.abs(Number(await axis.getAttribute("aria-valuenow")) / (hours * 3_600_000) - scattered(seek)) < 0.01;
+      await until("the cursor to be at the click", isAtClick);
     }
     return { delaysMs: delaysMs.slice(WARM_UP_SEEKS), megabytes: await memoryMb(page) };
   } finally {
@@ -61,13 +63,20 @@ async function measureSeeks(hours: number): Promise<{ delaysMs: number[]; megaby
 const benchmark: Benchmark = async (report) => {
   for (const hours of process.env.PLAYTWIN_BENCH_LONG ? [1, 10] : [1]) {
     const { delaysMs, megabytes } = await measureSeeks(hours);
+    const [skipped, drawn] = [delaysMs.slice(0, SEEKS), delaysMs.slice(SEEKS)];
     report({
-      name: `Seek to the screen in ${hours} h of 200 bodies and profile, median`,
-      value: median(delaysMs),
+      name: `Seek to the screen in ${hours} h of 200 bodies and profile, without rasterising, median`,
+      value: median(skipped),
       unit: "ms",
     });
-    report({ name: "  p95", value: quantile(delaysMs, 0.95), unit: "ms", atMost: 100 * (hours > 1 ? 1.5 : 1) });
-    report({ name: `  memory of the page and its worker after ${SEEKS} seeks`, value: megabytes, unit: "MB" });
+    report({ name: "  p95", value: quantile(skipped, 0.95), unit: "ms", atMost: 100 });
+    report({ name: "  with the twin rasterised in software, median", value: median(drawn), unit: "ms" });
+    report({ name: "  p95", value: quantile(drawn, 0.95), unit: "ms", atMost: 100 });
+    report({
+      name: `  memory of the page and its worker after ${delaysMs.length} seeks`,
+      value: megabytes,
+      unit: "MB",
+    });
   }
 };
 

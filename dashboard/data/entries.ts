@@ -6,10 +6,11 @@ import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
 import { gunzip } from "./gunzip.ts";
-import type { Span } from "./span.ts";
+import { clamp, type Span } from "./span.ts";
 
 /** Reading gives way to drawing and input after this long. Where those are slow, it takes as long as they did. */
 const SLICE_MS = 8;
+const MAX_SLICE_MS = 40;
 
 /** The console has read each of these messages within its own limits already. */
 const payloadOptions = { gunzip, maxJsonDepth: Infinity };
@@ -42,7 +43,7 @@ export async function fetchEntries(
     const pausedAt = performance.now();
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();
-    sliceEnd = performance.now() + Math.max(SLICE_MS, performance.now() - pausedAt);
+    sliceEnd = performance.now() + clamp(performance.now() - pausedAt, SLICE_MS, MAX_SLICE_MS);
   }
   return entries;
 }

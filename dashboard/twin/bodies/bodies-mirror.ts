@@ -1,7 +1,7 @@
 import { Box3, Raycaster, Scene, Vector2, Vector3 } from "three";
 import type { Scene as GameScene } from "../../../shared/protocol/kinds/scene.ts";
 import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
-import { Playout } from "../../data/playback/playout.ts";
+import { MAX_STEP_MS, Playout } from "../../data/playback/playout.ts";
 import type { SessionStore } from "../../data/session-store.ts";
 import type { Colors } from "../../ui/colors.ts";
 import { cssColor } from "../css-color.ts";
@@ -14,7 +14,7 @@ import { boundsOf } from "./bounds.ts";
 import { addGrid } from "./grid.ts";
 import { Lines } from "./lines.ts";
 import { type BodyId, is3d, momentAt, slotOf } from "./poses.ts";
-import { addArrows, addTrails, recentContacts } from "./traces.ts";
+import { addArrows, addTrails, recentContacts, TRAIL_MS } from "./traces.ts";
 import { World } from "./world.ts";
 
 /** A click this near a body picks it, however small it is. */
@@ -66,10 +66,23 @@ export class BodiesMirror implements Mirror {
     this.#world.group.add(this.#grid.object, this.#traces.object);
     this.scene.add(...createLights(), this.#world.group);
     this.#playout.observe(store.getState().timeline, performance.now());
+    let shown = "";
     this.#unsubscribe = store.subscribe((state, before) => {
       if (state.live) this.#playout.observe(state.timeline, performance.now());
-      const moved = state.live !== before.live || state.ready !== before.ready || state.cursorT !== before.cursorT;
-      if (moved || state.version !== before.version || state.playing !== before.playing) stage.invalidate();
+      const { ready, live, playing, cursorT, timeline } = state;
+      // Only the scene and the physics near the cursor change the picture, and a seek keeps the last one until it is in.
+      const batches = timeline.range("physics", cursorT - TRAIL_MS, cursorT + MAX_STEP_MS).length;
+      const picture = [
+        live,
+        playing,
+        cursorT,
+        batches,
+        timeline.latestAt("physics", cursorT)?.id,
+        timeline.latestAt("scene", cursorT)?.id,
+      ].join();
+      if (!ready || (before.ready && picture === shown)) return;
+      shown = picture;
+      stage.invalidate();
     });
   }
 

@@ -15,7 +15,7 @@ import { type Point, type Pose, placePoint } from "../pose.ts";
 import { Lines } from "./lines.ts";
 
 /** Above this many, spheres are small on the screen and get few faces. */
-const MAX_FINE_SPHERES = 300;
+const MAX_FINE_SPHERES = 50;
 /** The depth of a box that has none, as a share of its shorter side. */
 const FLAT_DEPTH = 0.6;
 
@@ -32,7 +32,7 @@ function markedSphere(sectors: number, rings: number): BufferGeometry {
 export class Solids {
   readonly group = new Group();
   readonly #fineSphere = markedSphere(32, 16);
-  readonly #coarseSphere = markedSphere(10, 5);
+  readonly #coarseSphere = markedSphere(12, 6);
   readonly #spheres = new Instances(this.#fineSphere, new MeshLambertMaterial({ vertexColors: true }));
   readonly #boxes = new Instances(new BoxGeometry(), new MeshLambertMaterial());
   readonly #cylinders = new Instances(new CylinderGeometry(1, 1, 1, 16, 1, true), new MeshLambertMaterial());

@@ -15,7 +15,7 @@ export interface DrawnBody extends Point {
   reach: number;
 }
 
-const TRAIL_MS = 1000;
+export const TRAIL_MS = 1000;
 const MAX_TRAIL_POINTS = 25;
 /** Over all bodies: the more bodies, the shorter each trail. */
 const MAX_TRAIL_SEGMENTS = 6000;
