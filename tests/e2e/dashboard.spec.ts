@@ -237,4 +237,13 @@ test("a body is clicked, inspected, charted, followed and stepped, and a gap is 
   await expectAccessible(page);
   await page.goto(`${playtwin.url}/sessions/yard/run/s?t=100`);
   await expect(twin).toContainText(/step 3.*Gap: 4 physics messages missing/);
+
+  await page.route("**/api/sessions/yard/run/s", async (route) => {
+    const detail = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...detail, trimmed: [{ kind: "physics", fromT: 0, toT: 110 }] } });
+  });
+  await expect(twin).toContainText("Trimmed: retention has removed the physics messages");
+  await page.getByRole("slider", { name: "Timeline" }).hover({ position: { x: 2, y: 10 } });
+  await expect(page.getByRole("region", { name: "Playback" })).toContainText("Trimmed: retention removed");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 });
