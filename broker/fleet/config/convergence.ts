@@ -10,18 +10,23 @@ import { type Document, type Resolver, tagsOf } from "./resolver.ts";
 const ANSWER_MS = 1000;
 const MAX_REASON_CHARS = 500;
 
-/** The `rev` last published to a device. It is absent if the topic holds something else. */
-interface Sent extends DeviceKey {
-  rev?: string;
+/**
+ * A device that has been sent a document. A change and its documents share a commit, so the disk need not hold
+ * each `rev`, and a change to a whole fleet writes no row here.
+ */
+interface Managed extends DeviceKey {
+  /** Its topic holds something other than the console's document. */
+  overwritten: boolean;
 }
 
 /** Publishes each device's document when the contract's rules ask for it, and says how far each device is. */
 export class Convergence {
-  readonly #sent = new Map<string, Sent>();
+  /** The `rev` last published to each managed device; undefined once that is overwritten. */
+  readonly #sent = new Map<string, string | undefined>();
   readonly #publishedAt = new WeakMap<Connection, number>();
   readonly #repaired = new WeakSet<Connection>();
   readonly #waiting = new Map<Connection, NodeJS.Timeout>();
-  readonly #table: Table<Sent>;
+  readonly #table: Table<Managed>;
   readonly #core: Core;
   readonly #resolver: Resolver;
   readonly #connections: Connections;
@@ -36,7 +41,8 @@ export class Convergence {
   /** Call it once the layers and rollouts are loaded. */
   async start(): Promise<void> {
     const { upstream } = this.#core;
-    for (const [path, sent] of await this.#table.list()) this.#sent.set(path, sent);
+    for (const [path, managed] of await this.#table.list())
+      this.#sent.set(path, managed.overwritten ? undefined : this.#resolver.documentOf(managed).rev);
     this.#connections.on("settled", (device, connection) => this.#settle(device, connection));
     upstream?.onChange(({ connected }) => {
       if (connected) for (const key of this.#everyone()) if (this.desired(key)) void this.#publish(key);
@@ -51,8 +57,8 @@ export class Convergence {
   }
 
   /** Says that a device's topic no longer holds the console's document, so that `update` publishes it again. */
-  markOverwritten({ game, device }: DeviceKey): void {
-    if (this.desired({ game, device })) this.#markSent({ game, device });
+  markOverwritten(key: DeviceKey): void {
+    if (this.desired(key)) this.#markSent(key, undefined);
   }
 
   /** Undefined for a device that no layer has ever applied to: it is left as it is. */
@@ -103,7 +109,7 @@ export class Convergence {
   }
 
   #isBehind(key: DeviceKey): boolean {
-    return this.desired(key)?.rev !== this.#sent.get(devicePath(key))?.rev;
+    return this.desired(key)?.rev !== this.#sent.get(devicePath(key));
   }
 
   /** A report from an earlier session does not count: the device may have started again without its config. */
@@ -136,16 +142,18 @@ export class Convergence {
     }
   }
 
-  async #publish({ game, device }: DeviceKey): Promise<void> {
-    const document = this.#resolver.documentOf({ game, device });
-    const connection = this.#connections.of({ game, device });
+  async #publish(key: DeviceKey): Promise<void> {
+    const document = this.#resolver.documentOf(key);
+    const connection = this.#connections.of(key);
     if (connection) this.#publishedAt.set(connection, performance.now());
-    this.#markSent({ game, device, rev: document.rev });
-    if (!(await publishDown(this.#core, { game, device }, "config", document))) this.#markSent({ game, device });
+    this.#markSent(key, document.rev);
+    if (!(await publishDown(this.#core, key, "config", document))) this.#markSent(key, undefined);
   }
 
-  #markSent(sent: Sent): void {
-    this.#sent.set(devicePath(sent), sent);
-    this.#table.put(devicePath(sent), sent);
+  #markSent({ game, device }: DeviceKey, rev: string | undefined): void {
+    const path = devicePath({ game, device });
+    const overwritten = rev === undefined;
+    if (overwritten || this.#sent.get(path) === undefined) this.#table.put(path, { game, device, overwritten });
+    this.#sent.set(path, rev);
   }
 }
