@@ -104,6 +104,16 @@ describe("a rollout", () => {
       .toMatchObject({ state: "rolledBack", reason: expect.stringContaining("More errors") });
   });
 
+  it("does not start on a key that no build has, and is finished by hand from the CLI", async () => {
+    const game = "manual";
+    const desk = await joinFleet(server, { game, device: "desk", manifest: { config: { properties: { a: {} } } } });
+    await expect(start(game, { typo: 1 })).rejects.toMatchObject({ status: 422 });
+    await start(game, { a: 1 }, { stages: [100], manual: true });
+    await desk.receives({ a: 1 });
+    expect(await server.cli("rollout", "advance", game)).toMatchObject({ code: 0, stdout: "The rollout is done.\n" });
+    expect(await server.api(gameLayer.get, { params: { game } })).toEqual({ values: { a: 1 }, version: 1 });
+  });
+
   it("keeps its devices as it grows and through a kill, locks its layer, and still rolls back afterwards", async () => {
     const game = "stages";
     const params = { game };

@@ -77,6 +77,13 @@ export class Resolver {
     cache.document ??= makeDocument(layers, accepts);
     return cache.document;
   }
+
+  /** Whether a layer's change shows in a device's document: not if a later layer hides it, or the build lacks its keys. */
+  affects(key: DeviceKey, change: Scope & { before: JsonObject; values: JsonObject }): boolean {
+    const revWith = (values: JsonObject): string =>
+      this.documentOf(key, this.layersOf(key, new Map([[scopeName(change), values]]))).rev;
+    return revWith(change.values) !== revWith(change.before);
+  }
 }
 
 interface DocumentCache {

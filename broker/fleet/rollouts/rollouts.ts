@@ -42,19 +42,24 @@ export class Rollouts {
   }
 
   async start(game: string, { baseVersion, ...plan }: RolloutRequest, by: string): Promise<Rollout> {
-    const { layers } = this.#config;
+    const { layers, resolver } = this.#config;
     const earlierP95sMs = await this.#currentP95sMs(game);
     if (this.#running.has(game)) throw new ApiError(409, `${game} has a rollout running. Finish or abort it first.`);
-    const { reaches } = checkWrites(this.#config, game, [{ ...scopeOf(plan), values: plan.values, baseVersion }]);
-    if (reaches === 0)
-      throw new ApiError(422, "The change reaches no device, so there is nothing to watch. Set it directly.");
-
+    checkWrites(this.#config, game, [{ ...scopeOf(plan), values: plan.values, baseVersion }]);
     const layer = layers.get(game, plan);
+    const change = { ...plan, before: layer.values };
+    if (!resolver.devicesUnder(game, [plan]).some((key) => resolver.affects(key, change))) {
+      throw new ApiError(
+        422,
+        "The change alters no device's config, so there is nothing to watch. Check its keys, or set it directly.",
+      );
+    }
+
     const author = { by, action: "rollout started", note: plan.note } as const;
     const { number, time } = layers.note(game, { ...layer, values: plan.values }, layer.values, author);
     const stages = [...new Set([...plan.stages, 100])];
     const start = { state: "running", stage: 0, startedAt: time, watchedSince: time } as const;
-    const rollout = { ...plan, ...start, stages, game, number, by, before: layer.values };
+    const rollout = { ...change, ...start, stages, game, number, by };
     return this.#beginStage(this.#run({ rollout, seed: randomUUID(), line: 0, earlierP95sMs }), 0);
   }
 

@@ -1,5 +1,5 @@
 import type { Rollout } from "../../../shared/api/rollouts.ts";
-import { type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
+import { type Scope, scopeOf } from "../../../shared/config/layers.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
 import type { Reading } from "../../store/store.ts";
@@ -55,11 +55,11 @@ export class RunningRollout implements Trial {
   }
 
   take(reading: Reading): void {
-    const { core, convergence } = this.#config;
+    const { core, convergence, resolver } = this.#config;
     const device = core.devices.get(reading.key);
     if (!device) return;
     this.#evidence.take(device, reading, () => {
-      if (!this.#affects(device)) return undefined;
+      if (!resolver.affects(device, this.saved.rollout)) return undefined;
       if (!this.includes(device.device)) return "others";
       return convergence.status(device).state === "applied" ? "changed" : undefined;
     });
@@ -89,14 +89,6 @@ export class RunningRollout implements Trial {
 
   /** Only these are compared, so that the two groups differ by chance and by nothing else. */
   #affected(): DeviceKey[] {
-    return this.devices().filter((key) => this.#affects(key));
-  }
-
-  /** False if a later layer hides the change, or the device's build lacks its keys. */
-  #affects(key: DeviceKey): boolean {
-    const { resolver } = this.#config;
-    const revWith = (values: JsonObject): string =>
-      resolver.documentOf(key, resolver.layersOf(key, new Map([[scopeName(this.scope), values]]))).rev;
-    return revWith(this.values) !== revWith(this.saved.rollout.before);
+    return this.devices().filter((key) => this.#config.resolver.affects(key, this.saved.rollout));
   }
 }
