@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { cancelCommand, getCommand, sendCommand, sendCommands } from "../shared/api/commands.ts";
+import { cancelCommand, getCommand, savePreset, sendCommand, sendCommands } from "../shared/api/commands.ts";
 import { listDevices } from "../shared/api/devices.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
 import { caughtUp, joinFleet, QUICKLY } from "./support/fleet.ts";
@@ -139,6 +139,20 @@ describe("a command", () => {
     });
     await expect(flood).rejects.toMatchObject({ status: 429 });
     expect((await read(first)).state).toBe("queued");
+  });
+});
+
+describe("playtwin commands", () => {
+  it("cancels a queued command, and lists and deletes presets", async () => {
+    const id = await send("away");
+    for (const label of ["a / b?", "kept"])
+      await server.api(savePreset, { params: { game, label }, body: { name: "jump", args: { height: 2 } } });
+    const [cancelled] = await Promise.all([
+      server.cli("commands", "cancel", id),
+      server.cli("commands", "delete", game, "a / b?"),
+    ]);
+    expect([cancelled.stdout, (await read(id)).state]).toEqual(["restart will not be sent to away.\n", "expired"]);
+    expect((await server.cli("commands", "presets", game)).stdout).toMatch(/ARGUMENTS\nkept +jump +{"height":2}\n$/);
   });
 });
 

@@ -120,7 +120,7 @@ export function commandRoutes(core: Core, manifests: Manifests, log: CommandLog,
     route(api.cancelCommand, async ({ params }) => {
       const logged = find(params.id);
       if (logged.record.state !== "queued")
-        throw new ApiError(409, `The command is ${logged.record.state}; only a queued one can be cancelled.`);
+        throw new ApiError(409, `Only a queued command can be cancelled, and this one is "${logged.record.state}".`);
       dispatcher.expire(logged);
       await core.store.committed();
       return logged.record;
