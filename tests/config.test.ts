@@ -146,6 +146,23 @@ describe("manifests", () => {
     await expect(put({ gravity: 99 })).resolves.toMatchObject({ version: 1 });
   });
 
+  it("refuse a key that every build rules out, and store one that a build may yet know", async () => {
+    const closed = (properties: JsonObject) => ({ config: { properties, additionalProperties: false } });
+    await join("old", { manifest: closed({ gravity }) });
+    await expect(put({ wind: 1 })).rejects.toMatchObject({
+      status: 422,
+      message: expect.stringContaining("wind is not permitted (manifest of old)"),
+    });
+    await join("next", { manifest: closed({ gravity, wind: {} }) });
+    await expect(putDevice("old", { wind: 1 })).resolves.toMatchObject({ version: 1 });
+
+    await join("open", { manifest: manifestOf({ gravity }) });
+    expect(await server.cli("config", "set", game, "gravty=1", "--json")).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("has no key gravty"),
+    });
+  });
+
   it("cannot hang the console with patterns, cycles or size", async () => {
     const fan = Object.fromEntries(
       Array.from({ length: 60 }, (_, i) => [`d${i}`, { anyOf: [0, 1].map(() => ({ $ref: `#/$defs/d${i + 1}` })) }]),

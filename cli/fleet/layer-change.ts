@@ -51,15 +51,20 @@ export async function draftChange(api: Api, game: string, options: ChangeOptions
     reach,
     ...warnings,
   ];
-  return { write, preview, lines, same: changes.length === 0 && write.baseVersion === layer.version };
+  /** Standard output is for the JSON alone, but a script's author needs the warnings too. */
+  const announce = ({ json }: ChangeOptions): void => {
+    if (!json) say(...lines);
+    else for (const warning of warnings) console.error(printable(warning));
+  };
+  return { write, preview, lines, announce, same: changes.length === 0 && write.baseVersion === layer.version };
 }
 
 /** Changes only the keys that `edit` touches: if another change comes between, it starts again from that one. */
 export async function sendChange(api: Api, game: string, options: ChangeOptions, edit: Edit): Promise<void> {
   for (let attempt = 1; ; attempt++) {
-    const { write, preview, lines, same } = await draftChange(api, game, options, edit);
+    const { write, preview, lines, announce, same } = await draftChange(api, game, options, edit);
     if (options.dryRun) return options.json ? printJson({ ...write, preview }) : say(...lines, "Nothing was sent.");
-    if (!options.json && attempt === 1) say(...lines);
+    if (attempt === 1) announce(options);
     // A version with no difference would make the next rollback undo nothing.
     if (same) {
       if (options.json) printJson(await readLayer(api, game, options));
@@ -68,7 +73,7 @@ export async function sendChange(api: Api, game: string, options: ChangeOptions,
     try {
       const [layer] = await api(changeLayers, { params: { game }, body: { layers: [write], note: options.note } });
       if (options.json) printJson(layer);
-      else say(`Sent as version ${layer?.version}.`);
+      else say(`${preview.reaches > 0 ? "Sent" : "Stored"} as version ${layer?.version}.`);
       return await awaitAnswers(api, game, options);
     } catch (error) {
       const conflict = error instanceof ApiError && error.status === 409 && options.baseVersion === undefined;

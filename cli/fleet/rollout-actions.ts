@@ -52,8 +52,8 @@ async function follow(api: Api, first: Rollout, { json, wait }: RolloutOptions):
 export async function start(game: string, pairs: string[], options: RolloutOptions): Promise<void> {
   const api = consoleApi(options);
   const { tag, stages, hold: holdMs, manual, note } = options;
-  const { write, lines } = await draftChange(api, game, { tag }, (known) => assign(pairs, known));
-  if (!options.json) say(...lines);
+  const { write, announce } = await draftChange(api, game, { tag }, (known) => assign(pairs, known));
+  announce(options);
   await follow(
     api,
     await api(startRollout, { params: { game }, body: { ...write, stages, holdMs, manual, note } }),

@@ -11,7 +11,7 @@ export function describePreview(preview: Preview): { reach: string; warnings: st
     replacesUnadopted > 0 &&
       `It replaces config that ${devices(replacesUnadopted)} got elsewhere. Adopt that first to keep it.`,
     unknownKeys.length > 0 &&
-      `No build knows ${unknownKeys.map(formatPath).join(", ")}, so that is stored and not sent.`,
+      `What these devices run has no key ${unknownKeys.map(formatPath).join(", ")}. It is stored, and sent once a build has it.`,
   ];
   return {
     reach: unchanged > 0 ? `${reach} No change on ${devices(unchanged)}.` : reach,

@@ -2,7 +2,7 @@ import type { LayerWrite, Preview } from "../../../shared/api/config.ts";
 import { type Fault, valueChecker } from "../../../shared/config/check-values.ts";
 import { covers, scopeName } from "../../../shared/config/layers.ts";
 import { knownValues, type Schema } from "../../../shared/config/schema.ts";
-import { diffValues, isEmpty, type Path, valueAt } from "../../../shared/config/values.ts";
+import { diffValues, isEmpty, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
 import type { DeviceState } from "../devices.ts";
@@ -56,6 +56,14 @@ export function preview(config: FleetConfig, game: string, writes: readonly Laye
   // the builds that there are: it is refused if all of those that know its key forbid it.
   const unknownKeys: Path[] = [];
   const buildsOfGame = buildsOf(config, core.devices.list(game));
+  /** A key that these devices lack may be meant for their next build, unless every build rules out other keys. */
+  const takeUnknown = (path: Path, value: unknown): void => {
+    const alone = withValue({}, path, value);
+    const objections = [...buildsOfGame.keys()].map((schema) => schema && check(schema, alone, true)[0]);
+    const [[device], [objection]] = [buildsOfGame.values(), objections];
+    if (device && objection && objections.every(Boolean)) refuse(device, objection);
+    else unknownKeys.push(path);
+  };
   for (const write of writes) {
     const under = buildsOf(config, knownUnder(config, game, write, keys));
     const builds = [...(under.size > 0 ? under : buildsOfGame)];
@@ -70,7 +78,7 @@ export function preview(config: FleetConfig, game: string, writes: readonly Laye
       const knowing = views.filter(({ known }) => valueAt(known, path) !== undefined);
       const objections = knowing.map((view) => view.faults.find((fault) => overlaps(fault.path, path)));
       const [[first], [objection]] = [knowing, objections];
-      if (!first) unknownKeys.push(path);
+      if (!first) takeUnknown(path, after);
       else if (objection && objections.every(Boolean)) refuse(first.device, objection);
     }
   }
