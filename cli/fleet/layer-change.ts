@@ -52,7 +52,7 @@ export async function draftChange(api: Api, game: string, options: ChangeOptions
     ...warnings,
   ];
   /** Standard output is for the JSON alone, but a script's author needs the warnings too. */
-  const announce = ({ json }: ChangeOptions): void => {
+  const announce = ({ json }: { json?: boolean }): void => {
     if (!json) say(...lines);
     else for (const warning of warnings) console.error(printable(warning));
   };
