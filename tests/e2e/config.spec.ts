@@ -3,7 +3,7 @@ import { expect, type Page, test } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { connect, type Twin } from "playtwin/sdk";
 import { z } from "zod";
-import { listCommands } from "../../shared/api/commands.ts";
+import { listCommands, sendCommand } from "../../shared/api/commands.ts";
 import { deviceLayer, gameLayer } from "../../shared/api/config.ts";
 import { upTopic } from "../../shared/protocol/topics.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
@@ -136,9 +136,10 @@ test("commands, presets and the arrow keys reach a live device, and nothing does
   await field(page, "Preset label").fill("Drop");
   await press(page, "Save preset");
   await press(page, "Drop…");
-  await expect(page.getByRole("button", { name: "Delete preset" })).toBeVisible();
   await press(page, "Send");
   await expect(sent.first()).toContainText(/move {"direction":"down"}Done/);
+  await press(page, "Delete preset");
+  await expect(page.getByRole("button", { name: "Drop…" })).toHaveCount(0);
 
   await page.getByRole("switch", { name: "Steer with the arrow keys" }).press("Space");
   for (const key of ["ArrowLeft", "ArrowUp", "ArrowRight"]) await page.keyboard.press(key);
@@ -153,6 +154,50 @@ test("commands, presets and the arrow keys reach a live device, and nothing does
   await press(page, "Move up");
   await expect.poll(() => moves).toEqual(["down", "left", "up", "right", "up"]);
   expect(await running.api(listCommands)).toHaveLength(6);
+});
+
+test("nothing can be sent from a session that a newer one has replaced", async ({ page }) => {
+  const client = await connectAsync(running.mqttUrl);
+  const send = (kind: string, payload: object) =>
+    client.publishAsync(upTopic({ game: "ends", device: "d" }, kind), JSON.stringify(payload), { qos: 1 });
+  await send("status", { online: true, session: "first" });
+  await send("manifest", { commands: [{ name: "restart" }] });
+  await send("status", { online: true, session: "second" });
+  await client.endAsync();
+  await page.goto(`${running.url}/sessions/ends/d/first?panel=commands`);
+  await expect(page.getByRole("note")).toContainText("nothing can be sent");
+  await expect(page.getByRole("button", { name: "restart" })).toHaveCount(0);
+  await tab(page, "Config");
+  await expect(page.getByRole("tabpanel", { name: "Config" }).getByRole("note")).toBeVisible();
+  await expect(page.getByRole("form")).toHaveCount(0);
+  await press(page, "Return to the present");
+  await expect(page).toHaveURL(/devices\/ends\/d/);
+  await tab(page, "Commands");
+  await expect(page.getByRole("button", { name: "restart" })).toBeEnabled();
+});
+
+test("a viewer sees layers and commands, and has no control that sends", async ({ page }) => {
+  const shared = await startConsole({ args: ["--auth"], token: "an-operator-token-for-tests" });
+  try {
+    const params = { game, device: "away" };
+    await shared.api(gameLayer.put, { params, body: { values: { gravity: 1 } } });
+    await shared.api(sendCommand, { params, body: { name: "jam" } });
+    const { stdout: token } = await shared.cli("token", "create", "--role", "viewer");
+    await page.goto(`${shared.url}/config?game=${game}`);
+    await page.getByLabel("Token or link").fill(token.trim());
+    await press(page, "Sign in");
+    await expect(field(page, "Values as JSON")).toHaveValue(/"gravity": 1/);
+    await expect(field(page, "Values as JSON")).not.toBeEditable();
+    await tab(page, "History");
+    await expect(page.getByRole("tabpanel", { name: "History" })).toContainText("gravity: not set → 1");
+    await expect(page.getByRole("button", { name: "Undo", disabled: false })).toHaveCount(0);
+    await tab(page, "Commands");
+    const commands = page.getByRole("tabpanel", { name: "Commands" });
+    await expect(commands).toContainText("jam");
+    await expect(commands.getByRole("button", { disabled: false })).toHaveCount(0);
+  } finally {
+    await shared.close();
+  }
 });
 
 test("devices selected on the fleet wall are configured and commanded together", async ({ page }) => {
