@@ -17,9 +17,10 @@ import {
   shootAlong,
 } from "../support/players.ts";
 
-// Small, because Chromium draws these in software.
-const WIDE = { viewport: { width: 720, height: 420 } };
-const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+// Small, and with few device pixels, because Chromium draws these in software.
+const deviceScaleFactor = 0.25;
+const WIDE = { viewport: { width: 720, height: 420 }, deviceScaleFactor };
+const PHONE = { viewport: { width: 360, height: 640 }, deviceScaleFactor, hasTouch: true, isMobile: true };
 const LOOP_ZONES = ["Input", "FixedUpdate", "Physics", "Update", "AI", "LateUpdate", "Render"];
 
 let server: TestConsole;
