@@ -97,6 +97,8 @@ export class Match implements System {
 
   #report(action: Action, details?: object): void {
     this.#twin.event(action, { ...details, run: this.run });
-    this.#mirror.beginTurn(this.run, this.turn);
+    this.#mirror.beginTurn(this.turn);
+    // A shot moves no block, and the frame that ends a turn has enough to do.
+    if (action !== "turn") this.#mirror.showArena(this.run);
   }
 }

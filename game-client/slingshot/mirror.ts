@@ -43,8 +43,11 @@ export class Mirror {
     this.#twin = twin;
   }
 
-  beginTurn(run: Run, turn: Turn): void {
+  beginTurn(turn: Turn): void {
     this.#bodies = turn.pieces.map(bodyOf);
+  }
+
+  showArena(run: Run): void {
     const scene = sceneOf(run);
     const json = JSON.stringify(scene);
     if (json !== this.#sceneJson) this.#twin.scene(scene);

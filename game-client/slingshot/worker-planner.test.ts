@@ -26,10 +26,11 @@ beforeAll(async () => {
 });
 afterAll(() => void vi.unstubAllGlobals());
 
-test("the page waits for the worker, and ignores its answer to an earlier question", () => {
+test("the page waits for the worker, and ignores its answer to an earlier question", async () => {
   const planner = planInWorker(() => {});
   planner(run);
   const poll = planner(run);
+  await vi.waitFor(() => expect(worker.postMessage).toHaveBeenCalledTimes(2));
   const [earlier, latest] = worker.postMessage.mock.calls.map(([{ id }]) => id);
   worker.onmessage({ data: { id: earlier, impulse: { x: 1, y: 0 }, ms: 5 } });
   expect(pollOften(poll)).toBeUndefined();

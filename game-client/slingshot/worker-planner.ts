@@ -18,7 +18,8 @@ export function planInWorker(searched: (ms: number) => void): Planner {
   return (run) => {
     const id = ++asked;
     const inFrames = planInFrames(run);
-    worker.postMessage({ id, run });
+    // After this frame, because a worker that wakes can take the core from under it for milliseconds.
+    setTimeout(() => worker.postMessage({ id, run }));
     return () => (answer?.id === id ? answer.impulse : failed ? inFrames() : undefined);
   };
 }
