@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build as bundle } from "esbuild";
 import { build as buildSite } from "vite";
+import manifest from "../package.json" with { type: "json" };
 import { buildSdk } from "./build-sdk.ts";
 
 async function buildNode(): Promise<void> {
@@ -18,7 +19,8 @@ async function buildNode(): Promise<void> {
     format: "esm",
     platform: "node",
     target: "node20",
-    packages: "external",
+    // Every command needs zod, which loads several times as fast in one piece as in its own ninety files.
+    external: ["playtwin/sdk", ...Object.keys(manifest.dependencies).filter((name) => name !== "zod")],
     logLevel: "warning",
   });
 }

@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from "./fields.ts";
 export class UnreadableError extends Error {}
 
 export interface PayloadOptions {
-  /** Throws if the bytes are not gzip or inflate past the runtime's limit. The next call may reuse the result. */
+  /** Throws if the bytes are not gzip or inflate past the runtime's limit. */
   gunzip: (bytes: Uint8Array) => Uint8Array;
   maxJsonDepth: number;
 }
