@@ -63,6 +63,10 @@ export class StepRecorder {
     else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
+  reuse(buffers: ArrayBuffer[]): void {
+    this.#tape.reuse(buffers);
+  }
+
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
