@@ -1,11 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import mqtt from "mqtt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { lacks, programs } from "../scripts/programs.ts";
-import { runCli, scratchDir, startConsole } from "./support/console.ts";
+import { lacks } from "../scripts/programs.ts";
+import { selfSigned } from "./support/certificate.ts";
+import { runCli, startConsole } from "./support/console.ts";
 import { rawRequest } from "./support/raw-http.ts";
 
 const up = (path) => `playtwin/v1/up/${path}/event`;
@@ -166,12 +166,8 @@ test("listening on the network turns on logins for local clients too", async () 
 });
 
 test.skipIf(lacks("openssl"))("a certificate gives https, wss and mqtts", async () => {
-  const dir = scratchDir();
-  const [cert, key] = [join(dir, "cert.pem"), join(dir, "key.pem")];
-  const request =
-    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=playtwin -addext subjectAltName=IP:127.0.0.1";
-  execFileSync(programs.openssl(), [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
-  const other = await startConsole({ args: ["--auth", "--tls-cert", cert, "--tls-key", key], token: "secret" });
+  const { cert, args } = selfSigned();
+  const other = await startConsole({ args: ["--auth", ...args], token: "secret" });
   onTestFinished(() => other.close());
 
   expect([other.url, other.wsUrl, other.mqttUrl].map((url) => url.split(":")[0])).toEqual(["https", "wss", "mqtts"]);

@@ -5,9 +5,13 @@ import mqtt, { type MqttClient } from "mqtt";
 import { type ConnectOptions, connect } from "playtwin/sdk";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { startBot } from "../game-client/slingshot/bot.ts";
+import { botOptions } from "../game-client/engine/link.ts";
+import { Slingshot } from "../game-client/slingshot/game.ts";
+import { loadPhysics } from "../game-client/slingshot/rules/world.ts";
+import { lacks } from "../scripts/programs.ts";
 import { getTwin } from "../shared/api/devices.ts";
 import { downTopic } from "../shared/protocol/topics.ts";
+import { selfSigned } from "./support/certificate.ts";
 import { freePort, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { startProxy } from "./support/proxy.ts";
 import { recorded } from "./support/recorded.ts";
@@ -62,14 +66,18 @@ const sendDown = (device: string, kind: string, payload: object, retain = false)
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
 /** Runs a game in a process of its own. `twin` is connected already. */
-function runGame(options: object, code: string): Promise<{ stdout: string; stderr: string; failed: boolean }> {
+function runGame(options: object, code: string, variables: Record<string, string> = {}) {
   const script = `import { connect } from "playtwin/sdk";
     const twin = connect(${JSON.stringify({ game, ...options })});
     process.stdout.write(twin.session);
     ${code}`;
-  return new Promise((resolve) =>
-    execFile(process.execPath, ["--input-type=module", "-e", script], { timeout: 30_000 }, (error, stdout, stderr) =>
-      resolve({ stdout, stderr, failed: Boolean(error) }),
+  const env = { ...process.env, ...variables };
+  return new Promise<{ stdout: string; stderr: string; failed: boolean }>((resolve) =>
+    execFile(
+      process.execPath,
+      ["--input-type=module", "-e", script],
+      { timeout: 30_000, env },
+      (error, stdout, stderr) => resolve({ stdout, stderr, failed: Boolean(error) }),
     ),
   );
 }
@@ -195,6 +203,23 @@ describe("the link", () => {
     await expect.poll(() => problems).toEqual([expect.stringMatching(/refused device "other".*token/)]);
   });
 
+  test.skipIf(lacks("openssl"))("wss and mqtts work with a trusted certificate, and another is named", async () => {
+    const { cert, args } = selfSigned();
+    const secure = await startConsole({ args });
+    onTestFinished(() => secure.close());
+    const play = `twin.event("shot"); await twin.flush(); console.error(twin.connection.state); await twin.close();`;
+    await Promise.all(
+      Object.entries({ wss: secure.wsUrl, mqtts: secure.mqttUrl }).map(async ([device, url]) => {
+        expect(url.split(":")[0]).toBe(device);
+        const { twin, problems } = start(`doubts-${device}`, { url });
+        await expect.poll(() => problems).toEqual([expect.stringMatching(/self.signed.*NODE_EXTRA_CA_CERTS/)]);
+        expect(twin.connection.state).toBe("offline");
+        const trusting = await runGame({ url, device, storage: false }, play, { NODE_EXTRA_CA_CERTS: cert });
+        expect(trusting).toMatchObject({ failed: false, stderr: "online\n" });
+      }),
+    );
+  });
+
   test("of two runs with one device id the newer has it, and the older waits and then sends all it recorded", async () => {
     const storage = scratchDir();
     const older = start("twice", { storage });
@@ -207,6 +232,23 @@ describe("the link", () => {
     await older.twin.flush();
     expect(older.problems).toEqual([expect.stringContaining("give each its own device id")]);
     expect((await older.stored()).events).toEqual([{ name: "meanwhile" }]);
+  });
+
+  test("a run that closes in standby delivers what it recorded, and leaves the newer one alone", async () => {
+    const storage = scratchDir();
+    const older = start("courier", { storage });
+    await older.reaches("online");
+    const newer = start("courier", { storage });
+    newer.twin.board({ cols: 1, cells: [4] });
+    await Promise.all([older.reaches("standby"), newer.twin.flush()]);
+    older.twin.board({ cols: 1, cells: [2] });
+    await older.twin.close();
+    expect(older.twin.connection).toEqual({ state: "closed" });
+    expect((await older.stored()).messages.filter(({ topic }) => topic.endsWith("board"))).toMatchObject([
+      { retain: false },
+    ]);
+    expect(await twinOf("courier")).toMatchObject({ online: true, session: newer.twin.session, board: { cells: [4] } });
+    expect((await newer.stored()).timeline.range("status")).toHaveLength(1);
   });
 
   test("two machines that take one device id from each other say so", async () => {
@@ -274,7 +316,14 @@ describe("the outbox", () => {
   test("ten minutes of the slingshot offline lose nothing", async () => {
     const link = await proxy({ outage: "refuse" });
     let clockMs = 0;
-    const { twin, loop } = await startBot({ url: link.url, device: "offline", now: () => clockMs, reconnectMs: 50 });
+    await loadPhysics();
+    const options = { ...botOptions, url: link.url, device: "offline", now: () => clockMs, reconnectMs: 50 };
+    // It shoots without a search, which would simulate sixteen shots for each one that it sends.
+    const { twin, loop, computer } = new Slingshot(options, ({ turn }) => () => ({
+      x: 9000,
+      y: turn % 2 ? 9e3 : -9e3,
+    }));
+    computer.autoplay = true;
     await expect.poll(() => twin.connection.state).toBe("offline");
     for (; clockMs <= 600_000; clockMs += 20) loop.tick(clockMs);
     link.set({});

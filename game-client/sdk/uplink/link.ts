@@ -13,7 +13,7 @@ const SHORT_CONNECTION_MS = 10_000;
 
 export interface LinkSetup extends Pick<WireSetup, "settings" | "connect" | "now" | "onMessage"> {
   claim(force: boolean): Promise<boolean>;
-  /** `wire` is there while the state is online. */
+  /** `wire` is there while messages can be sent. */
   onChange(connection: Connection, wire?: Wire): void;
   onProblem(message: string): void;
 }
@@ -35,7 +35,7 @@ export class Link {
     void this.#attempt(true);
   }
 
-  /** Ends the backing off, and tells when every address has failed twice more. */
+  /** For closing. Ends the backing off and any standby, and tells when every address has failed twice more. */
   hurry(onUnreachable: () => void): void {
     this.#onUnreachable = onUnreachable;
     this.#failures = 0;
@@ -57,7 +57,7 @@ export class Link {
     const { settings, claim, onChange, onProblem } = this.#setup;
     const claimed = await claim(isNewRun);
     if (this.#onClosed) return;
-    if (!claimed) {
+    if (!claimed && !this.#onUnreachable) {
       const reason = `A newer tab or process runs as device "${settings.device}"; give each its own device id.`;
       onProblem(`${reason} This one records, and sends when that one has ended.`);
       onChange({ state: "standby", reason });
@@ -69,11 +69,12 @@ export class Link {
       this.#wire = new Wire({
         ...this.#setup,
         url,
+        courier: !claimed,
         timeoutMs: Math.min(MAX_TIMEOUT_MS, FIRST_TIMEOUT_MS * (1 + this.#rounds)),
         onOnline: () => {
           this.#failures = 0;
           this.#onlineAt = performance.now();
-          onChange({ state: "online", url }, this.#wire);
+          onChange(claimed ? { state: "online", url } : { state: "standby", url }, this.#wire);
         },
         onEnd: (reason, refused) => this.#ended(url, reason, refused),
       });
@@ -104,6 +105,10 @@ export class Link {
       this.#shortConnections = performance.now() - onlineAt < SHORT_CONNECTION_MS ? this.#shortConnections + 1 : 0;
     }
     if (refused) onProblem(`The broker refused device "${settings.device}" (${reason}); check its token.`);
+    // Unlike an outage, this does not pass. A browser hides the cause from scripts, and prints it itself.
+    if (/certificate/i.test(reason)) {
+      onProblem(`The broker's certificate is not trusted (${reason}); name a private one in NODE_EXTRA_CA_CERTS.`);
+    }
     if (this.#shortConnections === SUSPICIOUS_DROPS) {
       onProblem(`The connection keeps closing. If another machine is also "${settings.device}", give each its own id.`);
     }

@@ -9,7 +9,7 @@ const quantum = (fallback: number) => z.number().min(1e-9).default(fallback);
 const periodMs = (fallback: number) => z.number().min(10).max(3_600_000).default(fallback);
 
 const settingsSchema = statusSchema.pick({ build: true, platform: true, tags: true }).extend({
-  url: z.preprocess((url) => (typeof url === "string" ? [url] : url), z.array(z.string()).min(1)),
+  url: z.preprocess((url) => (Array.isArray(url) ? url : [url]), z.array(z.string()).min(1)),
   game: idSchema,
   device: idSchema,
   session: idSchema,

@@ -179,7 +179,7 @@ export class Uplink {
     await new Promise<void>((resolve) => {
       this.#onProgress = () => {
         clearTimeout(timer);
-        timer = setTimeout(resolve, this.#connection.state === "standby" ? 0 : timeoutMs);
+        timer = setTimeout(resolve, timeoutMs);
       };
       this.#onProgress();
       // With storage nothing is lost by giving up early, so a game without a console does not wait.

@@ -16,6 +16,8 @@ export interface WireSetup {
   settings: Settings;
   url: string;
   timeoutMs: number;
+  /** Another run is the device now. This one only delivers what it recorded: no presence, and nothing retained. */
+  courier: boolean;
   connect(url: string, options: IClientOptions): MqttClient;
   now(): number;
   onOnline(): void;
@@ -33,25 +35,25 @@ export class Wire {
   #ended = false;
 
   constructor(setup: WireSetup) {
-    const { settings, url, timeoutMs } = setup;
+    const { settings, url, timeoutMs, courier } = setup;
     const { game, device, session, token } = settings;
     const will = JSON.stringify({ online: false, session, conn: this.#conn });
     this.#setup = setup;
     this.#client = setup.connect(url, {
       // The same for every run, so that a new connection ends a half-open old one.
-      clientId: `playtwin:${game}:${device}`,
+      clientId: `playtwin:${game}:${device}${courier ? `:${this.#conn}` : ""}`,
       ...(token ? { username: device, password: token } : {}),
       clean: true,
       keepalive: KEEPALIVE_S,
       reconnectPeriod: 0,
-      will: { topic: upTopic(settings, "status"), payload: will, ...delivery.status },
+      will: courier ? undefined : { topic: upTopic(settings, "status"), payload: will, ...delivery.status },
     });
     this.#timer = setTimeout(() => this.end(`no answer within ${timeoutMs / 1000} s`), timeoutMs);
     this.#client.on("error", (error) =>
       this.end(messageOf(error), "code" in error && REFUSED_CODES.includes(error.code)),
     );
     this.#client.on("close", () => this.end("the connection closed"));
-    this.#client.on("connect", () => this.#subscribe());
+    this.#client.on("connect", () => (courier ? this.#ready() : this.#subscribe()));
     this.#client.on("message", (topic, payload, { retain }) => {
       if (!this.#ended)
         setup.onMessage(topic === downTopic(settings, "config") ? "config" : "command", payload, retain);
@@ -59,7 +61,7 @@ export class Wire {
   }
 
   publish(kind: UpKind, payload: Uint8Array | string, mayRetain: boolean, onAcknowledged?: () => void): void {
-    const options = { qos: this.#qosOf(kind), retain: mayRetain && delivery[kind].retain };
+    const options = { qos: this.#qosOf(kind), retain: mayRetain && !this.#setup.courier && delivery[kind].retain };
     // MQTT.js takes any Uint8Array, though its types say Buffer.
     this.#client.publish(upTopic(this.#setup.settings, kind), payload as string, options, (error) => {
       if (!error && !this.#ended) onAcknowledged?.();
@@ -70,7 +72,8 @@ export class Wire {
   leave(timeoutMs: number): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.end("closed"), timeoutMs);
-    this.publish("status", this.#status(false), true, () => this.#client.end());
+    if (this.#setup.courier) this.#client.end();
+    else this.publish("status", this.#status(false), true, () => this.#client.end());
   }
 
   end(reason: string, refused = false): void {
@@ -89,10 +92,14 @@ export class Wire {
     this.#client.subscribe(topics, (error) => {
       if (this.#ended) return;
       if (error) return this.end("its own down topics may not be subscribed to", this.#client.connected);
-      clearTimeout(this.#timer);
-      this.#beat();
-      this.#setup.onOnline();
+      this.#ready();
     });
+  }
+
+  #ready(): void {
+    clearTimeout(this.#timer);
+    if (!this.#setup.courier) this.#beat();
+    this.#setup.onOnline();
   }
 
   #beat(): void {
