@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { get } from "node:http";
 import { connect as connectTls } from "node:tls";
 import { gzipSync } from "node:zlib";
 import { generate } from "mqtt-packet";
@@ -181,6 +182,16 @@ describe.each(transports)("over %s", (_name, address) => {
     expect(await nameless.got("connack")).toMatchObject([{ returnCode: 2 }]);
     expect(await problemsOf(server, "127.0.0.1")).toMatch(/without a client id.*did not begin with an MQTT CONNECT/s);
   });
+});
+
+test("a packet past the limit is refused before the rest of its WebSocket frame has come", async () => {
+  const headers = { connection: "upgrade", upgrade: "websocket", "sec-websocket-version": "13" };
+  const key = { "sec-websocket-key": Buffer.alloc(16).toString("base64") };
+  const [, socket] = await once(get(`${server.url}/mqtt`, { headers: { ...headers, ...key } }), "upgrade");
+  // The start of a frame of 1 MB with a mask of zeros, and in it the header of a CONNECT of nearly that size.
+  socket.write(Buffer.from([0x82, 0xff, 0, 0, 0, 0, 0, 0x10, 0, 0, 0, 0, 0, 0, 0x10, 0xf0, 0xff, 0x3f]));
+  await expect.poll(() => problemsOf(server, "127.0.0.1")).toMatch(/CONNECT packet is too large/);
+  socket.destroy();
 });
 
 test("WebSocket, HTTP or TLS to the TCP port is told where to go", async () => {

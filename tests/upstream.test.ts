@@ -41,6 +41,22 @@ function documented(file: string): string {
 }
 
 describe.skipIf(lacks("mosquitto"))("with Mosquitto upstream", () => {
+  test("a message past the packet limit is skipped, listed and acknowledged, and the link goes on", async () => {
+    const { url } = await closing(startMosquitto());
+    const server = await follow(url, { args: ["--max-packet-bytes", "64KB"] });
+    const [topic, device] = [upTopic(key, "board"), await mqttClient(url)];
+    for (const qos of [1, 2] as const) {
+      await device.publishAsync(topic, Buffer.alloc(500_000), { qos });
+      await device.publishAsync(topic, board(qos), { qos });
+    }
+    await drain(server, url);
+    expect(await problemsOf(server, topic)).toMatch(/^2 x .*65536 bytes.*skipped.*--max-packet-bytes/);
+    await server.restart();
+    await drain(server, url);
+    expect(await problemsOf(server, topic)).toBe("");
+    expect(payloads(await recorded(server, topic))).toEqual([board(1), board(2)]);
+  });
+
   test("devices on both of its listeners are mirrored, and config reaches them once, with no echo", async () => {
     const { url, wsUrl } = await closing(startMosquitto());
     const server = await follow(url);

@@ -9,8 +9,8 @@ export const refusals = {
     `It sent a packet of more than ${maxPacketBytes} bytes, and was closed. Send less at a time, or raise --max-packet-bytes.`,
   messageSize: ({ maxPacketBytes }: Limits) =>
     `The message has more than ${maxPacketBytes} bytes. Send less at a time, or raise --max-packet-bytes.`,
-  webSocket: (error: Error & { code?: string }, limits: Limits): string =>
-    error.code === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH" ? refusals.packetSize(limits) : refusals.protocol(error),
+  upstreamSize: ({ maxPacketBytes }: Limits) =>
+    `The upstream broker sent a message of more than ${maxPacketBytes} bytes, which was skipped and not recorded. Send less at a time, or raise --max-packet-bytes.`,
   protocol: (error: Error) => `It broke the protocol (${error.message}), and was closed. Correct the client.`,
   notReading: ({ maxUnsentBytes }: Limits) =>
     `It fell more than ${maxUnsentBytes} bytes behind in reading, and was closed. Subscribe to less, read faster, or raise --max-unsent-bytes.`,

@@ -11,12 +11,11 @@ import { Router } from "./router.ts";
 import type { Will } from "./state/persistence.ts";
 import { Congestion } from "./wire/congestion.ts";
 import { Connection } from "./wire/connection.ts";
+import { withCutFrames } from "./wire/frame-cutter.ts";
 import { socketTransport, type Transport, webSocketTransport } from "./wire/transport.ts";
 
 /** Connections past the limit that may be waiting to be told so. More are dropped unanswered. */
 const MAX_STRANGERS = 1000;
-/** A WebSocket frame may hold other packets beside one of the largest size. */
-const FRAME_SLACK_BYTES = 1024 * 1024;
 /** MQTT 3.1 allows 23 characters, which clients of 3.1.1 exceed as a rule. */
 const MAX_CLIENT_ID_CHARS = 65_535;
 const CLOSE_WAIT_MS = 2000;
@@ -52,17 +51,17 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
     engine.handle(connection as unknown as Duplex);
   }
 
-  const webSockets = new WebSocketServer({
-    noServer: true,
-    clientTracking: false,
-    maxPayload: limits.maxPacketBytes + FRAME_SLACK_BYTES,
-  });
+  const webSockets = new WebSocketServer({ noServer: true, clientTracking: false });
 
   return {
     accept: (socket) => connect(socketTransport(socket), { address: socket.remoteAddress ?? "" }),
     upgrade(request, socket, head) {
+      // `ws` does this only for a socket that it is given bare.
+      request.socket.setNoDelay(true).setTimeout(0);
       const peer = { address: request.socket.remoteAddress ?? "", cookie: request.headers.cookie };
-      webSockets.handleUpgrade(request, socket, head, (webSocket) => connect(webSocketTransport(webSocket), peer));
+      webSockets.handleUpgrade(request, withCutFrames(socket, head), Buffer.alloc(0), (webSocket) =>
+        connect(webSocketTransport(webSocket), peer),
+      );
     },
     async publish({ topic, qos, retain, payload }, by = "console") {
       const message = { topic, qos, retain, payload };

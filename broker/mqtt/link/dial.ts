@@ -5,6 +5,7 @@ import { type IClientOptions, MqttClient } from "mqtt";
 import { Output } from "../wire/output.ts";
 import { socketTransport } from "../wire/transport.ts";
 import type { Address } from "./settings.ts";
+import { SizeFilter } from "./size-filter.ts";
 
 const KEEP_ALIVE_SECONDS = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -21,7 +22,8 @@ export interface Line {
   hangUp(): void;
 }
 
-export function dial({ host, port, tls, ca, username, password }: Address, options: IClientOptions): Line {
+export function dial(address: Address, maxPacketBytes: number, options: IClientOptions): Line {
+  const { host, port, tls, ca, username, password } = address;
   const servername = isIP(host) ? undefined : host;
   const socket = tls ? connectTls({ host, port, ca, servername }) : connectTcp({ host, port });
   const transport = socketTransport(socket);
@@ -42,7 +44,15 @@ export function dial({ host, port, tls, ca, username, password }: Address, optio
     },
   });
   const close = (): void => void stream.destroy();
-  transport.listen({ data: (bytes) => stream.push(bytes) || transport.pause(), end: close, close });
+  const sizes = new SizeFilter(maxPacketBytes);
+  const data = (bytes: Buffer): void => {
+    try {
+      for (const packets of sizes.pass(bytes)) if (!stream.push(packets)) transport.pause();
+    } catch (error) {
+      socket.destroy(error as Error);
+    }
+  };
+  transport.listen({ data, end: close, close });
 
   const client = new MqttClient(() => stream, {
     username,

@@ -1,5 +1,5 @@
 import { type IPublishPacket, type Packet, Store as PacketStore } from "mqtt";
-import type { Store } from "../../store/store.ts";
+import type { BrokerParts } from "../broker.ts";
 import { Congestion } from "../wire/congestion.ts";
 import { dial, type Line } from "./dial.ts";
 import type { Intake } from "./intake.ts";
@@ -9,7 +9,8 @@ import type { Address } from "./settings.ts";
  * Dials the line on which the console subscribes, in a persistent session. Messages are taken without waiting for
  * the disk, and their acknowledgements are held until the commit; MQTT.js alone would wait once for each.
  */
-export function dialFollower(address: Address, clientId: string, intake: Intake, store: Store): Line {
+export function dialFollower(address: Address, clientId: string, intake: Intake, parts: BrokerParts): Line {
+  const { store, limits } = parts;
   const congestion = new Congestion(store);
   let cancelWait: (() => void) | undefined;
   const hold = (): void => line.output.holdUntil(store.committed());
@@ -48,7 +49,7 @@ export function dialFollower(address: Address, clientId: string, intake: Intake,
   };
   incomingStore.del = () => incomingStore;
 
-  const line = dial(address, { clientId, clean: false, incomingStore });
+  const line = dial(address, limits.maxPacketBytes, { clientId, clean: false, incomingStore });
   line.client.handleMessage = (packet, done) => (packet.cmd === "publish" ? receive(packet, done) : done());
   line.client.on("packetreceive", (packet) => {
     if (packet.cmd === "connack" && !packet.returnCode) intake.begin(address.url, packet.sessionPresent);

@@ -2,8 +2,10 @@ import type { Publish } from "../../../shared/protocol/message.ts";
 import { parseTopic } from "../../../shared/protocol/topics.ts";
 import type { Table } from "../../store/store.ts";
 import type { Broker, BrokerParts } from "../broker.ts";
+import { refusals } from "../refusals.ts";
 import type { Echoes } from "./echoes.ts";
 import { fingerprint } from "./fingerprint.ts";
+import { TOO_LARGE_TOPIC } from "./size-filter.ts";
 
 /** How far back a retained message is looked for, behind unretained ones on its topic. */
 const RECENT_MESSAGES = 200;
@@ -58,6 +60,10 @@ export class Intake {
       if (this.#unreleased.get(messageId) === print) return;
       this.#unreleased.set(messageId, print);
       this.#table.put(`${messageId}`, print);
+    }
+    const { problems, limits } = this.#parts;
+    if (message.topic === TOO_LARGE_TOPIC) {
+      return void problems.report(Buffer.from(message.payload).toString(), refusals.upstreamSize(limits));
     }
     if (!message.retain && isDownTopic(message.topic) && this.#echoes.take(message)) return;
     this.#parts.broker.relay(message, { via: message.retain ? "seed" : "upstream", name: this.#name });

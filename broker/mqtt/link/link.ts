@@ -100,8 +100,8 @@ export class Link {
   /** Rejects, with the cause, when either line ends. */
   async #serve(address: Address): Promise<never> {
     const { clientId } = this.#session;
-    const follower = dialFollower(address, clientId, this.#intake, this.#parts.store);
-    const publisher = dial(address, { clientId: `${clientId}p`, clean: true });
+    const follower = dialFollower(address, clientId, this.#intake, this.#parts);
+    const publisher = dial(address, this.#parts.limits.maxPacketBytes, { clientId: `${clientId}p`, clean: true });
     this.#lines = [follower, publisher];
     const ended = Promise.race([follower.ended, publisher.ended]);
     const setUp = async (): Promise<Qos> => {

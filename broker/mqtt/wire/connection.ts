@@ -58,7 +58,7 @@ export class Connection extends EventEmitter {
     transport.listen({
       data: (bytes) => this.#receive(bytes),
       drain: () => this.output.onRoom(),
-      fault: (error) => this.refuse(refusals.webSocket(error, parts.limits)),
+      fault: (error) => this.refuse(refusals.protocol(error)),
       end,
       close: () => {
         end();

@@ -47,6 +47,14 @@ export class PacketReader {
     this.#looseChunks = 0;
   }
 
+  /** Takes all that is here, whole packets or not. */
+  takeAll(): Buffer {
+    const bytes = Buffer.concat(this.#chunks.splice(0));
+    this.#bytes = this.#looseChunks = 0;
+    this.#neededBytes = 1;
+    return bytes;
+  }
+
   /**
    * Takes whole packets from the front: at most `maxCount`, and no PUBLISH unless `publishes`.
    * Throws `OversizeError` once the first one waiting is larger than `maxBytes`.
