@@ -3,9 +3,10 @@
 // The console delivers a message only once it is on disk, so there each commit is part of the error.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { monitorEventLoopDelay } from "node:perf_hooks";
 import { min, quantile } from "simple-statistics";
 import { lacks } from "../scripts/programs.ts";
-import { startReplay } from "../shared/api/replays.ts";
+import { listReplays, startReplay } from "../shared/api/replays.ts";
 import { runCli, scratchDir, startConsole } from "../tests/support/console.ts";
 import { startMosquitto } from "../tests/support/mosquitto.ts";
 import { until } from "../tests/support/until.ts";
@@ -14,8 +15,10 @@ import { RawClient } from "./broker/raw-client.ts";
 import { reading, writeSample } from "./recordings/sample-file.ts";
 
 const PER_SECOND = 2400;
-const CLI_SECONDS = 60;
-const CONSOLE_SECONDS = process.env.PLAYTWIN_BENCH_LONG ? 60 : 8;
+/** PLAYTWIN_BENCH_SECONDS gives a short form, for tuning. */
+const SHORT_SECONDS = Number(process.env.PLAYTWIN_BENCH_SECONDS);
+const CLI_SECONDS = SHORT_SECONDS || 60;
+const CONSOLE_SECONDS = SHORT_SECONDS || (process.env.PLAYTWIN_BENCH_LONG ? 60 : 8);
 
 const benchmark: Benchmark = async (report) => {
   const dir = scratchDir();
@@ -23,7 +26,7 @@ const benchmark: Benchmark = async (report) => {
   const playtwin = await startConsole();
   const mosquitto = lacks("mosquitto") ? undefined : await startMosquitto();
 
-  async function measure(label: string, url: string, seconds: number, replay: () => Promise<unknown>): Promise<void> {
+  async function measure(label: string, url: string, seconds: number, replay: () => Promise<number>): Promise<void> {
     const messages = seconds * PER_SECOND;
     await writeSample(file, { messages, perSecond: PER_SECOND, topics: 100 });
     const subscriber = await RawClient.connect(url, "subscriber");
@@ -34,7 +37,10 @@ const benchmark: Benchmark = async (report) => {
       const n = delaysMs.push(performance.now() - (delaysMs.length * 1000) / PER_SECOND) - 1;
       if (reading(n).compare(bytes, start, end) !== 0) wrong++;
     };
-    await replay();
+    const stalls = monitorEventLoopDelay({ resolution: 1 });
+    stalls.enable();
+    const senderMs = await replay();
+    stalls.disable();
     await until("the last message", () => delaysMs.length >= messages);
     subscriber.close();
     const driftMs = Math.abs((delaysMs.at(-1) ?? 0) - (delaysMs[0] ?? 0));
@@ -46,6 +52,8 @@ const benchmark: Benchmark = async (report) => {
       unit: "ms",
       atMost: 5,
     });
+    report({ name: "  as the sender measures its own, p99", value: senderMs, unit: "ms" });
+    report({ name: "  the subscriber's 1 ms timer, p99", value: stalls.percentile(99) / 1e6, unit: "ms" });
     report({ name: `${name}: lost, changed or out of order`, value: wrong, unit: "messages", atMost: 0 });
   }
 
@@ -54,11 +62,15 @@ const benchmark: Benchmark = async (report) => {
       await playtwin.cli("import", file);
       await playtwin.api(startReplay, { body: { selection: { topic: "hall/#" }, prefix: "copy" } });
       await new Promise((resolve) => setTimeout(resolve, CONSOLE_SECONDS * 1000));
+      const senderMs = async () => (await playtwin.api(listReplays))[0]?.p99LateMs;
+      await until("the replay's end", async () => (await senderMs()) !== undefined);
+      return Number(await senderMs());
     });
     const url = mosquitto?.url ?? playtwin.mqttUrl;
-    await measure(`The CLI onto ${mosquitto ? "Mosquitto" : "the console"}`, url, CLI_SECONDS, () =>
-      runCli(["replay", file, "--to", url, "--prefix", "copy"]),
-    );
+    await measure(`The CLI onto ${mosquitto ? "Mosquitto" : "the console"}`, url, CLI_SECONDS, async () => {
+      const { stdout } = await runCli(["replay", file, "--to", url, "--prefix", "copy"]);
+      return Number(/99% within ([\d.]+) ms/.exec(stdout)?.[1]);
+    });
   } finally {
     await mosquitto?.close();
     await playtwin.close();

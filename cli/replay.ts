@@ -1,19 +1,17 @@
-import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { Replay } from "../broker/recordings/replay/replay.ts";
-import type { Login } from "../broker/recordings/replay/target.ts";
 import type { ReadHints } from "../shared/api/recordings.ts";
 import type { Message } from "../shared/protocol/message.ts";
-import { withExamples } from "./console-client.ts";
+import { withConsole, withExamples } from "./console-client.ts";
 import { count, showProgress } from "./progress.ts";
 import { type OpenFile, openFile, printFindings, withHints } from "./recording-file.ts";
+import { type LoginFlags, loginOf } from "./replay-login.ts";
 
 /** MQTT's own limit. The broker may have a lower one. */
 const MAX_PAYLOAD_BYTES = 2 ** 28;
 const LONG_WAIT_MS = 5000;
 
-interface Flags extends ReadHints, Login {
-  to: string;
+interface Flags extends ReadHints, LoginFlags {
   topic?: string;
   maxGap?: number;
 }
@@ -38,7 +36,7 @@ function describe({ progress, waitMs }: Replay): string {
   return waitMs > LONG_WAIT_MS ? `${sent}, next in ${count(Math.round(waitMs / 1000))} s (see --max-gap)` : sent;
 }
 
-async function replayFile(path: string, flags: Flags): Promise<void> {
+async function replayFile(path: string, flags: Flags, command: Command): Promise<void> {
   const [{ replayOptionsSchema }, { filterSchema, topicMatcher }, { readRecording }, { FileReading }] =
     await Promise.all([
       import("../shared/api/replays.ts"),
@@ -64,9 +62,7 @@ async function replayFile(path: string, flags: Flags): Promise<void> {
     for await (const batch of readRecording(file.chunks, reading)) yield batch.filter(({ topic }) => matches(topic));
   }
 
-  // MQTT allows no password without a user name.
-  const { password, username = password && "playtwin", ca } = flags;
-  const target = await connectTarget(flags.to, { username, password, ca: ca && readFileSync(ca, "utf8") });
+  const target = await connectTarget(flags.to, await loginOf(flags, command.getOptionValueSource("token") === "cli"));
   const replay = new Replay(source, target, parsed.data);
   const stopListening = listenForControls(replay);
   const stopProgress = showProgress(async () => ({ fraction: file.fraction(), text: describe(replay) }));
@@ -74,9 +70,12 @@ async function replayFile(path: string, flags: Flags): Promise<void> {
   stopProgress();
   stopListening();
 
-  const { state, sent, withheld, maxLateMs, error } = replay.progress;
+  const { state, sent, withheld, maxLateMs, p99LateMs = 0, error } = replay.progress;
   if (error) throw new Error(`${error} ${count(sent)} messages were sent.`);
-  const late = sent > 0 ? `, none more than ${count(Math.ceil(maxLateMs))} ms late` : "";
+  const late =
+    sent > 0
+      ? `, 99% within ${p99LateMs.toFixed(1)} ms of their time and all within ${count(Math.ceil(maxLateMs))} ms`
+      : "";
   console.log(`${state === "done" ? "Replayed" : "Stopped after"} ${count(sent)} messages to ${target.name}${late}.`);
   if (withheld > 0) console.log(`- ${count(withheld)} were withheld: down topics (see --send-down) and $SYS.`);
   await printFindings(reading.findings);
@@ -97,10 +96,10 @@ export function addReplay(program: Command): void {
     .option("--keep-retain", "keep retain flags, which overwrite the broker's retained messages")
     .option("--keep-devices", "keep device ids, in place of fresh replay ids")
     .option("--username <name>", "for the broker")
-    .option("--password <password>", "for the broker; for a console that asks for one, an operator's token")
+    .option("--password <password>", "for the broker")
     .option("--ca <file>", "a PEM certificate to trust");
   withExamples(
-    withHints(command),
+    withConsole(withHints(command)),
     "replay hitch.mcap --to mqtt://127.0.0.1:1883",
     "replay hall.jsonl --to mqtt://127.0.0.1:1883 --speed 4 --prefix test --loop",
   ).action(replayFile);

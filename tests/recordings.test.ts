@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -240,6 +242,48 @@ describe("replay", () => {
     expect((await set("paused")).state).toBe("paused");
     const { state, sent, pass } = await set("stopped");
     expect([state, sent <= pass]).toEqual(["stopped", true]);
+  });
+
+  test("a shared console takes its token as a flag, a password or a variable, which no other broker is sent", async () => {
+    const token = "an-operators-token-of-some-length";
+    const shared = await startConsole({ args: ["--auth"], token });
+    const logins = [];
+    const foreign = createServer((socket) =>
+      socket.once("data", (login) => {
+        logins.push(login.includes(token));
+        socket.end(Buffer.from([0x20, 2, 0, 5]));
+      }),
+    ).listen(0, "127.0.0.1");
+    try {
+      await once(foreign, "listening");
+      const file = join(dir, "one.jsonl");
+      writeFileSync(file, '{"time":1,"topic":"shared","qos":1,"payload":"x"}\n');
+      const replay = (to, ...flags) => ["replay", file, "--to", to, ...flags];
+      const results = await Promise.all([
+        runCli(replay(shared.mqttUrl, "--token", token)),
+        runCli(replay(shared.wsUrl, "--password", token)),
+        shared.cli(...replay(shared.mqttUrl)),
+        shared.cli(...replay(shared.wsUrl)),
+        runCli(replay(shared.mqttUrl)),
+        shared.cli(...replay(`mqtt://127.0.0.1:${foreign.address().port}`)),
+      ]);
+      expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0, 1, 1]);
+      expect(results[4].stderr).toContain("--token");
+      expect(logins).toEqual([false]);
+      expect(parsed(await lines(shared, { topic: "shared" }))).toHaveLength(4);
+    } finally {
+      foreign.close();
+      await shared.close();
+    }
+  });
+
+  test("a clip's file does not wait through the age of what was in force", async () => {
+    const file = join(dir, "late.csv");
+    await playtwin.cli("export", file, "--session", "g/d/s", "--from", "9850");
+    // At this speed, waiting would take over an hour.
+    const flags = ["--to", colleague.mqttUrl, "--prefix", "late", "--send-down", "--speed", "0.002"];
+    expect(await runCli(["replay", file, ...flags])).toMatchObject({ code: 0 });
+    expect(await lines(colleague, { topic: "late/+/+/+/+/+/board" })).toContain("late/");
   });
 
   test("a broker that is not there is named without its password", async () => {

@@ -60,6 +60,12 @@ async function* only(batches: Batches, keep: (message: StoredMessage) => boolean
   for await (const batch of batches) yield batch.filter(keep);
 }
 
+async function* markedInForce(batches: Batches, startTime: number): Batches {
+  for await (const batch of batches) {
+    yield batch.map((message) => (message.time < startTime ? { ...message, inForce: true } : message));
+  }
+}
+
 async function sessionKeyOf(store: Store, name: string): Promise<SessionKey> {
   const [game = "", device, session] = name.split("/");
   if (device && session) return { game, device, session };
@@ -103,7 +109,8 @@ async function selectSession(store: Store, name: string, selection: Selection): 
     batches() {
       const sent = merge(store.messages({ ...down, from: startTime, to: Math.floor(endTime) + 1 }), [around]);
       const all = merge(store.messages({ session, from, to }), sent);
-      return only(all, (message) => message.id <= lastId && matches(message.topic));
+      const wanted = only(all, (message) => message.id <= lastId && matches(message.topic));
+      return markedInForce(wanted, startTime);
     },
   };
 }

@@ -28,6 +28,8 @@ const progressSchema = z.object({
   time: z.number().optional(),
   /** The most that a message was sent after its time. */
   maxLateMs: z.number(),
+  /** Once it has ended: 99% were sent no later than this after their time. */
+  p99LateMs: z.number().optional(),
   error: z.string().optional(),
 });
 export type ReplayProgress = z.output<typeof progressSchema>;

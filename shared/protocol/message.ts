@@ -14,6 +14,8 @@ export interface Message extends Publish {
   time: number;
   session?: string;
   t?: number;
+  /** In an exported session or clip: it is from before the start, and is there because it still held then. */
+  inForce?: true;
 }
 
 /** A message of the recording. Ids rise in the order of storing and are never reused. */

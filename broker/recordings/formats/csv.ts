@@ -7,7 +7,7 @@ import { FileError, type FormatReader, RecordError } from "./reading.ts";
 import { byRow } from "./rows.ts";
 import { dateReader, formatTime } from "./times.ts";
 
-const COLUMNS = ["time", "topic", "qos", "retain", "session", "t", "bytes", "encoding", "payload"] as const;
+const COLUMNS = ["time", "topic", "qos", "retain", "session", "t", "inForce", "bytes", "encoding", "payload"] as const;
 type Column = (typeof COLUMNS)[number];
 
 /** A spreadsheet runs what begins so. An apostrophe makes it text, and is itself guarded so that it can be removed. */
@@ -19,14 +19,14 @@ const quoted = (text: string): string => `"${GUARDED.test(text) ? "'" : ""}${tex
 const unguarded = (text: string): string =>
   text.startsWith("'") && GUARDED.test(text.slice(1)) ? text.slice(1) : text;
 
-function rowOf({ time, topic, qos, retain, payload, session, t }: Message): string {
+function rowOf({ time, topic, qos, retain, payload, session, t, inForce }: Message): string {
   const text = exactText(payload);
   const content =
     text === undefined || UNSAFE_AS_TEXT.test(text)
       ? `base64,${quoted(asBuffer(payload).toString("base64"))}`
       : `text,${quoted(text)}`;
   const stamp = session === undefined ? "," : `${quoted(session)},${t}`;
-  return `${formatTime(time)},${quoted(topic)},${qos},${retain},${stamp},${payload.length},${content}\r\n`;
+  return `${formatTime(time)},${quoted(topic)},${qos},${retain},${stamp},${inForce ?? ""},${payload.length},${content}\r\n`;
 }
 
 /** A recording as CSV. The BOM is what makes Excel read it as UTF-8. */
@@ -55,13 +55,17 @@ function messageOf(cells: string[], at: Record<Column, number>, readDate: (text:
     payload: payloadOf(cell(at.encoding).trim().toLowerCase(), cell(at.payload)),
     session,
     t: t?.data,
+    inForce: cell(at.inForce).trim().toLowerCase() === "true" || undefined,
   };
 }
 
 /** Nothing for a row above the header, such as a title. */
 function headerOf(cells: string[]): { at: Record<Column, number>; width: number } | undefined {
   const names = cells.map((cell) => cell.trim().toLowerCase());
-  const at = Object.fromEntries(COLUMNS.map((column) => [column, names.indexOf(column)])) as Record<Column, number>;
+  const at = Object.fromEntries(COLUMNS.map((column) => [column, names.indexOf(column.toLowerCase())])) as Record<
+    Column,
+    number
+  >;
   if (at.time < 0 || at.topic < 0) return undefined;
   if (at.payload < 0) throw new FileError(`The header lacks "payload". An export has ${COLUMNS.join(", ")}.`);
   return { at, width: names.length };

@@ -7,14 +7,15 @@ import { base64Field, jsonField, utf8Field } from "./fields.ts";
 import { byLine, isBlank } from "./lines.ts";
 import { type FormatReader, RecordError } from "./reading.ts";
 
-export function lineOf({ time, topic, qos, retain, payload, session, t }: Message): string {
+export function lineOf({ time, topic, qos, retain, payload, session, t, inForce }: Message): string {
   const text = exactText(payload);
   const content =
     text === undefined
       ? `"payloadBase64":"${asBuffer(payload).toString("base64")}"`
       : `"payload":${JSON.stringify(text)}`;
   const stamp = session === undefined ? "" : `,"session":"${session}","t":${t}`;
-  return `{"time":${time},"topic":${JSON.stringify(topic)},"qos":${qos},"retain":${retain},${content}${stamp}}\n`;
+  const mark = inForce ? `,"inForce":true` : "";
+  return `{"time":${time},"topic":${JSON.stringify(topic)},"qos":${qos},"retain":${retain},${content}${stamp}${mark}}\n`;
 }
 
 /** A recording as JSON Lines. */
@@ -31,14 +32,27 @@ const lineSchema = z.object({
   payloadBase64: z.string().nullish(),
   session: idSchema.nullish(),
   t: sessionTimeSchema.nullish(),
+  inForce: z.boolean().nullish(),
 });
 
 /** The line is given as Latin-1. */
 export function messageOfLine(line: string): Message {
-  const { time, topic, qos, retain, payload, payloadBase64, session, t } = jsonField(lineSchema, utf8Field(line));
+  const { time, topic, qos, retain, payload, payloadBase64, session, t, inForce } = jsonField(
+    lineSchema,
+    utf8Field(line),
+  );
   if ((payload ?? payloadBase64 ?? null) === null) throw new RecordError("it has neither payload nor payloadBase64");
   const bytes = payloadBase64 ? base64Field(payloadBase64) : Buffer.from(payload ?? "");
-  return { time, topic, qos, retain, payload: bytes, session: session ?? undefined, t: t ?? undefined };
+  return {
+    time,
+    topic,
+    qos,
+    retain,
+    payload: bytes,
+    session: session ?? undefined,
+    t: t ?? undefined,
+    inForce: inForce || undefined,
+  };
 }
 
 export const readLines: FormatReader = (chunks, reading) =>

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { McapIndexedReader, McapWriter, TempBuffer } from "@mcap/core";
@@ -58,6 +59,7 @@ const messages = fc.array(
         fc.uint8Array(),
         text.map((value) => Buffer.from(value)),
       ),
+      inForce: fc.constantFrom(true, undefined),
       stamp: fc.option(fc.record({ session: fc.constantFrom("s", "-1"), t: fc.nat().map((us) => us / 1000) })),
     })
     .map(({ stamp, ...rest }) => ({ ...rest, ...stamp })),
@@ -160,6 +162,28 @@ describe("MCAP", () => {
       properties: { c: { type: "number" }, list: { type: "array", items: item } },
     });
     expect((await readFile(file)).messages).toHaveLength(20_004);
+  });
+
+  test("cut in a compressed chunk, gives up the messages of every block that is there", async () => {
+    const countsAt = async (written, fractions) => {
+      const file = await write("mcap", written);
+      const start = file.indexOf("zstd") + 12;
+      const length = Number(file.readBigUInt64LE(start - 8));
+      const counts = [];
+      for (const fraction of fractions) {
+        const { messages: read, findings } = await readFile(file.subarray(0, start + Math.floor(length * fraction)));
+        expect(plain(read.slice(-50))).toEqual(plain(written.slice(0, read.length).slice(-50)));
+        expect(findings).toMatchObject([{ kind: "cut" }]);
+        counts.push(read.length);
+      }
+      return counts;
+    };
+    // A block is 128 KB, and holds about 3,200 of these.
+    const counts = await countsAt(numbered(14_000), [0, 0.0001, 0.1, 0.4, 0.65, 0.9]);
+    expect(counts.map((count) => Math.round(count / 3200))).toEqual([0, 0, 0, 1, 2, 3]);
+    // Noise is stored raw, and so counts up to the cut.
+    const noise = Array.from({ length: 12 }, () => message("a", randomBytes(50_000)));
+    expect(await countsAt(noise, [0.15, 0.5, 0.999])).toEqual([1, 5, 10]);
   });
 
   test("from another tool gives its channels as topics, and a damaged one is refused with its place", async () => {

@@ -1,24 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { ApiError } from "../../../shared/api/endpoint.ts";
 import { controlReplay, listReplays, type ReplayView, startReplay } from "../../../shared/api/replays.ts";
-import type { Message } from "../../../shared/protocol/message.ts";
 import type { Core, Feature } from "../../feature.ts";
 import { route } from "../../http/route.ts";
-import { fractionAt, type Selected, select } from "../selection.ts";
+import { fractionAt, select } from "../selection.ts";
 import { inTurns } from "../turns.ts";
 import { Replay } from "./replay.ts";
 import { connectTarget, type Target } from "./target.ts";
 
 const MAX_RUNNING = 8;
 const MAX_ENDED = 3;
-
-/** What was in force at a clip's start is sent then, however long before it had arrived. */
-async function* fromStart(selected: Selected): AsyncIterable<Message[]> {
-  const { startTime } = selected;
-  for await (const batch of inTurns(selected.batches())) {
-    yield batch.map((message) => (message.time < startTime ? { ...message, time: startTime } : message));
-  }
-}
 
 /** Replays of the recording that run inside the console. They end with it. */
 export function startReplays({ store, broker, changed }: Core): Feature {
@@ -45,7 +36,7 @@ export function startReplays({ store, broker, changed }: Core): Feature {
       makeRoom();
       const selected = await select(store, selection);
       const target = await targetOf(url, grant.name);
-      const replay = new Replay(() => fromStart(selected), target, options);
+      const replay = new Replay(() => inTurns(selected.batches()), target, options);
       const id = randomUUID();
       const view = (): ReplayView => ({
         ...replay.progress,

@@ -47,6 +47,13 @@ test("keeps the recorded timing at any speed, and shortens a long silence if tol
   expect(plain.replay.progress).toMatchObject({ state: "done", sent: 4 });
 });
 
+test("what was in force at a clip's start is sent at once, however old", async () => {
+  const inForce = (time) => at(time, "a", { inForce: true });
+  const { times } = play([inForce(0), inForce(60_000), at(3_600_000), at(3_600_100)]);
+  await pass(200);
+  expect(times()).toEqual([0, 0, 0, 100]);
+});
+
 test("a pause moves all that follows, and a stop ends it", async () => {
   const { replay, times } = play([at(0), at(100), at(200), at(5000)]);
   await pass(50);

@@ -1,3 +1,4 @@
+import { createHistogram } from "node:perf_hooks";
 import { Readable } from "node:stream";
 import type { ReplayOptions, ReplayProgress } from "../../../shared/api/replays.ts";
 import type { Message, Publish } from "../../../shared/protocol/message.ts";
@@ -23,6 +24,7 @@ export class Replay {
   readonly #target: Target;
   readonly #options: ReplayOptions;
   readonly #inFlight = { messages: 0, bytes: 0, qos2: 0 };
+  readonly #lateUs = createHistogram();
   /** When the next message is due, by `performance.now`. */
   #dueAt = 0;
   #pausedAt = 0;
@@ -62,6 +64,7 @@ export class Replay {
     } catch (error) {
       this.#fail(error);
     }
+    if (this.#lateUs.count > 0) this.progress.p99LateMs = this.#lateUs.percentile(99) / 1000;
     await this.#target.close?.(this.progress.state !== "done");
   }
 
@@ -70,6 +73,7 @@ export class Replay {
     const { progress } = this;
     const rewrite = rewriter(this.#options);
     const restMs = progress.pass++ > 0 ? LOOP_REST_MS : 0;
+    let begun = false;
     let latest: number | undefined;
     // The stream reads the next batch while this one plays.
     for await (const batch of Readable.from(source(), { highWaterMark: 2 }) as AsyncIterable<Message[]>) {
@@ -79,11 +83,17 @@ export class Replay {
           progress.withheld++;
           continue;
         }
-        if (latest === undefined) {
+        if (!begun) {
+          begun = true;
           this.#pausedAt = performance.now();
           this.#dueAt = this.#pausedAt + restMs;
-        } else this.#dueAt += Math.min(Math.max(0, message.time - latest), maxGapMs) / speed;
-        latest = Math.max(latest ?? 0, message.time);
+        }
+        // What was in force at a clip's start is sent then, however long before it had arrived.
+        if (!message.inForce) {
+          latest ??= message.time;
+          this.#dueAt += Math.min(Math.max(0, message.time - latest), maxGapMs) / speed;
+          latest = Math.max(latest, message.time);
+        }
         while (this.running && (progress.state === "paused" || this.waitMs > 0)) {
           await this.#sleep(progress.state === "paused" ? MAX_SLEEP_MS : this.waitMs);
         }
@@ -110,7 +120,9 @@ export class Replay {
       if (publish.qos === 2) this.#inFlight.qos2 += change;
     };
     count(1);
-    this.progress.maxLateMs = Math.max(this.progress.maxLateMs, performance.now() - this.#dueAt);
+    const lateMs = performance.now() - this.#dueAt;
+    this.progress.maxLateMs = Math.max(this.progress.maxLateMs, lateMs);
+    this.#lateUs.record(Math.max(1, Math.round(lateMs * 1000)));
     this.#target.publish(publish).then(
       () => {
         count(-1);

@@ -46,7 +46,9 @@ export async function connectTarget(url: string, login: Login = {}): Promise<Tar
     },
     false,
   ).catch((error: Error & { code?: string }) => {
-    throw new Error(`Cannot connect to ${name} (${error.message || error.code}). Check the address and credentials.`);
+    const remedy =
+      "Check the address and credentials; a shared console takes an operator's token as password (--token).";
+    throw new Error(`Cannot connect to ${name} (${error.message || error.code}). ${remedy}`);
   });
   if (client.stream instanceof Socket) client.stream.setNoDelay(true);
   // Each message that waits for the socket to drain listens to it.

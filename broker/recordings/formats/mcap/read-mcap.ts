@@ -1,18 +1,14 @@
-import { McapRecordBuilder, McapStreamReader, type McapTypes, Opcode } from "@mcap/core";
+import { McapRecordBuilder, McapStreamReader, type McapTypes } from "@mcap/core";
 import type { Message } from "../../../../shared/protocol/message.ts";
 import { isId } from "../../../../shared/protocol/topics.ts";
 import { asBuffer } from "../../bytes.ts";
 import { qosField } from "../fields.ts";
 import { messageOfLine } from "../json-lines.ts";
 import { FileError, type FormatReader, RecordError } from "../reading.ts";
+import { recordsOfCutChunk } from "./cut-chunk.ts";
 import { ROLE, Role, T_IN_PAYLOAD, toMilliseconds } from "./layout.ts";
 import { loadZstd } from "./zstd.ts";
 
-/** An opcode and a length. */
-const RECORD_HEAD_BYTES = 9;
-/** In a chunk's record, the offset of the length of its compression's name, and of its records if that is empty. */
-const COMPRESSION_AT = RECORD_HEAD_BYTES + 28;
-const PLAIN_RECORDS_AT = COMPRESSION_AT + 12;
 const BATCH_MESSAGES = 1000;
 
 function messageOf({ topic, metadata }: McapTypes.Channel, { logTime, publishTime, data }: McapTypes.Message): Message {
@@ -22,6 +18,7 @@ function messageOf({ topic, metadata }: McapTypes.Channel, { logTime, publishTim
   if (role !== Role.raw) return message;
   message.qos = qosField(metadata.get("qos") ?? "");
   message.retain = metadata.get("retain") === "true";
+  if (metadata.get("inForce") === "true") message.inForce = true;
   message.session = metadata.get("session");
   if (message.session === undefined) return message;
   if (!isId(message.session)) throw new RecordError("its session is not a valid id");
@@ -75,12 +72,13 @@ export const readMcap: FormatReader = async function* (chunks, reading) {
     while (tail[0] && tailBytes - tail[0].length >= reader.bytesRemaining()) tailBytes -= tail.shift()?.length ?? 0;
   }
   const rest = Buffer.concat(tail).subarray(tailBytes - reader.bytesRemaining());
-  if (rest[0] === Opcode.CHUNK && rest.length > PLAIN_RECORDS_AT && rest.readUInt32LE(COMPRESSION_AT) === 0) {
-    // The records of a chunk that is not compressed can be read as if they stood outside it.
+  const records = recordsOfCutChunk(rest, decompress);
+  if (records) {
+    // A chunk's records can be read as if they stood outside it.
     const inner = new McapStreamReader({ noMagicPrefix: true });
     const known = new McapRecordBuilder();
     for (const channel of channels.values()) known.writeChannel(channel);
-    inner.append(Buffer.concat([known.buffer, rest.subarray(PLAIN_RECORDS_AT)]));
+    inner.append(Buffer.concat([known.buffer, records]));
     yield* drain(inner);
   }
   reading.position++;

@@ -81,16 +81,23 @@ export async function* writeMcap(
   await writer.start({ profile: "", library: "playtwin" });
   for await (const batch of batches) {
     for (const message of batch) {
-      const { time, topic, qos, retain, payload, session, t } = message;
+      const { time, topic, qos, retain, payload, session, t, inForce } = message;
       const { json, plot } = decoder.decode(message);
       // A viewer can read the payload itself only if it is plain JSON.
       const sample = payload[0] === 0x7b ? json : undefined;
       const tFrom = t !== undefined && json?.t === t ? T_IN_PAYLOAD : undefined;
-      const key = `${qos} ${retain} ${!sample} ${tFrom} ${session ?? ""} ${topic}`;
+      const key = `${qos} ${retain} ${!sample} ${tFrom} ${inForce} ${session ?? ""} ${topic}`;
       // MCAP readers drop a BOM from the start of a channel's topic.
       let id = topic.startsWith("\ufeff") ? undefined : channels.idOf(key);
       if (id === "new") {
-        const metadata = { [ROLE]: Role.raw, qos: `${qos}`, retain: `${retain}`, session, t: tFrom };
+        const metadata = {
+          [ROLE]: Role.raw,
+          qos: `${qos}`,
+          retain: `${retain}`,
+          session,
+          t: tFrom,
+          inForce: inForce && "true",
+        };
         id = await channels.add(key, topic, metadata, sample);
       }
       if (id !== undefined) await add(id, time, payload, t);
