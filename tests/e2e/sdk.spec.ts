@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { expect, type Page, test } from "@playwright/test";
+import { chromium, expect, type Page, test } from "@playwright/test";
 import mqtt from "mqtt";
 import { createServer as createViteServer } from "vite";
 import type * as sdk from "../../game-client/sdk/index.ts";
+import { chromiumOptions } from "../../scripts/programs.ts";
 import { getTwin, listDevices } from "../../shared/api/devices.ts";
 import { downTopic } from "../../shared/protocol/topics.ts";
 import { freePort, scratchDir, startConsole, type TestConsole } from "../support/console.ts";
@@ -20,6 +21,17 @@ let server: TestConsole;
 let site: Server;
 let siteUrl: string;
 
+/** Says when it is hidden, and ends once it has been shown again. */
+const hidingGame = () => `<script>
+  const twin = Playtwin.connect({ url: "${server.wsUrl}", game: "${game}", device: "hiding", heartbeatMs: 100 });
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) return;
+    twin.physics({ bodies: [] });
+    twin.event("hidden");
+    requestAnimationFrame(() => requestAnimationFrame(() => twin.close()));
+  });
+</script>`;
+
 // A game's own site, with no bundler and on another origin than the console.
 test.beforeAll(async () => {
   server = await startConsole();
@@ -30,7 +42,7 @@ test.beforeAll(async () => {
     response.end(
       library
         ? readFileSync(`node_modules/three/build/${library}`)
-        : `<script src="${server.url}/sdk/playtwin.js"></script>`,
+        : `<script src="${server.url}/sdk/playtwin.js"></script>${url === "/hiding" ? hidingGame() : ""}`,
     );
   }).listen(0, "127.0.0.1");
   await once(site, "listening");
@@ -151,27 +163,39 @@ test("the outbox, the config and command ids survive a reload, and a second tab 
   await link.close();
 });
 
-test("a hidden tab keeps sending with its timers stopped, and its hidden time is a pause", async ({ page }) => {
-  const { reaches, stored } = await open(page, "hidden");
-  await reaches("online");
-  // A driven Chromium never hides a tab, so the page is made to look like one at its most throttled.
-  const hiddenT = await page.evaluate(() => {
-    Object.assign(globalThis, { setTimeout: () => 0, requestAnimationFrame: () => 0 });
-    twin.physics({ bodies: [] });
-    Object.defineProperty(document, "hidden", { value: true, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-    twin.event("hidden");
-    return twin.now();
+test("a hidden tab keeps sending, and its hidden time is a pause", async () => {
+  // Playwright keeps its own pages visible and unthrottled, so these tabs are opened past it.
+  const browser = await chromium.launch({
+    ...chromiumOptions(),
+    channel: "chromium",
+    ignoreDefaultArgs: ["--disable-background-timer-throttling", "--disable-renderer-backgrounding"],
   });
-  await expect.poll(async () => (await stored()).timeline.range("status", hiddenT + 300).length).toBeGreaterThan(0);
-  expect(await stored()).toMatchObject({ events: [{ name: "hidden" }], kinds: expect.arrayContaining(["physics"]) });
+  try {
+    const tabs = await browser.newBrowserCDPSession();
+    const { targetId } = await tabs.send("Target.createTarget", { url: `${siteUrl}/hiding` });
+    const device = async () => (await server.api(listDevices)).find(({ device }) => device === "hiding");
+    await expect.poll(device).toMatchObject({ online: true });
+    const session = (await device())?.session ?? "";
+    const stored = () => recorded(server, { game, device: "hiding", session });
 
-  await page.evaluate(() => twin.close());
-  const batches = (await stored()).timeline.range("profile").map(({ value }) => value);
-  const pauses = batches.flatMap((batch) => batch.pauses);
-  expect(pauses).toMatchObject([{ reason: "hidden" }]);
-  expect(pauses[0].ms).toBeGreaterThanOrEqual(300);
-  expect(batches.flatMap(({ t }) => [...t]).filter((t) => t > hiddenT)).toEqual([]);
+    await tabs.send("Target.createTarget", { url: "about:blank" });
+    await expect
+      .poll(stored)
+      .toMatchObject({ events: [{ name: "hidden" }], kinds: expect.arrayContaining(["physics"]) });
+    const [{ t: hiddenT }] = (await stored()).timeline.range("event");
+    await expect.poll(async () => (await stored()).timeline.range("status", hiddenT + 300).length).toBeGreaterThan(0);
+    await tabs.send("Target.activateTarget", { targetId });
+    await expect.poll(device).toMatchObject({ online: false });
+
+    const batches = (await stored()).timeline.range("profile").map(({ value }) => value);
+    const pauses = batches.flatMap((batch) => batch.pauses).filter(({ t }) => t <= hiddenT);
+    expect(pauses).toMatchObject([{ reason: "hidden" }]);
+    expect(pauses[0].t + pauses[0].ms).toBeGreaterThanOrEqual(hiddenT + 300);
+    const [nextFrameT] = batches.flatMap(({ t }) => [...t]).filter((t) => t > pauses[0].t);
+    expect(nextFrameT).toBeGreaterThan(hiddenT + 300);
+  } finally {
+    await browser.close();
+  }
 });
 
 test("a page that forbids workers is told why there is no twin", async ({ page }) => {
