@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { lacks } from "../scripts/programs.ts";
-import { listDevices } from "../shared/api/devices.ts";
+import { getResolved } from "../shared/api/config.ts";
+import { getTwin, listDevices } from "../shared/api/devices.ts";
 import { listSessions } from "../shared/api/sessions.ts";
 import { upTopic } from "../shared/protocol/topics.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
@@ -95,6 +96,31 @@ describe.each(transports)("over %s", (_name, address) => {
     await Promise.allSettled([1, 2].map(() => mqttClient(server[address], { clientId, reconnectPeriod: 20 })));
     await expect.poll(() => problemsOf(server, clientId)).toMatch(/Two clients use this client id.*its own id/);
   });
+});
+
+test("a will counts by its conn, though its connection has begun another session", async () => {
+  const device = unique();
+  const client = await join(server.mqttUrl, device, "a");
+  const next = JSON.stringify({ online: true, conn: "a", session: "next" });
+  await client.publishAsync(statusTopic(device), next, { qos: 1 });
+  client.stream.destroy();
+  await expect.poll(() => deviceOf(device)).toMatchObject({ online: false, session: "next" });
+  expect(await server.api(getTwin, { params: { game, device } })).toMatchObject({ online: false, session: "next" });
+});
+
+test("after a restart, a device without a status has its 30 s, and backlog does not replace its report", async () => {
+  const params = { game, device: unique() };
+  const report = async (session: string, seq: number) => {
+    const payload = JSON.stringify({ session, seq, rev: `${session}-${seq}`, status: "applied", values: {} });
+    await (await mqttClient(server.mqttUrl)).publishAsync(upTopic(params, "reported"), payload, { qos: 1 });
+  };
+  await report("old", 0);
+  await report("new", 1);
+  await server.restart("SIGKILL");
+  expect(await isOnline(params.device)).toBe(true);
+  await report("old", 1);
+  await report("new", 0);
+  expect((await server.api(getResolved, { params })).reported?.rev).toBe("new-1");
 });
 
 test.skipIf(lacks("mosquitto-clients"))("a Mosquitto client that is killed leaves its will", async () => {

@@ -20,16 +20,19 @@ export interface DeviceState extends DeviceKey {
   reported?: Reported;
 }
 
+/** Where the value in force of each kind stands, so that a late or repeated message cannot replace it. */
+type Latest = Partial<Record<StateKind, { session: string; seq?: number }>>;
+
 interface SavedDevice extends Omit<DeviceState, "clock"> {
+  latest?: Latest;
   clock: Omit<DeviceClock, "origins"> & { origins: [string, number][] };
 }
 
 interface Tracked extends DeviceState {
-  /** False until it is heard from in this run of the console, whose start closed every connection. */
+  /** False while its status is from an earlier run of the console, whose start closed every connection. */
   heard: boolean;
   saved?: DeviceClock;
-  /** Where the value in force of each kind stands, so that a late or repeated message cannot replace it. */
-  latest: Partial<Record<StateKind, { session: string; seq?: number }>>;
+  latest: Latest;
 }
 
 interface DeviceEvents {
@@ -58,7 +61,9 @@ export class Devices extends EventEmitter<DeviceEvents> {
     for (const [path, saved] of await table.list()) {
       const clock = { ...saved.clock, origins: new Map(saved.clock.origins) };
       clocks.set(path, clock);
-      devices.#byPath.set(path, { ...saved, clock, heard: upstream, latest: {} });
+      // The first status of this run is news, even as a heartbeat.
+      const latest = { ...saved.latest, status: undefined };
+      devices.#byPath.set(path, { ...saved, clock, heard: upstream || !saved.status, latest });
     }
     return devices;
   }
@@ -104,9 +109,17 @@ export class Devices extends EventEmitter<DeviceEvents> {
   }
 
   #save(tracked: Tracked): void {
-    const { game, device, clock, status, manifest, reported } = tracked;
+    const { game, device, clock, status, manifest, reported, latest } = tracked;
     tracked.saved = { ...clock };
-    const saved = { game, device, status, manifest, reported, clock: { ...clock, origins: [...clock.origins] } };
+    const saved = {
+      game,
+      device,
+      status,
+      manifest,
+      reported,
+      latest,
+      clock: { ...clock, origins: [...clock.origins] },
+    };
     this.#table.put(devicePath(tracked), saved);
   }
 }
@@ -119,13 +132,16 @@ function updateState(device: Tracked, { key: { session }, placed }: Reading): St
   const current = device.clock.session;
   if (latest?.session === session && seq !== undefined && latest.seq !== undefined && seq <= latest.seq)
     return undefined;
-  // An earlier session's backlog or will says nothing about the current one.
-  if (session !== current && (kind === "status" || latest?.session === current)) return undefined;
+  // A will is fixed at the login, so it names an earlier session if its connection has since begun another.
+  const ofThisConnection = kind === "status" && placed.value.conn && placed.value.conn === device.status?.conn;
+  // Otherwise an earlier session's backlog or will says nothing about the current one.
+  if (session !== current && !ofThisConnection && (kind === "status" || latest?.session === current)) return undefined;
 
   if (placed.kind === "status") {
     const before = device.status;
     device.status = applyStatus(before, placed.value);
     if (device.status === before) return undefined;
+    if (session !== current) return kind;
     device.latest.status = { session, seq: seq ?? (latest?.session === session ? latest.seq : undefined) };
     const isHeartbeat = latest?.session === session && JSON.stringify(before) === JSON.stringify(device.status);
     return isHeartbeat ? undefined : kind;
