@@ -15,6 +15,8 @@ import {
 import { until } from "./support/until.ts";
 
 const KILLS = 50;
+/** Nearly all of a kill's time is the next start, so two consoles take half of them each, side by side. */
+const CONSOLES = 2;
 const WINDOW = 10;
 
 /** A persistent client that publishes 0, 1, 2 ... without a pause, and sends again what a kill left unanswered. */
@@ -48,7 +50,7 @@ class Counter {
   }
 }
 
-test(`${KILLS} kills under load lose nothing that was acknowledged`, { timeout: 400_000 }, async () => {
+async function expectNoLossThrough(kills: number): Promise<void> {
   const server = await startConsole({ args: ["--max-queued-messages", "10000000"] });
   onTestFinished(() => server.close());
   // The test reconnects them itself. MQTT.js keeps what is in flight only if it would reconnect at some time.
@@ -69,7 +71,7 @@ test(`${KILLS} kills under load lose nothing that was acknowledged`, { timeout: 
   }
   const clients = [...listeners, ...counters.map(({ client }) => client)];
 
-  for (let kill = 0; kill < KILLS; kill++) {
+  for (let kill = 0; kill < kills; kill++) {
     const goals = counters.map(({ acknowledged }) => acknowledged + 2 * WINDOW + (kill % 7));
     await until("the load to flow", () => counters.every(({ acknowledged }, i) => acknowledged >= (goals[i] ?? 0)));
     await server.restart("SIGKILL");
@@ -95,6 +97,10 @@ test(`${KILLS} kills under load lose nothing that was acknowledged`, { timeout: 
   for (const messages of [await recorded(server, "load/#"), live, queued]) {
     for (const counter of counters) counter.expectAllIn(messages);
   }
+}
+
+test(`${KILLS} kills under load lose nothing that was acknowledged`, { timeout: 400_000 }, async () => {
+  await Promise.all(Array.from({ length: CONSOLES }, () => expectNoLossThrough(KILLS / CONSOLES)));
 });
 
 test.skipIf(lacks("mosquitto-clients"))("what mosquitto_pub had acknowledged is there after a kill", async () => {
