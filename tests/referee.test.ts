@@ -203,6 +203,7 @@ describe("slingshot", () => {
     ["a stronger attack, which no hash covers", named("turn"), ({ data }) => data.run.units[1].attack++],
     ["an impossible impulse", shotBy("player"), ({ data }) => (data.impulse.x = 200_000)],
     ["a shot out of turn", shotBy("player"), ({ data }) => data.unit++],
+    ["a misnumbered shot", named("shot"), ({ data }) => data.turn++],
     ["a tame enemy", shotBy("enemy"), ({ data }) => (data.impulse = { x: 1, y: 0 })],
     [
       "a weakened enemy",

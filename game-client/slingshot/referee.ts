@@ -34,8 +34,8 @@ const eventSchema = z.discriminatedUnion("name", [
   action("tune", {}),
   action("enter", { slot: z.int() }),
   action("upgrade", { choice: z.int() }),
-  action("turn", { hash: z.string() }),
-  z.object({ name: z.literal("shot"), data: z.object({ unit: z.int(), impulse: impulseSchema }) }),
+  action("turn", { turn: z.int(), hash: z.string() }),
+  z.object({ name: z.literal("shot"), data: z.object({ turn: z.int(), unit: z.int(), impulse: impulseSchema }) }),
 ]);
 type GameEvent = z.output<typeof eventSchema>;
 
@@ -73,6 +73,8 @@ export default async function* referee(evidence: Evidence): AsyncIterable<Ruling
 }
 
 function checkAction(run: Run, shot: Impulse | undefined, event: GameEvent, judge: Judge<Config>): Finding {
+  if ("turn" in event.data && event.data.turn !== run.turn)
+    return { fault: "the turn's number is wrong", expected: run.turn, actual: event.data.turn };
   if (event.name === "shot") return checkShot(run, event.data.unit, event.data.impulse, judge);
   const actual = event.data.run;
   if (event.name === "enter") return compare(enter(run, event.data.slot), actual, "this step on the map");
