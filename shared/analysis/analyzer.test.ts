@@ -35,6 +35,23 @@ test("self time is a zone's time less that of its direct children, on its own th
   expect(zones[2]?.frameMs).toMatchObject({ count: 1, median: 7 });
 });
 
+test.each([
+  ["parents first", [0, 1, 2, 3], [0, 0, 5, 5]],
+  ["parents first, with every start left at 0", [0, 1, 2, 3], [0, 0, 0, 0]],
+  ["as they end", [1, 0, 3, 2], [0, 0, 5, 5]],
+  ["by depth", [0, 2, 1, 3], [0, 0, 5, 5]],
+  ["with a child before its parent and after another zone", [0, 1, 3, 2], [0, 0, 5, 5]],
+])("zones listed %s keep their parents", (_, order, starts) => {
+  const calls = [zone("Update", 5), zone("AI", 2, 1), zone("Render", 7), zone("Cull", 3, 1)];
+  const zones = order.flatMap((i) => calls.slice(i, i + 1).map((call) => ({ ...call, start: starts[i] })));
+  expect(totalsOf([{ t: 0, ms: 16, zones }])).toEqual([
+    ["Render", 1, 7, 4],
+    ["Update", 1, 5, 3],
+    ["Cull", 1, 3, 3],
+    ["AI", 1, 2, 2],
+  ]);
+});
+
 test("recursion counts its time once", () => {
   const frames = [{ t: 0, ms: 16, zones: [zone("Search", 9), zone("Score", 7, 1), zone("Search", 5, 2)] }];
   expect(totalsOf(frames)).toEqual([

@@ -73,10 +73,25 @@ function indexOf(indexes: Map<string, number>, name: string): number {
   return indexes.get(name) ?? 0;
 }
 
+type PlacedZone = Record<"thread" | "depth" | "start" | "ms", number>;
+
+/** Whether each thread's zones are listed by start, and each begins inside the parent that the list gives it. */
+function listedInOrder(zones: PlacedZone[]): boolean {
+  const open: PlacedZone[] = [];
+  return zones.every((zone) => {
+    if (open.at(-1)?.thread !== zone.thread) open.length = 0;
+    if (zone.start < (open.at(-1)?.start ?? zone.start)) return false;
+    while ((open.at(-1)?.depth ?? -1) >= zone.depth) open.pop();
+    const parent = open.at(-1);
+    open.push(zone);
+    return parent ? zone.start < parent.start + parent.ms || zone.ms === 0 : zone.depth === 0;
+  });
+}
+
 /** Fills in starts and puts the zones in the batch's order: many profilers list a zone when it ends. */
 function orderZones(zones: PlainZones, threads: Map<string, number>) {
   const nextStart = new Map<number, number[]>();
-  return zones
+  const placed = zones
     .map(({ name, ms, depth = 0, ...zone }) => {
       const thread = indexOf(threads, zone.thread ?? MAIN_THREAD);
       const next = nextStart.get(thread) ?? [];
@@ -86,7 +101,10 @@ function orderZones(zones: PlainZones, threads: Map<string, number>) {
       nextStart.set(thread, next);
       return { name, ms, depth, thread, start };
     })
-    .sort((a, b) => a.thread - b.thread || a.start - b.start || (a.ms === 0 ? 0 : a.depth - b.depth));
+    .sort((a, b) => a.thread - b.thread);
+  // Where starts are equal, as when a sender leaves them all at 0, only the list says whose child a zone is.
+  if (listedInOrder(placed)) return placed;
+  return placed.sort((a, b) => a.thread - b.thread || a.start - b.start || (a.ms === 0 ? 0 : a.depth - b.depth));
 }
 
 /** A frame without `t` has NaN there until `placeFrames` has run. */
