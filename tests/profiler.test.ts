@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { connectAsync, type MqttClient } from "mqtt";
 import { chunk } from "simple-statistics";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { MAX_ANALYSES } from "../broker/profiles/analysis-process.ts";
+import { WAKE_AT_BYTES } from "../broker/profiles/wake-early.ts";
 import {
   exportFrames,
   exportTrace,
@@ -16,6 +17,7 @@ import {
   getProfile,
   listRevisions,
 } from "../shared/api/profiles.ts";
+import type { Range } from "../shared/protocol/message.ts";
 import { scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { childrenOf, sessionSender, statusOf } from "./support/profiled-session.ts";
 import { type Frame, normals, playFrames } from "./support/simulated-frames.ts";
@@ -86,6 +88,19 @@ describe("the profile route", () => {
     expect(await running.api(getProfile, { params, query: { from: 5000 } })).toEqual({ frames: 0, zones: [] });
   });
 
+  test("puts a frame on the edge that its decimal start names, whatever floats make of the sum", async () => {
+    await sender("edges").send("profile", { t: 0, frames: new Array(20).fill({ ms: 16.7 }) });
+    const params = keyOf("edges");
+    const frames = async (query: Range) => (await running.api(getProfile, { params, query })).frames;
+    for (let i = 0, sum = 0; i < 20; i++, sum += 16.7) {
+      const t = (i * 167) / 10;
+      expect(await Promise.all([{ to: t }, { from: t }, { from: sum }].map(frames))).toEqual([i, 20 - i, 20 - i]);
+    }
+    expect(await frames({ to: -5 })).toBe(0);
+    const csv = await running.api(exportFrames, { params, query: { from: 50.1, to: 83.5 } });
+    expect(parse(await csv.text(), { from: 2 }).map(([t]) => t)).toEqual(["50.1", "66.8"]);
+  });
+
   test("gives the same for plain messages that come twice and backwards as for packed ones", async () => {
     const messages = chunk(hitchy, 50).map((frames, seq) => ({ seq, t: frames[0]?.t, frames }));
     await Promise.all(
@@ -127,6 +142,18 @@ describe("the profile route", () => {
       expect(await frames()).toBe(hitchy.length);
     },
   );
+
+  test.runIf(process.platform === "linux")("refuses the analysis past its limit, and answers the others", async () => {
+    const ask = () => running.api(getProfile, { params: keyOf("hitchy"), query: { to: 1 } });
+    await ask();
+    const [analyst = 0] = childrenOf(running.pid);
+    // While it is stopped, no analysis can finish and free its place.
+    process.kill(analyst, "SIGSTOP");
+    const answers = Array.from({ length: MAX_ANALYSES + 1 }, () => ask().catch((error) => error));
+    const refusal = await Promise.race(answers).finally(() => process.kill(analyst, "SIGCONT"));
+    expect(refusal).toMatchObject({ status: 503, message: expect.stringContaining("64 analyses are running") });
+    expect((await Promise.all(answers)).filter((answer) => answer.frames === 1)).toHaveLength(MAX_ANALYSES);
+  });
 
   test("frees the place of each caller that leaves", async () => {
     for (let i = 0; i < MAX_ANALYSES + 6; i++) {
@@ -212,6 +239,21 @@ describe("playtwin trace", () => {
     expect(headings).toEqual(expect.arrayContaining(["counter:=1+1", "zone:a,=1", "zone:Größe"]));
     expect(row).toEqual(["0", "16", "", "", ...names.map(() => "-5"), ...names.map(() => "1")]);
     for (const cell of [...headings, ...text.split(/[;\t\n]/)]) expect(cell).not.toMatch(/^"*[=+\-@]/);
+  });
+
+  test("gives 2,000 counters a column each, and refuses more in a CSV but not in a trace", async () => {
+    const frames = Array.from({ length: 2001 }, (_, i) => ({ ms: 1, counters: { [`c${i}`]: i } }));
+    await Promise.all(
+      chunk(frames, 100).map((part, i) => sender("wide").send("profile", { t: i * 100, frames: part })),
+    );
+    const params = keyOf("wide");
+    const csv = await running.api(exportFrames, { params, query: { from: 999, to: 1001 } });
+    expect(parse(await csv.text())[0]).toHaveLength(4 + 2000);
+    await expect(running.api(exportFrames, { params })).rejects.toMatchObject({
+      status: 422,
+      message: expect.stringContaining("over 2000 counters"),
+    });
+    expect(await trace("wide", "wide.json")).toContain('"c2000"');
   });
 
   test("names a wrong ending, session or folder, and leaves no file", async () => {
@@ -310,4 +352,25 @@ test.runIf(process.platform === "linux")("the analysis process ends when its con
   await running.stop("SIGKILL");
   // In a container, nothing may be there to collect it.
   await expect.poll(() => statusOf(analyst)[0] ?? "Z").toBe("Z");
+});
+
+test.runIf(process.platform === "linux")("the analysis process starts unasked only where many frames are", async () => {
+  const few = await startConsole();
+  onTestFinished(() => few.close());
+  const many = await startConsole();
+  onTestFinished(() => many.close());
+  for (const [{ mqttUrl }, bytes] of [
+    [few, 10],
+    [many, WAKE_AT_BYTES / 8],
+  ] as const) {
+    const device = await connectAsync(mqttUrl);
+    const message = { frames: [{ ms: 16 }], padding: "x".repeat(bytes) };
+    for (let i = 0; i < 8; i++) await sessionSender(device, keyOf("padded")).send("profile", message);
+    await device.endAsync();
+  }
+  const started = () => expect.poll(() => childrenOf(many.pid), { timeout: 20_000 }).toHaveLength(1);
+  await started();
+  await many.restart();
+  await started();
+  expect(childrenOf(few.pid)).toEqual([]);
 });

@@ -21,7 +21,9 @@ export function analyses(reader: ProfileReader, cache: DigestCache) {
   /** The range up to where the session ends now, so that a live one does not grow under its reader. */
   async function settle(key: SessionKey, range: Range): Promise<Span> {
     const { from, to } = spanOf(range);
-    if (from > to) throw new ApiError(400, `The range ends (to=${to}) before it begins (from=${from}). Swap them.`);
+    if (range.from !== undefined && from > to) {
+      throw new ApiError(400, `The range ends (to=${to}) before it begins (from=${from}). Swap them.`);
+    }
     const { durationMs } = await reader.session(key);
     return { from, to: Math.max(from, Math.min(to, durationMs + 1)) };
   }

@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { TraceWriter } from "../../shared/analysis/export/trace-events.ts";
 import { framesIn } from "../../shared/analysis/frames.ts";
-import type { Span } from "../../shared/analysis/span.ts";
+import { type Span, snapped } from "../../shared/analysis/span.ts";
 import { roundToUs } from "../../shared/analysis/summary.ts";
 import { MAX_ZONE_NAMES, type Zone, ZoneTree } from "../../shared/analysis/zone-tree.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
@@ -27,7 +27,7 @@ async function survey(reader: ProfileReader, key: SessionKey, span: Span) {
       for (const name of summary.counters ?? []) counters.add(name);
     }
   }
-  return { pages, counters: [...counters] };
+  return { pages: pages.map(snapped), counters: [...counters] };
 }
 
 export async function* traceText(reader: ProfileReader, key: SessionKey, span: Span): AsyncIterable<string> {

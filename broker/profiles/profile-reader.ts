@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { Analyzer } from "../../shared/analysis/analyzer.ts";
 import { type ConfigSpan, configSpans } from "../../shared/analysis/config-changes.ts";
 import { type Second, toSecond } from "../../shared/analysis/findings/seconds.ts";
-import { extent, type Span, spanOf } from "../../shared/analysis/span.ts";
+import { extent, type Span, snapped, spanOf } from "../../shared/analysis/span.ts";
 import { type FrameSummary, secondOf } from "../../shared/analysis/summary.ts";
 import type { Analysis } from "../../shared/api/profiles.ts";
 import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
@@ -83,9 +83,9 @@ export class ProfileReader {
 
   /** Analyses some spans, and each of their `parts` by itself, in one pass over the frames. */
   async analyse(key: SessionKey, spans: Span[], parts: Span[][] = []): Promise<[Analysis, ...Analysis[]]> {
-    const whole = new Analyzer(spans);
-    const others = parts.map((part) => new Analyzer(part));
-    for await (const { value } of this.entries(key, extent(spans), ["profile"])) {
+    const whole = new Analyzer(spans.map(snapped));
+    const others = parts.map((part) => new Analyzer(part.map(snapped)));
+    for await (const { value } of this.entries(key, snapped(extent(spans)), ["profile"])) {
       whole.add(value);
       for (const analyzer of others) analyzer.add(value);
     }

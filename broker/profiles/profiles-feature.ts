@@ -12,9 +12,7 @@ import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Core, Feature } from "../feature.ts";
 import { route } from "../http/route.ts";
 import { AnalysisProcess } from "./analysis-process.ts";
-
-/** The process starts after the console is up, and before anyone is likely to wait for it. */
-const WAKE_AFTER_MS = 1500;
+import { wakeEarly } from "./wake-early.ts";
 
 const json = { "content-type": "application/json" };
 
@@ -25,7 +23,7 @@ const download = ({ game, device, session }: SessionKey, type: string, ending: s
 
 export async function startProfiles(core: Core): Promise<Feature> {
   const analyst = new AnalysisProcess(core);
-  const waking = setTimeout(() => analyst.wake(), WAKE_AFTER_MS).unref();
+  const cancelWaking = wakeEarly(core, () => analyst.wake());
   return {
     routes: [
       route(getProfile, ({ request, params, query }) =>
@@ -54,7 +52,7 @@ export async function startProfiles(core: Core): Promise<Feature> {
       route(listRevisions, ({ request, params }) => analyst.answer(request, json, (run) => run.revisions(params.game))),
     ],
     close() {
-      clearTimeout(waking);
+      cancelWaking();
       analyst.close();
     },
   };

@@ -9,6 +9,12 @@ export interface Span {
 
 export const spanOf = ({ from = 0, to = Number.MAX_SAFE_INTEGER }: Range = {}): Span => ({ from, to });
 
+/** Sums of frame times are inexact: after three frames of 16.7 ms, the fourth begins at 50.099999999999994. */
+const SUM_ERROR_MS = 1e-6;
+
+/** Moves both edges just ahead of any frame that was meant to begin on them. */
+export const snapped = ({ from, to }: Span): Span => ({ from: from - SUM_ERROR_MS, to: to - SUM_ERROR_MS });
+
 /** Whether any of the spans, which must be in order, holds `t`. */
 export const within = (spans: readonly Span[], t: number): boolean =>
   (spans[firstIndex(spans, (span) => span.to > t)]?.from ?? Infinity) <= t;
