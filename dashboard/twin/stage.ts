@@ -24,6 +24,8 @@ export class Stage {
   constructor(canvas: HTMLCanvasElement, antialias: boolean) {
     this.canvas = canvas;
     this.#renderer = new WebGLRenderer({ canvas, alpha: true, antialias });
+    // Until its first render, Three.js clears to opaque black.
+    this.#renderer.setClearAlpha(0);
     this.#observer.observe(canvas);
     // Three.js uploads everything again by itself, but only when it is asked to draw.
     canvas.addEventListener("webglcontextrestored", this.invalidate);

@@ -1,12 +1,33 @@
 import { Button } from "@mantine/core";
-import { CircleAlert } from "lucide-react";
+import { useDidUpdate } from "@mantine/hooks";
+import { CircleAlert, WifiOff } from "lucide-react";
 import { Component, type ReactNode } from "react";
+import { useConnected } from "../data/link-context.ts";
 import { Empty } from "./empty.tsx";
 
 interface Props {
   /** The children get another try when this changes. */
   resetOn?: string;
   children: ReactNode;
+}
+
+function Fault({ error }: { error: Error }): ReactNode {
+  const connected = useConnected();
+  // A browser remembers a module that it could not fetch, so only a reload gets it.
+  useDidUpdate(() => {
+    if (connected) location.reload();
+  }, [connected]);
+  if (!connected) return <Empty icon={WifiOff} title="This view opens when the console is back" />;
+  const reload = (
+    <Button variant="default" onClick={() => location.reload()}>
+      Reload
+    </Button>
+  );
+  return (
+    <Empty icon={CircleAlert} title="This view could not be shown" action={reload}>
+      {error.message}
+    </Empty>
+  );
 }
 
 /** Keeps a fault in one page or panel, such as code that could not be fetched, from blanking the rest. */
@@ -22,16 +43,6 @@ export class FaultBoundary extends Component<Props, { error?: Error }> {
   }
 
   override render(): ReactNode {
-    if (!this.state.error) return this.props.children;
-    const reload = (
-      <Button variant="default" onClick={() => location.reload()}>
-        Reload
-      </Button>
-    );
-    return (
-      <Empty icon={CircleAlert} title="This view could not be shown" action={reload}>
-        {this.state.error.message}
-      </Empty>
-    );
+    return this.state.error ? <Fault error={this.state.error} /> : this.props.children;
   }
 }

@@ -42,7 +42,7 @@ async function expectAccessibleEverywhere(page) {
 
 test.beforeAll(async () => {
   playtwin = await startConsole();
-  client = await connectAsync(playtwin.mqttUrl);
+  client = await connectAsync(playtwin.mqttUrl, { reconnectPeriod: 0 });
 });
 
 test.afterAll(async () => {
@@ -88,6 +88,70 @@ test("the fleet is filtered, sorted by trouble, selected and forgotten, and show
   await expect(page.getByRole("dialog")).toContainText("No problems");
   await page.keyboard.press("Escape");
   await expectAccessibleEverywhere(page);
+});
+
+test("a config and a command reach the devices selected on the wall, and no other", async ({ page }) => {
+  const manifest = { config: { properties: { gravity: { type: "number" } } }, commands: [{ name: "restart" }] };
+  const heard = [];
+  client.on("message", (topic, payload) => {
+    const { values, name } = JSON.parse(payload);
+    if (name || "gravity" in values) heard.push(`${topic.split("/")[4]} ${name ?? values.gravity}`);
+  });
+  await client.subscribeAsync("playtwin/v1/down/arcade/#");
+  for (const device of ["a", "b", "c"]) {
+    await send(`arcade/${device}/manifest`, manifest);
+    await send(`arcade/${device}/status`, { online: true });
+  }
+  await page.goto(`${playtwin.url}/?game=arcade`);
+  for (const device of ["a", "c"]) await page.getByLabel(`Select arcade/${device}`).check();
+  await button(page, "Configure").click();
+  await page.getByLabel("gravity", { exact: true }).fill("3.7");
+  await button(page, "Send").click();
+  await expect.poll(() => heard.toSorted()).toEqual(["a 3.7", "c 3.7"]);
+  await button(page, "Close").click();
+  await button(page, "Command").click();
+  await page.getByRole("button", { name: /^restart/ }).click();
+  await page.getByRole("button", { name: /^Send/ }).click();
+  await expect.poll(() => heard.toSorted()).toEqual(["a 3.7", "a restart", "c 3.7", "c restart"]);
+});
+
+test("without WebGL the pages say so, and a board is a table", async ({ page }) => {
+  await page.addInitScript(() => {
+    const { getContext } = HTMLCanvasElement.prototype;
+    HTMLCanvasElement.prototype.getContext = function (kind, options) {
+      return kind === "webgl2" ? null : getContext.call(this, kind, options);
+    };
+  });
+  await send("plain/desk/board", { cols: 2, cells: [2, "wall"] });
+  await page.goto(`${playtwin.url}/?game=plain`);
+  await expect(page.getByText("no WebGL 2, so the miniatures are not drawn")).toBeVisible();
+  await page.getByRole("link", { name: "desk" }).click();
+  await expect(page.getByText("no WebGL 2, so the twin is not drawn")).toBeVisible();
+  await expect(page.getByRole("gridcell", { name: "wall" })).toBeInViewport({ ratio: 1 });
+});
+
+test("frame times are summed up only once they are all loaded, beside an empty twin", async ({ page }) => {
+  await send("slow/run/profile", { t: 0, frames: [{ ms: 300 }] }, { t: 4000, frames: [{ ms: 100 }] });
+  await send("slow/run/event", { t: 40_000, name: "quit" });
+  let release;
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route(/[?&]from=0&/, (route) => held.then(() => route.continue()));
+  await page.goto(`${playtwin.url}/sessions/slow/run/s?t=5000`);
+  await expect(page.getByRole("figure", { name: "Frame times" }).locator(".recharts-line")).toBeAttached();
+  await expect(page.getByRole("tabpanel")).toContainText("Frame timeLoading…");
+  release();
+  await expect(page.getByRole("tabpanel")).toContainText("5 fps · worst 300 ms");
+  await page.keyboard.press("End");
+  await expect(page.getByRole("tabpanel")).toContainText("No frames from 0:25 to 0:40");
+
+  const canvas = page.getByRole("region", { name: "Twin" }).locator("canvas").first();
+  const clearAlpha = canvas.evaluate((element) => {
+    const gl = element.getContext("webgl2");
+    return gl.getParameter(gl.COLOR_CLEAR_VALUE)[3];
+  });
+  expect(await clearAlpha).toBe(0);
 });
 
 test("the store's and the upstream link's states are announced, and a viewer changes nothing", async ({ page }) => {
@@ -246,4 +310,19 @@ test("a body is clicked, inspected, charted, followed and stepped, and a gap is 
   await page.getByRole("slider", { name: "Timeline" }).hover({ position: { x: 2, y: 10 } });
   await expect(page.getByRole("region", { name: "Playback" })).toContainText("Trimmed: retention removed");
   await page.unrouteAll({ behavior: "ignoreErrors" });
+});
+
+test("the twin outlasts an outage, and a page that was asked for in it opens afterwards", async ({ page }) => {
+  await send("outage/desk/board", { cols: 1, cells: [8] });
+  await send("outage/desk/profile", { t: 0, frames: [{ ms: 20 }] });
+  await page.goto(`${playtwin.url}/devices/outage/desk`);
+  await expect(page.getByRole("tabpanel")).toContainText("50 fps");
+  await playtwin.stop();
+  await expect(page.getByRole("alert")).toContainText("Not connected");
+  await expect(page.getByRole("gridcell")).toHaveText("8");
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Connect" }).click();
+  await expect(page.getByText("This view opens when the console is back")).toBeVisible();
+  await playtwin.start();
+  await expect(page.getByRole("heading", { name: "Add your game" })).toBeVisible();
 });

@@ -52,7 +52,7 @@ export function OwnGame({ addresses, auth }: { addresses: Addresses; auth: boole
           <Tabs defaultValue="SDK">
             <Tabs.List mb="xs">
               {Object.keys(snippets).map((name) => (
-                <Tabs.Tab key={name} value={name}>
+                <Tabs.Tab key={name} value={name} px={{ base: 8, sm: "md" }}>
                   {name}
                 </Tabs.Tab>
               ))}

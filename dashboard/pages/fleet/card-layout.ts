@@ -21,8 +21,10 @@ export function sizeFor(deviceCount: number, wallWidth: number): CardSize {
 export function cardLayout(size: CardSize, wallWidth: number) {
   const { width: leastWidth, pictureHeight } = cardSizes[size];
   const room = wallWidth - 2 * EDGE_PX + GAP_PX;
-  const columns = Math.max(1, Math.floor(room / (leastWidth + GAP_PX)));
+  const columns = Math.max(size === "large" ? 1 : 2, Math.floor(room / (leastWidth + GAP_PX)));
   const width = Math.floor(room / columns) - GAP_PX;
   const height = HEAD_PX + pictureHeight + FOOT_PX;
-  return { columns, width, height, pictureHeight, leftOf: (column: number) => EDGE_PX + column * (width + GAP_PX) };
+  const terse = size === "small" || width < cardSizes.medium.width;
+  const leftOf = (column: number): number => EDGE_PX + column * (width + GAP_PX);
+  return { columns, width, height, pictureHeight, terse, leftOf };
 }

@@ -27,7 +27,7 @@ interface CanvasProps {
 function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactNode {
   const link = useLink();
   const colors = useColors();
-  const { stage, ref } = useStage(false);
+  const { stage, unavailable, ref } = useStage(false);
   const [mirror] = useState(() => new WallMirror(colors));
 
   useLayoutEffect(() => stage?.show(mirror), [stage, mirror]);
@@ -53,6 +53,13 @@ function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactNode {
   }, [watched]);
   useEffect(() => () => link.watch([]), [link]);
 
+  if (unavailable) {
+    return (
+      <p role="status" className={classes.note}>
+        This browser gives no WebGL 2, so the miniatures are not drawn. Turn on hardware acceleration.
+      </p>
+    );
+  }
   return <canvas ref={ref} className={classes.canvas} style={{ top, height }} />;
 }
 
@@ -66,7 +73,7 @@ interface WallProps {
 export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const { ref: content, width: wallWidth } = useElementSize();
-  const { columns, width, height, pictureHeight, leftOf } = cardLayout(size, wallWidth);
+  const { columns, width, height, pictureHeight, terse, leftOf } = cardLayout(size, wallWidth);
   const rowPx = height + GAP_PX;
   const virtualizer = useVirtualizer({
     count: wallWidth > 0 ? Math.ceil(devices.length / columns) : 0,
@@ -105,9 +112,8 @@ export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNod
           {cards.map(({ device, row, left }) => (
             <DeviceCard
               key={devicePath(device)}
-              {...{ device, left, width, height, onToggle }}
+              {...{ device, left, width, height, terse, onToggle }}
               top={row * rowPx}
-              terse={size === "small"}
               selected={selected.has(devicePath(device))}
             />
           ))}

@@ -2,6 +2,7 @@ import { Group, Stack, Text, Title } from "@mantine/core";
 import { memo, type ReactNode, useDeferredValue } from "react";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
+import { holds, type Span } from "../../../data/span.ts";
 import {
   formatBytes,
   formatCount,
@@ -9,21 +10,28 @@ import {
   formatDuration,
   formatMs,
   formatNumber,
+  formatSessionTime,
   plural,
 } from "../../../ui/format.ts";
 import { Facts } from "../facts.tsx";
 import { CHART_PERIOD_MS, LazyChart, MAX_CHART_POINTS } from "../lazy-chart.tsx";
-import { framePoints } from "./frame-points.ts";
+import { type FramePoints, framePoints } from "./frame-points.ts";
 
 const CHART_MS = 15_000;
 
+function summaryOf({ points, frames, totalMs }: FramePoints, { from, to }: Span): string {
+  if (frames === 0) return `No frames from ${formatSessionTime(from, 0)} to ${formatSessionTime(to, 0)}`;
+  const worstMs = Math.max(...points.map((point) => point.ms));
+  return `${formatNumber((frames * 1000) / totalMs)} fps · worst ${formatMs(worstMs)}`;
+}
+
 /** `version` only makes it render. */
 const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): ReactNode => {
-  const { timeline, seek } = useSessionStore().getState();
+  const { timeline, loaded, ready, endT, seek } = useSessionStore().getState();
   const from = Math.max(0, cursorT - CHART_MS);
   const span = { from, to: from + CHART_MS };
-  const { points, frames, totalMs } = framePoints(timeline, span, MAX_CHART_POINTS);
-  const worstMs = Math.max(...points.map((point) => point.ms));
+  const found = framePoints(timeline, span, MAX_CHART_POINTS);
+  const isWhole = ready && holds(loaded, from) && holds(loaded, Math.min(span.to, endT));
   return (
     <Stack gap={4}>
       <Group justify="space-between" gap={4}>
@@ -31,14 +39,12 @@ const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): Rea
           Frame time
         </Title>
         <Text size="xs" c="dimmed">
-          {frames > 0
-            ? `${formatNumber((frames * 1000) / totalMs)} fps · worst ${formatMs(worstMs)}`
-            : "No frames here"}
+          {isWhole ? summaryOf(found, span) : "Loading…"}
         </Text>
       </Group>
       <LazyChart
         label="Frame times"
-        points={points}
+        points={found.points}
         series={["ms"]}
         span={span}
         unit="ms"
