@@ -117,6 +117,40 @@ test("ordinary topics go next and boards, events and summaries last; what is lef
   );
 });
 
+test("a burst of physics larger than the store costs no event, and its space is given back", async () => {
+  real = await new TestStore().open({ maxStoreBytes: CAP });
+  await real.fill(play(running, 0, 50, { detail: 0, outline: 10 }));
+  const burst = (): Stamped[] =>
+    Array.from({ length: 1000 }, () => telemetry(running, "physics", { bodies: [], noise: noise(10_000) }));
+  // In three commits, so that the later two wait in the journal while the first is trimmed.
+  for (const messages of [burst(), burst(), burst()]) {
+    for (const one of messages) real.add(one);
+    await new Promise(setImmediate);
+  }
+  await real.store.committed();
+  await settled();
+  expect([await countOf(running, "event"), await countOf(running, "board")]).toEqual([50, 50]);
+  expect(real.problems.list()).toEqual([]);
+});
+
+test("the scene in force outlasts an earlier one that came after it, as backlog", async () => {
+  real = await new TestStore().open();
+  for (const times of [[0, 900], [500]]) {
+    await real.fill(times.map((t) => telemetry(running, "scene", { t, shapes: [] })));
+    await real.compact();
+  }
+  await real.fill([telemetry(running, "event", { t: 0, name: "old" })]);
+  await real.compact();
+  await real.store.close();
+  await real.age(8 * DAY_MS);
+  await real.open();
+  await real.fill([telemetry(running, "board", { t: 1000, cols: 1, cells: [2] })]);
+  await real.open({ maxAgeDays: 7 });
+  await expect.poll(() => countOf(running, "event")).toBe(0);
+  const scenes = await all(real.store.window(running, { from: 1000, to: 1000, kinds: ["scene"] }));
+  expect(scenes.map(({ t }) => t)).toEqual([900]);
+});
+
 test("the latest detail is spared when far older events fill the store", async () => {
   real = await new TestStore().open({ maxStoreBytes: CAP });
   await real.fill(play(ended, 0, 600, { detail: 0, outline: 10_000 }), 20);

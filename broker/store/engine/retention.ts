@@ -33,8 +33,8 @@ interface Candidate {
 /** Trims the store by size and by age, which counts from when a message was stored. */
 export class Retention {
   readonly maxAgeMs: number;
+  readonly maxBytes: number;
   readonly #parts: Parts;
-  readonly #maxBytes: number;
   readonly #report: (message: string) => void;
   /** How far each tier has been passed over, which is so for pinned sessions alone. */
   readonly #passed = new Map<number, { id: number; bytes: number }>();
@@ -44,7 +44,7 @@ export class Retention {
 
   constructor(parts: Parts, limits: EngineSetup["limits"], report: (message: string) => void) {
     this.#parts = parts;
-    this.#maxBytes = limits.maxStoreBytes;
+    this.maxBytes = limits.maxStoreBytes;
     this.maxAgeMs = limits.maxAgeDays * DAY_MS || Infinity;
     this.#report = report;
   }
@@ -93,8 +93,10 @@ export class Retention {
     }
   }
 
+  /** Leaves out the journal. A burst of physics waiting there would otherwise cost the boards and events their place. */
   #share(): number {
-    return this.#parts.db.usedBytes / this.#maxBytes;
+    const { db, journal } = this.#parts;
+    return journal.generations.reduce((bytes, one) => bytes - one.bytes, db.usedBytes) / this.maxBytes;
   }
 
   #isExpired({ storedAt }: Candidate): boolean {
@@ -107,7 +109,7 @@ export class Retention {
       const isYoung = candidates
         .slice(i + 1)
         .some((later) => now - one.storedAt < SPARED_SHARE * (now - later.storedAt));
-      return !isYoung || one.tierBytes() >= SPARED_SHARE * this.#maxBytes;
+      return !isYoung || one.tierBytes() >= SPARED_SHARE * this.maxBytes;
     });
   }
 
@@ -152,13 +154,13 @@ export class Retention {
     );
   }
 
-  /** Of the chunks of a state kind whose turn has come, the one with the latest values stays. */
+  /** A chunk of a state kind stays until the turn of a wholly later one. Backlog makes them overlap. */
   #removeUnlessInForce(chunk: ChunkEntry): void {
     const { db } = this.#parts;
     const held =
       chunk.baseT !== null && STATE_KINDS.has(chunk.kind ?? "")
         ? db.all<ChunkEntry>(
-            `${SELECT_ENTRY} WHERE session = ? AND kind = ? AND fromT <= ? AND +tier = ${tiers.inForce}`,
+            `${SELECT_ENTRY} WHERE session = ? AND kind = ? AND toT <= ? AND +tier = ${tiers.inForce}`,
             ...[chunk.session, chunk.kind, chunk.baseT],
           )
         : undefined;

@@ -11,6 +11,8 @@ export const RETRY_MS = 250;
 const GENERATION_MS = 300_000;
 /** The journal reuses this much free space, so it is not worth returning. */
 const SPARE_BYTES = 96 * 1024 * 1024;
+/** The same under a small size cap, which makes the generations small too. */
+const SPARE_SHARE = 1 / 16;
 
 interface Chore {
   start(): Steps;
@@ -40,7 +42,8 @@ export class Upkeep {
     const { journal, db } = this.#parts;
     const ageMs = Date.now() - journal.open.openedAt;
     if (ageMs > Math.min(GENERATION_MS, this.#retention.maxAgeMs / 10)) journal.seal();
-    if (!this.#running && db.freePages * PAGE_BYTES > SPARE_BYTES) void this.chore(function* () {});
+    const spareBytes = Math.min(SPARE_BYTES, SPARE_SHARE * this.#retention.maxBytes);
+    if (!this.#running && db.freePages * PAGE_BYTES > spareBytes) void this.chore(function* () {});
     void this.wake();
   }
 
