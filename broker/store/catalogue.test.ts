@@ -58,6 +58,18 @@ test("a repeated seq is a problem only if its content differs, and by the time t
   expect(cells.sort()).toEqual([0, 1]);
 });
 
+test("a repeat is compared with the first of its own session and kind, among others that share its seq", async () => {
+  const keys = ["one", "two"].map((session) => keyOf("shared", "d", session));
+  const round = (seq: number) =>
+    keys.flatMap((key, i) => [board(key, seq, i), telemetry(key, "event", { seq, t: 0, name: `e${i}` })]);
+  await real.fill([0, 0, 1, 0, 1, 2, 2].flatMap(round), 3);
+  const conflicts = () => real.problems.list().filter(({ source }) => source.includes("/shared/"));
+  expect(conflicts()).toEqual([]);
+  await real.fill(keys.map((key) => board(key, 2, 7)));
+  expect(conflicts()).toHaveLength(2);
+  for (const key of keys) expect(await all(real.store.window(key, {}))).toHaveLength(6);
+});
+
 test("sessions are found, sorted and paged", async () => {
   const runs = [
     { device: "a", build: "1", tags: ["hall"], startedAt: 1000, t: 500, slowMs: 20, errors: 2 },

@@ -6,12 +6,32 @@ import type { Database } from "../sqlite/database.ts";
 /** Repeats come in runs, so the chunks that held the last originals are kept. */
 const CACHED_CHUNKS = 64;
 
+/** Finds records by `seq` in a list that may grow. It is made at the first repeat, as most lists never see one. */
+class SeqIndex {
+  readonly #records: BlockRecord[];
+  readonly #bySeq = new Map<number, BlockRecord[]>();
+  #indexed = 0;
+
+  constructor(records: BlockRecord[]) {
+    this.#records = records;
+  }
+
+  /** The records are in order of id, and those before the repeat have been marked. */
+  originalOf({ id, seq, address }: BlockRecord): BlockRecord | undefined {
+    for (let next = this.#records[this.#indexed]; next && next.id < id; next = this.#records[++this.#indexed]) {
+      if (next.counts && !this.#bySeq.get(next.seq)?.push(next)) this.#bySeq.set(next.seq, [next]);
+    }
+    return this.#bySeq.get(seq)?.find((other) => other.id < id && other.address.topic === address.topic);
+  }
+}
+
 /** Finds the message that first had a `seq`. */
 export class Originals {
   readonly #db: Database;
   readonly #generations: Generation[];
   /** By session and kind. */
   readonly #lastChunks = new Map<string, BlockRecord[]>();
+  #indexes = new WeakMap<BlockRecord[], SeqIndex>();
 
   constructor(db: Database, generations: Generation[]) {
     this.#db = db;
@@ -20,13 +40,11 @@ export class Originals {
 
   /** Undefined if there is none, or no longer. */
   of(session: string, repeat: BlockRecord): BlockRecord | undefined {
-    const { id, seq, kind = "", address } = repeat;
-    const isOriginal = (other: BlockRecord): boolean =>
-      other.seq === seq && other.counts && other.id < id && other.address.topic === address.topic;
+    const { seq, kind = "" } = repeat;
     const stream = `${session}/${kind}`;
     const recent = this.#generations.map((generation) => generation.sessions.get(session));
     for (const records of [this.#lastChunks.get(stream), ...recent]) {
-      const original = records?.findLast(isOriginal);
+      const original = records && this.#indexOf(records).originalOf(repeat);
       if (original) return original;
     }
     const chunks = this.#db.all<{ id: number }>(
@@ -35,16 +53,24 @@ export class Originals {
     );
     for (const chunk of chunks) {
       const records = loadChunk(this.#db, chunk.id);
-      const original = records.find(isOriginal);
+      const original = this.#indexOf(records).originalOf(repeat);
       if (!original) continue;
-      if (this.#lastChunks.size >= CACHED_CHUNKS) this.forget();
+      if (this.#lastChunks.size >= CACHED_CHUNKS) this.#lastChunks.clear();
       this.#lastChunks.set(stream, records);
       return original;
     }
     return undefined;
   }
 
+  /** Call it before records are marked again. */
   forget(): void {
     this.#lastChunks.clear();
+    this.#indexes = new WeakMap();
+  }
+
+  #indexOf(records: BlockRecord[]): SeqIndex {
+    const index = this.#indexes.get(records) ?? new SeqIndex(records);
+    this.#indexes.set(records, index);
+    return index;
   }
 }

@@ -44,7 +44,7 @@ export class Generation {
   readonly streamsByTopic = new Map<string, Stream[]>();
   /** Each session's records, in order of id. */
   readonly sessions = new Map<string, BlockRecord[]>();
-  streams = 0;
+  readonly #streams = new Map<string, Stream>();
   messages = 0;
   bytes = 0;
   lastId = 0;
@@ -54,6 +54,10 @@ export class Generation {
 
   constructor(number: number) {
     this.number = number;
+  }
+
+  get streams(): number {
+    return this.#streams.size;
   }
 
   /** Takes the records of one block, and calls `onSession` for each that belongs to a session. */
@@ -81,13 +85,15 @@ export class Generation {
 
   #streamOf(address: Address): Stream {
     const streams = this.streamsByTopic.get(address.topic);
-    const known = streams?.findLast(
-      (stream) => stream.address.session === address.session && stream.address.imported === address.imported,
-    );
+    const last = streams?.at(-1);
+    if (last && last.address.session === address.session && last.address.imported === address.imported) return last;
+    // A topic may have a new session in each message, so its list is not searched.
+    const key = JSON.stringify(address);
+    const known = this.#streams.get(key);
     if (known) return known;
     const stream = { address, session: sessionOf(address), records: [], payloadBytes: 0, extent: emptyExtent() };
     if (!streams?.push(stream)) this.streamsByTopic.set(address.topic, [stream]);
-    this.streams++;
+    this.#streams.set(key, stream);
     return stream;
   }
 }
