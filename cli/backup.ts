@@ -10,7 +10,9 @@ async function backUp(folder: string, options: ConsoleOptions): Promise<void> {
   const file = join(folder, DATABASE_FILE);
   // The copy gets its name only when it is whole, so a cut one is never taken for a backup.
   const partial = join(folder, `partial-${DATABASE_FILE}`);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: Error) => {
+    throw new Error(`${folder} cannot be made a folder (${error.message}). Choose a new folder.`);
+  });
   if ((await readdir(folder)).some((name) => name.startsWith(DATABASE_FILE))) {
     throw new Error(`${folder} already holds a store. Choose a new folder.`);
   }

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connectAsync, type MqttClient } from "mqtt";
 import { afterEach, expect, test } from "vitest";
@@ -10,7 +10,7 @@ import { listProblems } from "../shared/api/problems.ts";
 import { getSession } from "../shared/api/sessions.ts";
 import { getBackup, getStore } from "../shared/api/store.ts";
 import { upTopic } from "../shared/protocol/topics.ts";
-import { type ConsoleSetup, runCli, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
+import { CLI, type ConsoleSetup, runCli, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { all, runSql, TestStore } from "./support/store.ts";
 
 const key = { game: "g", device: "d", session: "s" };
@@ -111,6 +111,16 @@ test("a data folder that cannot be used gives one clear line", async () => {
   await Promise.all(cases.map(refuse));
 });
 
+test.runIf(existsSync("/usr/bin/setpriv"))("so does one without the permission to write", () => {
+  const dir = folder();
+  chmodSync(dir, 0o500);
+  // Root must first give up its right to write anywhere.
+  const rights = process.getuid?.() === 0 ? ["--bounding-set=-dac_override"] : [];
+  const serve = [process.execPath, CLI, "serve", "--port", "0", "--mqtt-port", "0", "--data", dir];
+  const { status, stderr } = spawnSync("setpriv", [...rights, ...serve], { encoding: "utf8", timeout: 30_000 });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^.* cannot be written \(EACCES.*--data\.\n$/)]);
+});
+
 test("after kills amid compaction, the catalogue counts each acknowledged frame once", async () => {
   const console = await start();
   let acknowledged = 0;
@@ -145,6 +155,7 @@ test("playtwin backup makes a consistent copy under load, and overwrites none", 
     code: 1,
     stderr: expect.stringContaining("already holds"),
   });
+  expect((await console.cli("backup", join(copy, DATABASE_FILE))).stderr).toContain("cannot be made a folder");
   expect(await framesIn(copy)).toBeGreaterThanOrEqual(before);
 
   const first = await console.api(getBackup);
