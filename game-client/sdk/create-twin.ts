@@ -74,7 +74,6 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
   function onNotice(notice: Notice): void {
     if (notice.type === "problem") channel.problem(notice.message);
     else if (notice.type === "lost") lost = notice.lost;
-    else if (notice.type === "spent") steps.reuse(notice.buffers);
     else if (notice.type === "failed") {
       channel.problem(`It cannot start: ${notice.reason}.`);
       onNotice({ type: "connection", connection: { state: "closed", reason: notice.reason } });

@@ -67,8 +67,6 @@ export type Notice =
   | { type: "command"; command: Command }
   | { type: "problem"; message: string }
   | { type: "lost"; lost: Losses }
-  /** The buffers of `steps` orders that have been encoded. */
-  | { type: "spent"; buffers: ArrayBuffer[] }
   | { type: "flushed"; id: number };
 
 /** How the parts on the game's thread reach the rest. */

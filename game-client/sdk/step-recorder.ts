@@ -63,10 +63,6 @@ export class StepRecorder {
     else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
-  reuse(buffers: ArrayBuffer[]): void {
-    this.#tape.reuse(buffers);
-  }
-
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

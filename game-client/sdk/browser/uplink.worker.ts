@@ -7,14 +7,10 @@ import { type FromWorker, sizeOf, storageName, type ToWorker } from "./worker-me
 
 const REPORT_TAKEN_BYTES = 4 * 1024 * 1024;
 
-/** Each message wakes the game's thread, so buffers go back in bundles. */
-const SPENT_BUNDLE = { buffers: 16, bytes: 4 * 1024 * 1024 };
-
 const notify = (message: FromWorker): void => postMessage(message);
 
 let uplink: Uplink | undefined;
 let takenBytes = 0;
-const spent: ArrayBuffer[] = [];
 /** The game's clock is out of reach here, so session time is carried on from the last order's. */
 let lastT = 0;
 let originMs = Infinity;
@@ -35,12 +31,6 @@ function start({ settings, simulated }: Extract<ToWorker, { type: "start" }>): v
   }
 }
 
-function giveBack(buffer: ArrayBuffer): void {
-  if (spent.push(buffer) < SPENT_BUNDLE.buffers && spent.length * buffer.byteLength < SPENT_BUNDLE.bytes) return;
-  const buffers = spent.splice(0);
-  postMessage({ type: "spent", buffers } satisfies FromWorker, { transfer: buffers });
-}
-
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   lastT = data.t;
   originMs = performance.now() - data.t;
@@ -51,5 +41,4 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
     takenBytes = 0;
   }
   uplink?.take(data);
-  if (data.type === "steps") giveBack(data.numbers.buffer);
 });

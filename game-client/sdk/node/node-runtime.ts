@@ -62,10 +62,7 @@ export const nodeRuntime: Runtime = {
       openStorage: () => fileStorage(folderOf(settings), settings.session),
       notify: (notice) => queueMicrotask(() => onNotice(notice)),
     });
-    return (order) => {
-      uplink.take(order);
-      if (order.type === "steps") onNotice({ type: "spent", buffers: [order.numbers.buffer] });
-    };
+    return (order) => uplink.take(order);
   },
 
   watch(watcher) {
