@@ -1,6 +1,9 @@
-// Runs every benchmark in turn, or those whose name begins with an argument: npm run bench -- broker mirror
+// Runs every benchmark in turn, or those named: npm run bench -- broker mirror
+import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
+import { fileURLToPath } from "node:url";
+import useScratchRoot from "../tests/support/scratch-root.ts";
 import type { Benchmark, Figure } from "./benchmark.ts";
 
 const SUFFIX = ".bench.ts";
@@ -16,13 +19,23 @@ function print({ name, value, unit, atLeast, atMost }: Figure): void {
 const all = readdirSync(new URL(".", import.meta.url)).flatMap((file) =>
   file.endsWith(SUFFIX) ? file.slice(0, -SUFFIX.length) : [],
 );
-const wanted = process.argv.slice(2);
-const names = all.filter((name) => wanted.length === 0 || wanted.some((start) => name.startsWith(start)));
-if (names.length === 0) throw new Error(`No such benchmark. Choose from ${all.join(", ")}.`);
+const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+const unknown = names.find((name) => !all.includes(name));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${all.join(", ")}.`);
 
-console.log(`${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
-for (const name of names) {
-  console.log(`\n${name}`);
-  const { default: benchmark }: { default: Benchmark } = await import(`./${name}${SUFFIX}`);
+if (names.length === 1) {
+  process.once("exit", useScratchRoot());
+  console.log(
+    `\n${names[0]} (${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version})`,
+  );
+  const { default: benchmark }: { default: Benchmark } = await import(`./${names[0]}${SUFFIX}`);
   await benchmark(print);
+} else {
+  // Each in a process of its own, so that none inherits another's heap or is stopped by its failure.
+  for (const name of names) {
+    const { status } = spawnSync(process.execPath, [...process.execArgv, fileURLToPath(import.meta.url), name], {
+      stdio: "inherit",
+    });
+    if (status !== 0) process.exitCode = 1;
+  }
 }
