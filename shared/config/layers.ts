@@ -31,10 +31,11 @@ export const layerName = (scope: Scope): string =>
 
 const alphabet = new Intl.Collator("en");
 
+export const alphabetically = (names: readonly string[]): string[] => [...new Set(names)].sort().sort(alphabet.compare);
+
 /** The layers of a device in the order in which they apply: game, tags alphabetically, device. */
 export function scopesOf(device: string, tags: readonly string[]): Scope[] {
-  const ordered = [...new Set(tags)].sort().sort(alphabet.compare);
-  return [{}, ...ordered.map((tag) => ({ tag })), { device }];
+  return [{}, ...alphabetically(tags).map((tag) => ({ tag })), { device }];
 }
 
 export const covers = (scope: Scope, device: string, tags: readonly string[]): boolean =>

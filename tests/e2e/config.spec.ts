@@ -82,6 +82,8 @@ test("an operator edits the manifest's form, sees the reach and each device's an
   await press(page, "Undo");
   await press(page, "Roll back to version 1");
   await expect.poll(() => twins[0]?.config.gravity).toBe(9.8);
+  // An edit that begins before the page has the new version would count as overtaken.
+  await expect(field(page, "gravity")).toHaveValue("9.8");
 
   await field(page, "gravity").fill("5");
   await press(page, "Roll out…");
@@ -89,6 +91,10 @@ test("an operator edits the manifest's form, sees the reach and each device's an
   await tab(page, "Rollouts");
   await expect.poll(() => twins.map((twin) => twin.config.gravity).sort()).toEqual([5, 9.8]);
   await expect(field(page, "gravity")).toBeDisabled();
+  const canary = twins[0]?.config.gravity === 5 ? "a" : "b";
+  await page.goto(`${running.url}/config?game=${game}&device=${canary}&tab=rollouts`);
+  await expect(field(page, "gravity")).toHaveValue("5");
+  await expect(page.getByRole("form")).toContainText("game layer, in rollout");
   await press(page, "Roll back");
   await expect(page.getByRole("list", { name: "Rollouts" })).toContainText("Rolled back at 10%");
 });

@@ -13,7 +13,7 @@ import { configAddress } from "./config-address.ts";
 import { LayerEditor } from "./layer-editor.tsx";
 import { PastLock } from "./past-lock.tsx";
 import { ResolvedTable, StateLine } from "./resolved-table.tsx";
-import { findLayer, useRolloutLock } from "./stored-layers.ts";
+import { findLayer, layersBelow, useRolloutLock } from "./stored-layers.ts";
 
 function ConfigAtCursor(): ReactNode {
   const reported = useSessionEvery(200, ({ timeline, cursorT }) => timeline.latestAt("reported", cursorT)?.value);
@@ -65,12 +65,7 @@ function LiveConfig({ resolved }: { resolved: Resolved }): ReactNode {
             key={scopeName(scope)}
             {...{ game, heading, lock }}
             layer={findLayer(stored, scope)}
-            below={scopes
-              .slice(
-                0,
-                scopes.findIndex((one) => scopeName(one) === scopeName(scope)),
-              )
-              .map((one) => findLayer(stored, one))}
+            below={layersBelow(resolved, scope)}
           />
         )}
       </Answer>

@@ -1,6 +1,6 @@
 import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
 import { type FormEvent, type ReactNode, useMemo, useState } from "react";
-import { changeLayers, getForms, type Layer } from "../../../shared/api/config.ts";
+import { changeLayers, getForms, type Layer, type Resolved } from "../../../shared/api/config.ts";
 import { layerName, scopeOf, sourceOf } from "../../../shared/config/layers.ts";
 import { diffValues, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
@@ -17,7 +17,7 @@ interface LayerEditorProps {
   game: string;
   layer: Layer;
   /** The layers that apply before it. */
-  below: readonly Layer[];
+  below: Resolved["layers"];
   heading: ReactNode;
   /** Why nothing can be sent now. */
   lock?: string;
@@ -60,7 +60,12 @@ export function LayerEditor({ game, layer: stored, below, heading, lock }: Layer
 
   function inherited(path: Path) {
     const source = sourceOf(below, path);
-    return source && { value: valueAt(source.values, path), from: `${layerName(source)}` };
+    return (
+      source && {
+        value: valueAt(source.values, path),
+        from: `${layerName(source)}${source.rollout ? ", in rollout" : ""}`,
+      }
+    );
   }
   function submit(event: FormEvent): void {
     event.preventDefault();

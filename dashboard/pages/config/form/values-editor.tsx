@@ -4,6 +4,7 @@ import { pathsLeftOut } from "../../../../shared/config/layers.ts";
 import { knownValues, propertiesOf, type Schema } from "../../../../shared/config/schema.ts";
 import { formatPath } from "../../../../shared/config/values.ts";
 import type { JsonObject } from "../../../../shared/protocol/fields.ts";
+import classes from "../config.module.css";
 import { JsonField } from "./json-field.tsx";
 import { SchemaForm, type SchemaFormProps } from "./schema-form.tsx";
 
@@ -18,7 +19,7 @@ export function ValuesEditor({ schema, heading, ...form }: ValuesEditorProps): R
   const hasForm = schema !== undefined && propertiesOf(schema).size > 0;
   const hidden = hasForm ? pathsLeftOut(form.values, knownValues(schema, form.values)) : [];
   return (
-    <Stack gap={6}>
+    <Stack gap={6} className={classes.values}>
       <Group justify="space-between" gap="xs" wrap="nowrap">
         {heading ?? <span />}
         {hasForm && (

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { type ConfigStatus, getResolved, type Layer } from "../../../../shared/api/config.ts";
 import { listRollouts } from "../../../../shared/api/rollouts.ts";
-import { covers, layerName, type Scope, scopeName, scopesOf } from "../../../../shared/config/layers.ts";
+import { covers, layerName, type Scope, scopeName } from "../../../../shared/config/layers.ts";
 import type { DeviceKey } from "../../../../shared/protocol/topics.ts";
 import { useApi } from "../../../data/api.ts";
 import { deviceAddress } from "../../../ui/addresses.ts";
@@ -14,7 +14,7 @@ import { configAddress } from "../config-address.ts";
 import { DeviceStates } from "../device-states.tsx";
 import { LayerEditor } from "../layer-editor.tsx";
 import { ResolvedTable, StateLine } from "../resolved-table.tsx";
-import { findLayer, useRolloutLock } from "../stored-layers.ts";
+import { findLayer, layersBelow, useRolloutLock } from "../stored-layers.ts";
 import { AdoptionOffer } from "./adoption-offer.tsx";
 import { HistoryList } from "./history-list.tsx";
 import { LayerNav } from "./layer-nav.tsx";
@@ -57,7 +57,9 @@ export function GameConfig(props: GameConfigProps): ReactNode {
   const tab = TABS.find((name) => name === props.tab) ?? "devices";
   const layer = findLayer(layers, scope);
   const under = devices.filter(({ device, tags }) => covers(scope, device, tags));
-  const scopesBelow = scope.device ? scopesOf(scope.device, under[0]?.tags ?? []).slice(0, -1) : scope.tag ? [{}] : [];
+  const { device = "" } = scope;
+  const resolved = useApi(getResolved, { params: { game, device } }, { enabled: device !== "" }).data;
+  const below = device && resolved ? layersBelow(resolved, scope) : scope.tag ? [findLayer(layers, {})] : [];
   const heading = (
     <Title order={2} className={classes.wrap}>
       The {layerName(scope)}{" "}
@@ -73,11 +75,7 @@ export function GameConfig(props: GameConfigProps): ReactNode {
       </div>
       <div className={classes.column}>
         <AdoptionOffer game={game} />
-        <LayerEditor
-          key={scopeName(scope)}
-          {...{ game, layer, heading, lock }}
-          below={scopesBelow.map((one) => findLayer(layers, one))}
-        />
+        <LayerEditor key={scopeName(scope)} {...{ game, layer, heading, lock, below }} />
       </div>
       <Tabs
         className={classes.column}

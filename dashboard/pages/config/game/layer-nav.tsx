@@ -2,7 +2,7 @@ import { NavLink, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { ConfigStatus, Layer } from "../../../../shared/api/config.ts";
-import { type Scope, scopeName } from "../../../../shared/config/layers.ts";
+import { alphabetically, type Scope, scopeName } from "../../../../shared/config/layers.ts";
 import { isEmpty, leavesOf } from "../../../../shared/config/values.ts";
 import { plural } from "../../../ui/format.ts";
 import { configAddress } from "../config-address.ts";
@@ -26,7 +26,7 @@ export function LayerNav({ game, scope, tab, layers, devices }: LayerNavProps): 
   const inUse = [scope, ...layers.filter(({ values }) => !isEmpty(values))];
   const tags = [...new Set([...inUse.flatMap(({ tag }) => tag ?? []), ...devices.flatMap((device) => device.tags)])];
   const withLayers = [...new Set(inUse.flatMap(({ device }) => device ?? []))];
-  const listed = (names: string[]): string[] => names.slice(0, MAX_LISTED).sort();
+  const listed = (names: string[]): string[] => alphabetically(names.slice(0, MAX_LISTED));
 
   function link(to: Scope): ReactNode {
     const keys = leavesOf(findLayer(layers, to).values).length;

@@ -27,7 +27,7 @@ function Controls({ rollout }: { rollout: Rollout }): ReactNode {
   return (
     <Group gap={6}>
       <Text size="xs" c="dimmed" flex={1}>
-        {manual ? "Waits for you" : `${next ? "Next stage" : "Finishes"} in ${formatDuration(leftMs)}`}
+        {manual ? "Waits for an operator" : `${next ? "Next stage" : "Finishes"} in ${formatDuration(leftMs)}`}
       </Text>
       <Button variant="default" disabled={disabled} onClick={() => abort.mutate({ params: { game } })}>
         Roll back
