@@ -18,11 +18,16 @@ export class GameChannel implements Channel {
   #lastT = 0;
 
   constructor(now?: () => number, onProblem = (message: string) => console.warn(`Playtwin: ${message}`)) {
-    // In a page, looking up the global costs twice as much as reading its clock.
-    const source = now ? { now } : performance;
-    const origin = source.now();
-    this.clock = () => source.now() - origin;
     this.#onProblem = onProblem;
+    // In a page, looking up the global costs twice as much as reading its clock.
+    const source = now ? { now: () => this.#readGameClock(now) } : performance;
+    let origin = source.now();
+    this.clock = () => {
+      const ms = source.now();
+      // A game's own clock may begin to run only after `connect`.
+      if (!Number.isFinite(origin)) origin = ms;
+      return ms - origin;
+    };
   }
 
   now(): number {
@@ -59,6 +64,15 @@ export class GameChannel implements Channel {
         this.lose("unreadable", `${name} could not read what it was given (${messageOf(error)}).`);
       }
     };
+  }
+
+  #readGameClock(now: () => number): number {
+    try {
+      return now();
+    } catch (error) {
+      this.problem(`The clock given as "now" failed (${messageOf(error)}).`);
+      return Number.NaN;
+    }
   }
 
   #sendLosses(): void {
