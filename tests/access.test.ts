@@ -43,7 +43,7 @@ afterAll(() => playtwin.close());
 test("every HTTP route admits exactly the roles that it should", async () => {
   const { paths } = await (await fetch(`${playtwin.url}/api/openapi.json`, { headers: bearer(tokens.viewer) })).json();
   const open = ["get /api/health", "post /api/sign-in", "post /api/sign-out"];
-  const readsWithABody = /\/preview$|^\/api\/topics\//;
+  const readsWithABody = /\/(preview|topics\/(tree|history|message|payload|series|retained))$/;
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => [method, path]),
   );
@@ -55,7 +55,7 @@ test("every HTTP route admits exactly the roles that it should", async () => {
       const { status } = await rawRequest(url, bearer(token), method.toUpperCase());
       verdicts.push(status === 401 || status === 403 ? status : "in");
     }
-    const reads = method === "get" ? !/^\/api\/(tokens|backup)/.test(path) : readsWithABody.test(path);
+    const reads = method === "get" ? !/^\/api\/(tokens|store\/backup)/.test(path) : readsWithABody.test(path);
     const expected = open.includes(`${method} ${path}`)
       ? ["in", "in", "in", "in"]
       : [401, 403, reads ? "in" : 403, "in"];
