@@ -41,6 +41,21 @@ test("the current session is that of the last online status, whatever backlog fo
   expect(send(3, "event", { name: "a" }).session).toBe("new");
 });
 
+test("a late copy of an online status does not bring its session back, but a new one does", () => {
+  send(0, "status", { session: "first", seq: 0, online: true });
+  send(1, "status", { session: "second", seq: 0, online: true });
+  send(2, "status", { session: "first", seq: 0, online: true });
+  expect(current()).toBe("second");
+  send(3, "status", { session: "first", seq: 1, online: true });
+  expect(current()).toBe("first");
+});
+
+test("a status that names no session does not hide the telemetry that names one", () => {
+  send(0, "status", { online: true });
+  send(1, "event", { session: "named", name: "a" });
+  expect(send(2, "status", { online: true }).session).toBe("named");
+});
+
 test("without a status, the current session is the one that appeared last", () => {
   send(0, "event", { session: "first", name: "a" });
   send(1, "event", { session: "second", name: "a" });

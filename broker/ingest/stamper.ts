@@ -35,6 +35,8 @@ export class Stamper {
   /** By `game/device`. */
   readonly clocks = new Map<string, DeviceClock>();
   readonly #options: PayloadOptions;
+  /** The `seq` of each recent session's last online status. */
+  readonly #claimSeqs = new WeakMap<DeviceClock, Map<string, number>>();
 
   constructor(options: PayloadOptions) {
     this.#options = options;
@@ -93,16 +95,29 @@ export class Stamper {
     if (origin === undefined || (givenT !== undefined && time - givenT < origin)) {
       clock.origins.set(session, time - (givenT ?? 0));
     }
-    const saysOnline = payload.kind === "status" && payload.value.online;
-    if (saysOnline || (origin === undefined && (!clock.sendsStatus || named === undefined))) {
+    // A status that names no session says nothing about which one is current.
+    const claims = named !== undefined && payload.kind === "status" && payload.value.online;
+    const appears = origin === undefined && (!clock.sendsStatus || named === undefined);
+    if (claims ? !this.#isRepeatedClaim(clock, session, payload.seq) : appears) {
       clock.session = session;
-      clock.sendsStatus = saysOnline;
+      clock.sendsStatus = claims;
     }
     clock.lastSeen = time;
     if (clock.origins.size > MAX_CLOCKS) {
       clock.origins.delete([...clock.origins.keys()].find((old) => old !== clock.session) ?? "");
     }
     return { session, t: givenT ?? sinceOrigin(time, origin) };
+  }
+
+  /** A late copy of an online status must not bring back a session that the device has left. */
+  #isRepeatedClaim(clock: DeviceClock, session: string, seq: number | undefined): boolean {
+    if (seq === undefined) return false;
+    const seqs = this.#claimSeqs.get(clock) ?? new Map<string, number>();
+    this.#claimSeqs.set(clock, seqs);
+    if (seq <= (seqs.get(session) ?? -1)) return true;
+    seqs.set(session, seq);
+    for (const old of seqs.keys()) if (!clock.origins.has(old)) seqs.delete(old);
+    return false;
   }
 }
 
