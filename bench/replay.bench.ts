@@ -3,7 +3,6 @@
 // The console delivers a message only once it is on disk, so there each commit is part of the error.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { monitorEventLoopDelay } from "node:perf_hooks";
 import { min, quantile } from "simple-statistics";
 import { lacks } from "../scripts/programs.ts";
 import { listReplays, startReplay } from "../shared/api/replays.ts";
@@ -15,10 +14,28 @@ import { RawClient } from "./broker/raw-client.ts";
 import { reading, writeSample } from "./recordings/sample-file.ts";
 
 const PER_SECOND = 2400;
+const PERIOD_MS = 1000 / PER_SECOND;
 /** PLAYTWIN_BENCH_SECONDS gives a short form, for tuning. */
 const SHORT_SECONDS = Number(process.env.PLAYTWIN_BENCH_SECONDS);
 const CLI_SECONDS = SHORT_SECONDS || 60;
 const CONSOLE_SECONDS = SHORT_SECONDS || (process.env.PLAYTWIN_BENCH_LONG ? 60 : 8);
+
+/**
+ * Keeps the same schedule in this process and sends nothing, until the returned function gives its p99 error. That
+ * is the part that the machine and the subscriber's own stalls add. It is shown, and never subtracted.
+ */
+function measureFloor(): () => number {
+  const startMs = performance.now();
+  const latesMs: number[] = [];
+  const timer = setInterval(() => {
+    const elapsedMs = performance.now() - startMs;
+    while (latesMs.length * PERIOD_MS <= elapsedMs) latesMs.push(elapsedMs - latesMs.length * PERIOD_MS);
+  }, 1).unref();
+  return () => {
+    clearInterval(timer);
+    return quantile(latesMs, 0.99);
+  };
+}
 
 const benchmark: Benchmark = async (report) => {
   const dir = scratchDir();
@@ -34,13 +51,12 @@ const benchmark: Benchmark = async (report) => {
     const delaysMs: number[] = [];
     let wrong = 0;
     subscriber.onMessage = (bytes, start, end) => {
-      const n = delaysMs.push(performance.now() - (delaysMs.length * 1000) / PER_SECOND) - 1;
+      const n = delaysMs.push(performance.now() - delaysMs.length * PERIOD_MS) - 1;
       if (reading(n).compare(bytes, start, end) !== 0) wrong++;
     };
-    const stalls = monitorEventLoopDelay({ resolution: 1 });
-    stalls.enable();
+    const endFloor = measureFloor();
     const senderMs = await replay();
-    stalls.disable();
+    const floorMs = endFloor();
     await until("the last message", () => delaysMs.length >= messages);
     subscriber.close();
     const driftMs = Math.abs((delaysMs.at(-1) ?? 0) - (delaysMs[0] ?? 0));
@@ -53,7 +69,7 @@ const benchmark: Benchmark = async (report) => {
       atMost: 5,
     });
     report({ name: "  as the sender measures its own, p99", value: senderMs, unit: "ms" });
-    report({ name: "  the subscriber's 1 ms timer, p99", value: stalls.percentile(99) / 1e6, unit: "ms" });
+    report({ name: "  a bare timer beside the subscriber, p99", value: floorMs, unit: "ms" });
     report({ name: `${name}: lost, changed or out of order`, value: wrong, unit: "messages", atMost: 0 });
   }
 

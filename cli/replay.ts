@@ -10,6 +10,8 @@ import { type LoginFlags, loginOf } from "./replay-login.ts";
 /** MQTT's own limit. The broker may have a lower one. */
 const MAX_PAYLOAD_BYTES = 2 ** 28;
 const LONG_WAIT_MS = 5000;
+/** The file is read between two messages, so in pieces that take far less than a millisecond. */
+const PIECE_BYTES = 4096;
 
 interface Flags extends ReadHints, LoginFlags {
   topic?: string;
@@ -59,7 +61,8 @@ async function replayFile(path: string, flags: Flags, command: Command): Promise
   let reading = new FileReading(hints, MAX_PAYLOAD_BYTES);
   async function* source(): AsyncIterable<Message[]> {
     if (file.chunks.bytesRead > 0) [file, reading] = [openFile(path), new FileReading(hints, MAX_PAYLOAD_BYTES)];
-    for await (const batch of readRecording(file.chunks, reading)) yield batch.filter(({ topic }) => matches(topic));
+    for await (const batch of readRecording(file.chunks, reading, PIECE_BYTES))
+      yield batch.filter(({ topic }) => matches(topic));
   }
 
   const target = await connectTarget(flags.to, await loginOf(flags, command.getOptionValueSource("token") === "cli"));

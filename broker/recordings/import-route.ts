@@ -16,6 +16,8 @@ const MAX_LISTED_SESSIONS = 100;
 /** Each batch costs a trip to the store's thread, which smaller ones would not repay. */
 const BATCH_MESSAGES = 2000;
 const BATCH_BYTES = 512 * 1024;
+/** So that reading goes on while the store waits for the disk. */
+const BATCHES_AHEAD = 3;
 
 function selector({ topic, session, from = -Infinity, to = Infinity }: Selection): (message: Message) => boolean {
   const matches = topic ? topicMatcher(topic) : () => true;
@@ -50,14 +52,15 @@ async function importFile(
   let added = 0;
   let waiting: ReturnType<typeof stamp>[] = [];
   let waitingBytes = 0;
-  let adding = Promise.resolve(0);
-  /** The store works on one batch while the next is read. */
-  async function handOver(): Promise<void> {
-    added += await adding;
-    adding = waiting.length > 0 ? target.add(waiting) : Promise.resolve(0);
-    // Its failure is met at the next await, and must not count as unhandled before that.
-    adding.catch(() => {});
+  const adding: Promise<number>[] = [];
+  /** The store works on the batches while the next is read. */
+  async function handOver(maxAhead: number): Promise<void> {
+    const batch = waiting.length > 0 ? target.add(waiting) : Promise.resolve(0);
+    // Its failure is met at a later await, and must not count as unhandled before that.
+    batch.catch(() => {});
+    adding.push(batch);
     [waiting, waitingBytes] = [[], 0];
+    while (adding.length > maxAhead) added += (await adding.shift()) ?? 0;
   }
   try {
     for await (const batch of inTurns(readRecording(chunks, file))) {
@@ -70,16 +73,14 @@ async function importFile(
         waitingBytes += message.payload.length;
         messages++;
       }
-      if (waiting.length >= BATCH_MESSAGES || waitingBytes >= BATCH_BYTES) await handOver();
+      if (waiting.length >= BATCH_MESSAGES || waitingBytes >= BATCH_BYTES) await handOver(BATCHES_AHEAD);
     }
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     const outcome = messages > 0 ? `The ${messages} messages before that were imported.` : "Nothing was imported.";
     throw new ApiError(422, `${error.message} ${outcome}`);
   } finally {
-    await handOver()
-      .then(handOver)
-      .finally(() => target.end());
+    await handOver(0).finally(() => target.end());
   }
   return { format: file.format, messages, added, sessions: [...sessions.values()], findings: file.findings };
 }

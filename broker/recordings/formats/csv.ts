@@ -16,8 +16,7 @@ const GUARDED = /^(?:\s*[=+\-@＝＋－＠]|['\t\r\n])/;
 const UNSAFE_AS_TEXT = /[^\P{Cc}\t\n]/u;
 
 const quoted = (text: string): string => `"${GUARDED.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
-const unguarded = (text: string): string =>
-  text.startsWith("'") && GUARDED.test(text.slice(1)) ? text.slice(1) : text;
+const unguarded = (text: string): string => (text[0] === "'" && GUARDED.test(text.slice(1)) ? text.slice(1) : text);
 
 function rowOf({ time, topic, qos, retain, payload, session, t, inForce }: Message): string {
   const text = exactText(payload);
@@ -38,7 +37,8 @@ export async function* writeCsv(batches: AsyncIterable<Message[]>): AsyncIterabl
 function payloadOf(encoding: string, cell: string): Buffer {
   const text = unguarded(utf8Field(cell));
   if (encoding === "base64") return base64Field(text.trim());
-  if (encoding === "text" || encoding === "") return Buffer.from(text.replaceAll("\r\n", "\n"));
+  if (encoding === "text" || encoding === "")
+    return Buffer.from(text.includes("\r") ? text.replaceAll("\r\n", "\n") : text);
   throw new RecordError("its encoding is neither text nor base64");
 }
 

@@ -23,17 +23,19 @@ export async function* writeLines(batches: AsyncIterable<Message[]>): AsyncItera
   for await (const batch of batches) if (batch.length > 0) yield Buffer.from(batch.map(lineOf).join(""));
 }
 
-const lineSchema = z.object({
-  time: z.number(),
-  topic: z.string(),
-  qos: z.literal([0, 1, 2]).default(0),
-  retain: z.boolean().default(false),
-  payload: z.string().nullish(),
-  payloadBase64: z.string().nullish(),
-  session: idSchema.nullish(),
-  t: sessionTimeSchema.nullish(),
-  inForce: z.boolean().nullish(),
-});
+const lineSchema = z.compile(
+  z.object({
+    time: z.number(),
+    topic: z.string(),
+    qos: z.literal([0, 1, 2]).default(0),
+    retain: z.boolean().default(false),
+    payload: z.string().nullish(),
+    payloadBase64: z.string().nullish(),
+    session: idSchema.nullish(),
+    t: sessionTimeSchema.nullish(),
+    inForce: z.boolean().nullish(),
+  }),
+);
 
 /** The line is given as Latin-1. */
 export function messageOfLine(line: string): Message {

@@ -10,7 +10,7 @@ import { mqttRecorderReader } from "./other-tools/mqtt-recorder.ts";
 import { readMqttx } from "./other-tools/mqttx.ts";
 import { FileError, type FileReading, type FormatReader } from "./reading.ts";
 
-/** Reading one piece takes about a millisecond, so that live traffic and a replay's timers get their turns. */
+/** Reading one piece takes about a millisecond, so that live traffic gets its turns. */
 const PIECE_BYTES = 32 * 1024;
 
 interface Format {
@@ -51,9 +51,9 @@ function recognise(head: string): { format: Format; read: FormatReader } | undef
   return matches.sort((a, b) => a.index - b.index)[0];
 }
 
-async function* inPieces(chunks: AsyncIterable<Uint8Array> | Uint8Array[]): AsyncGenerator<Buffer> {
+async function* inPieces(chunks: AsyncIterable<Uint8Array> | Uint8Array[], bytes: number): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield asBuffer(chunk).subarray(at, at + PIECE_BYTES);
+    for (let at = 0; at < chunk.length; at += bytes) yield asBuffer(chunk).subarray(at, at + bytes);
   }
 }
 
@@ -61,8 +61,9 @@ async function* inPieces(chunks: AsyncIterable<Uint8Array> | Uint8Array[]): Asyn
 export async function* readRecording(
   chunks: AsyncIterable<Uint8Array>,
   reading: FileReading,
+  pieceBytes = PIECE_BYTES,
 ): AsyncIterable<Message[]> {
-  const pieces = inPieces(chunks);
+  const pieces = inPieces(chunks, pieceBytes);
   try {
     let head = "";
     let found: ReturnType<typeof recognise>;
@@ -80,7 +81,7 @@ export async function* readRecording(
     }
     reading.format = found.format.name;
     const whole = (async function* () {
-      yield* inPieces([Buffer.from(head, "latin1")]);
+      yield* inPieces([Buffer.from(head, "latin1")], pieceBytes);
       yield* pieces;
     })();
     let highestQos = -1;

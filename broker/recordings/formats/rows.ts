@@ -20,13 +20,14 @@ export async function* byRow(
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(rest, 0, !isLast);
     const misquoted = new Set(errors.map(({ row }) => row));
     rest = rest.slice(meta.cursor);
-    for (const [i, cells] of data.entries()) {
+    data.forEach((cells, i) => {
       reading.position++;
       // Rows end in LF or CRLF, which leaves a CR on a last cell without quotes.
-      if (cells.at(-1)?.endsWith("\r")) cells.push(cells.pop()?.slice(0, -1) ?? "");
+      const last = cells[cells.length - 1] ?? "";
+      if (last[last.length - 1] === "\r") cells[cells.length - 1] = last.slice(0, -1);
       if (misquoted.has(i)) reading.skip("its quotes do not pair up", isLast);
       else if (cells.some((cell) => cell.trim() !== "")) read(cells, isLast);
-    }
+    });
     return reading.take();
   }
 

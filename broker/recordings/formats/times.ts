@@ -5,8 +5,10 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 // mosquitto_sub 2.0 puts a Z before the offset of its local time, and MQTTX a colon before the milliseconds.
 const DATE_TIME = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:[.,:](\d+))?(Z?)(?:([+-]\d\d):?(\d\d))?$/;
+const UTC_MILLISECONDS = /^.{19}\.\d{3}Z$/;
 
-const fractionMs = (digits = "0"): number => (Number(digits) * 1000) / 10 ** digits.length;
+const fractionMs = (digits = "0"): number =>
+  digits.length === 3 ? Number(digits) : (Number(digits) * 1000) / 10 ** digits.length;
 
 /** Such as 1798901466.405001602, in milliseconds. */
 export function unixSecondsField(text: string): number {
@@ -33,8 +35,10 @@ export function dateReader(timeZone?: string): (text: string) => number {
   let fromLocal: ((wallMs: number) => number) | undefined;
   let last = { second: "", ms: Number.NaN };
   return (text) => {
-    const [, second = "", fraction, utc, hours, minutes] = DATE_TIME.exec(text.trim()) ?? [];
     // Parsing a date costs as much as all the rest of a message, and neighbours share their second.
+    const sameSecond = text.slice(0, 19) === last.second && !Number.isNaN(last.ms);
+    if (sameSecond && UTC_MILLISECONDS.test(text)) return last.ms + Number(text.slice(20, 23));
+    const [, second = "", fraction, utc, hours, minutes] = DATE_TIME.exec(text.trim()) ?? [];
     if (second !== last.second) last = { second, ms: Date.parse(`${second.replace(" ", "T")}Z`) };
     const wallMs = last.ms + fractionMs(fraction);
     if (Number.isNaN(wallMs)) throw new RecordError("its time is not of the form 2027-01-02T15:51:06.405Z");

@@ -51,8 +51,12 @@ export class Trees {
 
   /** The totals are asked for in the same turn as live counting begins, so that each message counts once. */
   async #fill(tree: TopicTree): Promise<TopicTree> {
+    await Promise.all([this.#count(tree), this.#showLatest(tree)]);
+    return tree;
+  }
+
+  async #count(tree: TopicTree): Promise<void> {
     for await (const batch of inTurns([await this.#store.topics()])) for (const totals of batch) tree.count(totals);
-    return this.#showLatest(tree);
   }
 
   async #showLatest(tree: TopicTree, time?: number): Promise<TopicTree> {
