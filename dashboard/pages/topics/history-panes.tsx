@@ -1,8 +1,8 @@
 import { Button, Text } from "@mantine/core";
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { infiniteQueryOptions, type QueryClient, useInfiniteQuery } from "@tanstack/react-query";
 import { Inbox, Pause, Radio } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type Cursor, type MessageKey, readHistory } from "../../../shared/api/topics.ts";
+import { type Cursor, inspectMessage, type MessageKey, readHistory } from "../../../shared/api/topics.ts";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";
 import { api, describeError } from "../../data/api.ts";
 import { Empty } from "../../ui/empty.tsx";
@@ -11,7 +11,7 @@ import { HistoryList } from "./history-list.tsx";
 import { MessagePane } from "./message-pane.tsx";
 import { RetainedButton } from "./retained-button.tsx";
 import classes from "./topics.module.css";
-import { REFRESH_MS } from "./use-read.ts";
+import { REFRESH_MS, readQuery } from "./use-read.ts";
 
 interface HistoryPanesProps {
   filter?: string;
@@ -22,6 +22,23 @@ interface HistoryPanesProps {
   last?: MessageKey;
 }
 
+const historyQuery = ({ filter, search, at }: HistoryPanesProps, round = 0) =>
+  infiniteQueryOptions({
+    queryKey: ["topics", "history", filter, search, at, round],
+    queryFn: ({ pageParam, signal }) => api(readHistory, { body: { filter, search, before: pageParam }, signal }),
+    initialPageParam: (at === undefined ? undefined : { time: at, id: Number.MAX_SAFE_INTEGER }) as Cursor | undefined,
+    getNextPageParam: (page) => page.next,
+    gcTime: 0,
+  });
+
+/** Asks for what the panes will show, so that the console works on it while they render. */
+export function prefetchPanes(queries: QueryClient, { last, ...shown }: HistoryPanesProps): void {
+  void queries.prefetchInfiniteQuery(historyQuery(shown));
+  if (!last) return;
+  const { topic, time, id } = last;
+  void queries.prefetchQuery(readQuery(inspectMessage, { body: { topic, time, id } }));
+}
+
 /** The messages of a topic or filter, newest first, and beside them the chosen one. Give it a key for its filter. */
 export function HistoryPanes({ filter, search, at, last }: HistoryPanesProps): ReactNode {
   const [chosen, setChosen] = useState<{ row: MessageKey; at?: number }>();
@@ -30,14 +47,10 @@ export function HistoryPanes({ filter, search, at, last }: HistoryPanesProps): R
   const [round, setRound] = useState(0);
   const following = !paused && at === undefined && !search;
   const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
-    queryKey: ["topics", "history", filter, search, at, round],
-    queryFn: ({ pageParam, signal }) => api(readHistory, { body: { filter, search, before: pageParam }, signal }),
-    initialPageParam: (at === undefined ? undefined : { time: at, id: Number.MAX_SAFE_INTEGER }) as Cursor | undefined,
-    getNextPageParam: (page) => page.next,
+    ...historyQuery({ filter, search, at }, round),
     placeholderData: (previous) => previous,
     refetchInterval: following && REFRESH_MS,
     refetchOnWindowFocus: false,
-    gcTime: 0,
   });
   const rows = data?.pages.flatMap((page) => page.rows) ?? [];
   const selected = chosen && chosen.at === at ? chosen.row : data ? rows[0] : last;

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef, useState } from "react";
 import type { TopicRow } from "../../../shared/api/topics.ts";
 import { clamp } from "../../data/span.ts";
 import { formatCount, formatNumber, plural } from "../../ui/format.ts";
@@ -27,7 +27,7 @@ interface TopicTreeProps {
 
 const filterOf = ({ path, last }: TopicRow): string => (last ? path : `${path}/#`);
 
-function RowContent({ row, isOpen }: { row: TopicRow; isOpen: boolean }): ReactNode {
+const RowContent = memo(function RowContent({ row, isOpen }: { row: TopicRow; isOpen: boolean }): ReactNode {
   const { label, depth, children, topics, messages, perSecond = 0, last } = row;
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
@@ -47,7 +47,7 @@ function RowContent({ row, isOpen }: { row: TopicRow; isOpen: boolean }): ReactN
       )}
     </>
   );
-}
+});
 
 export function TopicTree(props: TopicTreeProps): ReactNode {
   const { rows, offset, rowCount, open, selected, onOffset, onToggle, onSelect } = props;

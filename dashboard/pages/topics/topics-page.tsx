@@ -1,6 +1,7 @@
 import { Button, Code, Text } from "@mantine/core";
+import { useQueryClient } from "@tanstack/react-query";
 import { ListTree, SearchX } from "lucide-react";
-import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { type ComponentProps, type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { readTopicTree } from "../../../shared/api/topics.ts";
 import { useConsole } from "../../data/role.ts";
 import { Answer } from "../../ui/answer.tsx";
@@ -10,7 +11,7 @@ import { Page } from "../../ui/page.tsx";
 import { numberIn, useAddressState } from "../sessions/address-state.ts";
 import { ReplayList } from "../sessions/transfer/replay-list.tsx";
 import { filterFault } from "../sessions/transfer/selection-fields.tsx";
-import { HistoryPanes } from "./history-panes.tsx";
+import { HistoryPanes, prefetchPanes } from "./history-panes.tsx";
 import { TimeCursor } from "./time-cursor.tsx";
 import { TopicActions, TopicFilters } from "./topic-tools.tsx";
 import { STRETCH_ROWS, TopicTree } from "./topic-tree.tsx";
@@ -42,7 +43,17 @@ export function TopicsPage(): ReactNode {
   const answer = useRead(readTopicTree, { body: { open, filter, search, at, offset, limit: STRETCH_ROWS } }, true);
   const { data } = answer;
   const shownFilter = selected ?? filter;
-  const last = data?.rows.find(({ path }) => path === selected)?.last;
+  const queries = useQueryClient();
+
+  function panesOf(topic: string | undefined): ComponentProps<typeof HistoryPanes> {
+    const last = data?.rows.find(({ path }) => path === topic)?.last;
+    return { filter: topic ?? filter, search, at, last: topic && last && !search ? { ...last, topic } : undefined };
+  }
+
+  function select(topic: string): void {
+    if (topic !== shownFilter) prefetchPanes(queries, panesOf(topic));
+    change({ topic });
+  }
 
   // The buttons and the cursor cost more to render than the lists, so a click's answer does not wait for them.
   const [actionsTopic, cursorNow] = [useDeferredValue(shownFilter), useDeferredValue(data?.now ?? 0)];
@@ -91,7 +102,7 @@ export function TopicsPage(): ReactNode {
                       onToggle={(path) =>
                         setOpen(open.includes(path) ? open.filter((other) => other !== path) : [...open, path])
                       }
-                      onSelect={(topic) => change({ topic })}
+                      onSelect={select}
                     />
                   )}
                   {tree.partial && (
@@ -101,13 +112,7 @@ export function TopicsPage(): ReactNode {
                     </Text>
                   )}
                 </section>
-                <HistoryPanes
-                  key={`${shownFilter}\0${search}`}
-                  filter={shownFilter}
-                  search={search}
-                  at={at}
-                  last={selected && last && !search ? { ...last, topic: selected } : undefined}
-                />
+                <HistoryPanes key={`${shownFilter}\0${search}`} {...panesOf(selected)} />
               </div>
               <TimeCursor
                 from={tree.firstTime}

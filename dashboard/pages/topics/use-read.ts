@@ -1,4 +1,4 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Call } from "../../../shared/api/client.ts";
 import type { AnswerOf, Endpoint } from "../../../shared/api/endpoint.ts";
 import { api } from "../../data/api.ts";
@@ -7,11 +7,12 @@ import { api } from "../../data/api.ts";
 export const REFRESH_MS = 1000;
 
 /** An answer that is forgotten as soon as it is off the screen: a live page asks something new every second. */
-export const useRead = <E extends Endpoint>(endpoint: E, call: Call<E>, live = false): UseQueryResult<AnswerOf<E>> =>
-  useQuery<AnswerOf<E>>({
+export const readQuery = <E extends Endpoint>(endpoint: E, call: Call<E>) =>
+  queryOptions<AnswerOf<E>>({
     queryKey: ["topics", endpoint.path, call.body],
     queryFn: ({ signal }) => api(endpoint, { ...call, signal }),
-    placeholderData: keepPreviousData,
-    refetchInterval: live && REFRESH_MS,
     gcTime: 0,
   });
+
+export const useRead = <E extends Endpoint>(endpoint: E, call: Call<E>, live = false): UseQueryResult<AnswerOf<E>> =>
+  useQuery({ ...readQuery(endpoint, call), placeholderData: keepPreviousData, refetchInterval: live && REFRESH_MS });
