@@ -7,11 +7,11 @@ import { extent, type Span, snapped, spanOf } from "../../shared/analysis/span.t
 import { type FrameSummary, secondOf } from "../../shared/analysis/summary.ts";
 import type { Analysis } from "../../shared/api/profiles.ts";
 import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
-import { decodeRecords } from "../../shared/protocol/records.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
+import { readBlock } from "../store/block.ts";
 import type { StoreStreams } from "./store-streams.ts";
 
 /** A long analysis lets the others in this often. */
@@ -46,10 +46,10 @@ export class ProfileReader {
 
   /** In no set order, and with some from just outside the span. */
   async *entries<K extends UpKind>(key: SessionKey, span: Span, kinds: K[]): AsyncIterable<Entry<K>> {
-    for await (const records of this.#store.window(key, { ...span, kinds })) {
+    for await (const block of this.#store.window(key, { ...span, kinds })) {
       let sliceEnd = performance.now() + SLICE_MS;
-      for (const message of decodeRecords(records)) {
-        yield readEntry(message, payloadOptions) as Entry<K>;
+      for (const record of readBlock(block)) {
+        yield readEntry(record.toMessage(), payloadOptions) as Entry<K>;
         if (performance.now() < sliceEnd) continue;
         await setImmediate();
         sliceEnd = performance.now() + SLICE_MS;

@@ -6,6 +6,7 @@ import { upKinds } from "../../shared/protocol/registry.ts";
 import { parseTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
 import type { Entry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
+import { BlockWriter } from "./block.ts";
 import type { Reading, Store, Table, TopicTotals } from "./store.ts";
 
 interface Row {
@@ -117,6 +118,13 @@ export function modelStore(): Store {
       return batch((newestFirst ? found.reverse() : found).slice(0, limit));
     },
     after: (id) => batch(rows.filter((row) => !row.imported && row.message.id > id)),
+    async *windowBlocks(key, query) {
+      const writer = new BlockWriter();
+      for await (const messages of this.window(key, query)) {
+        for (const message of messages) writer.add(message, message.id);
+        yield writer.finish();
+      }
+    },
     window(key, { from = -Infinity, to = Infinity, kinds = upKinds }) {
       const timeline = timelineOf(key);
       const needed = kinds.flatMap((kind) => [...timeline.chainAt(kind, from), ...timeline.range(kind, from)]);

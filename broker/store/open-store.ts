@@ -62,6 +62,7 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
     messages: (query) => decoded(link.read("messages", query)),
     after: (id) => decoded(link.read("after", id)),
     window: (key, query) => decoded(link.read("window", key, query)),
+    windowBlocks: (key, query) => link.read("window", key, query),
     topics: (filter) => joined(link.read("topics", filter, link.lastId), (part) => part),
     latest: (filter, time = Infinity) => decoded(link.read("latest", filter, time)),
 

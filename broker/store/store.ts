@@ -85,6 +85,8 @@ export interface Store {
    * in it, and before it those back to the last one that stands alone. Each `seq` comes once, in no set order.
    */
   window(key: SessionKey, query: WindowQuery): AsyncIterable<StoredMessage[]>;
+  /** The same as blocks for `readBlock`, for a caller that passes them on unread. */
+  windowBlocks(key: SessionKey, query: WindowQuery): AsyncIterable<Uint8Array>;
   /** Every topic in the recording that matches, as of the call. */
   topics(filter?: string): Promise<TopicTotals[]>;
   /** The last message of each matching topic that arrived at or before a Unix time. */
