@@ -141,6 +141,17 @@ test("long lists of topics, sessions and segments come whole and in order", asyn
   expect(await store.sessions(listSessions.query.parse({ game: "many" }))).toHaveLength(260);
 });
 
+test("a long table is listed whole, either way and up to any limit", async () => {
+  const table = real.store.table<number>("long");
+  const entries = Array.from({ length: 4500 }, (_, i): [string, number] => [`k/${10_000 + i}`, i]);
+  for (const [key, value] of [...entries, ["", -1], ["z", -1]] as const) table.put(key, value);
+  expect(await table.list()).toEqual([["", -1], ...entries, ["z", -1]]);
+  for (const limit of [0, 2000, 2001, undefined]) {
+    expect(await table.list({ prefix: "k/", limit })).toEqual(entries.slice(0, limit));
+    expect(await table.list({ prefix: "k/", limit, reverse: true })).toEqual(entries.toReversed().slice(0, limit));
+  }
+});
+
 test("a read ends with what was stored when it began, whatever is compacted meanwhile", async () => {
   const large = (i: number) => stamped("slow", `${i}`.padEnd(100_000));
   await real.fill(Array.from({ length: 20 }, (_, i) => large(i)));

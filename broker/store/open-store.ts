@@ -32,8 +32,10 @@ const tableThrough = <T>(link: WorkerLink, name: string): Table<T> => ({
     const value = await link.call("tableGet", name, key);
     return value && deserialize(value);
   },
-  list: async (query = {}) =>
-    (await link.call("tableList", name, query)).map(([key, value]) => [key, deserialize(value)]),
+  list: (query = {}) =>
+    joined(link.read("tableList", name, query), (page) =>
+      page.map(([key, value]): [string, T] => [key, deserialize(value)]),
+    ),
   put: (key, value) => link.writeTable([name, key, serialize(value)]),
   delete: (key) => link.writeTable([name, key]),
 });

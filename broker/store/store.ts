@@ -39,7 +39,7 @@ export interface TopicTotals {
 /** Durable values by key, for the console's own state. Values may hold `Uint8Array`s. Never trimmed. */
 export interface Table<T> {
   get(key: string): Promise<T | undefined>;
-  /** In order of key. */
+  /** In order of key. A list of thousands may also show writes made while it is read. */
   list(query?: { prefix?: string; reverse?: boolean; limit?: number }): Promise<[key: string, value: T][]>;
   /** Durable once `committed` resolves, as is `delete`. */
   put(key: string, value: T): void;

@@ -77,7 +77,7 @@ export async function openEngine(setup: EngineSetup, post: (reply: Reply) => voi
     upkeep.onChange();
   }, TICK_MS);
   const calls = callsOf(parts, committer, upkeep, retention);
-  return { committer, calls, reads: readsOf(parts, new Backups(db, file)) };
+  return { committer, calls, reads: readsOf(parts, committer, new Backups(db, file)) };
 }
 
 export type Engine = Awaited<ReturnType<typeof openEngine>>;

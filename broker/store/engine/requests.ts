@@ -23,7 +23,7 @@ import type { Upkeep } from "./upkeep.ts";
 
 // What the main thread can ask for: a call has one answer, and a read comes in parts.
 
-export const readsOf = (parts: Parts, backups: Backups, { db, journal, catalogue } = parts) => ({
+export const readsOf = (parts: Parts, committer: Committer, backups: Backups, { db, journal, catalogue } = parts) => ({
   messages: (query: MessageQuery) => readMessages(parts, query),
   after: (id: number) => readAfter(parts, id),
   window: (key: SessionKey, query: WindowQuery) => inBlocks(windowRecords(parts, key, query)),
@@ -35,6 +35,7 @@ export const readsOf = (parts: Parts, backups: Backups, { db, journal, catalogue
   sessionsByPath: (sessions: string[]) => inPages(sessions, (session) => catalogue.listing(session)),
   summaries: (session: string, range: Range) =>
     readSummaries(db, journal.generations, () => catalogue.savedGeneration(session), session, range),
+  tableList: (name: string, query: TableQuery) => listTable(db, () => committer.heldWrites, name, query),
   backup: () => backups.pieces(),
 });
 
@@ -74,7 +75,6 @@ export function callsOf(parts: Parts, committer: Committer, upkeep: Upkeep, rete
       importing = undefined;
     },
     tableGet: (name: string, key: string) => getFromTable(db, committer.heldWrites, name, key),
-    tableList: (name: string, query: TableQuery) => listTable(db, committer.heldWrites, name, query),
     close(): void {
       committer.commitNow();
       try {

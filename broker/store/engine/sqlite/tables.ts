@@ -3,6 +3,9 @@ import type { TableWrite } from "../../worker-protocol.ts";
 import { afterPrefix, type Database, keyBytes, keyText } from "./database.ts";
 
 export type TableQuery = NonNullable<Parameters<Table<unknown>["list"]>[0]>;
+type Entry = [key: string, value: Uint8Array];
+
+const PAGE_ENTRIES = 2000;
 
 export function writeTable(db: Database, [name, key, value]: TableWrite): void {
   if (!value) db.run("DELETE FROM entries WHERE name = ? AND key = ?", name, keyBytes(key));
@@ -23,18 +26,36 @@ export function getFromTable(db: Database, held: TableWrite[], name: string, key
   return row && new Uint8Array(row.value);
 }
 
-export function listTable(db: Database, held: TableWrite[], name: string, query: TableQuery): [string, Uint8Array][] {
-  const { prefix = "", reverse, limit = Number.MAX_SAFE_INTEGER / 2 } = query;
-  const writes = held.filter((write) => write[0] === name && write[1].startsWith(prefix));
+/** The next `count` entries after the key `past`. */
+function pageOf(db: Database, held: TableWrite[], name: string, query: TableQuery, count: number, past?: string) {
+  const { prefix = "", reverse } = query;
+  const isAhead = (key: string): boolean => past === undefined || (reverse ? key < past : key > past);
+  const writes = held.filter((write) => write[0] === name && write[1].startsWith(prefix) && isAhead(write[1]));
+  const [first, last] = reverse ? [prefix, past ?? afterPrefix(prefix)] : [past ?? prefix, afterPrefix(prefix)];
   const rows = db.all<{ key: ArrayBuffer; value: ArrayBuffer }>(
     `SELECT key, value FROM entries WHERE name = ? AND key BETWEEN ? AND ? ORDER BY key ${reverse ? "DESC" : ""} LIMIT ?`,
-    ...[name, keyBytes(prefix), keyBytes(afterPrefix(prefix)), Math.floor(limit) + writes.length],
+    ...[name, keyBytes(first), keyBytes(last), count + writes.length + 1],
   );
-  const entries = new Map<string, Uint8Array>(rows.map((row) => [keyText(row.key), new Uint8Array(row.value)]));
+  const stored = rows
+    .map((row): Entry => [keyText(row.key), new Uint8Array(row.value)])
+    .filter(([key]) => isAhead(key));
+  if (writes.length === 0) return stored.slice(0, count);
+  const entries = new Map(stored);
   for (const [, key, value] of writes) {
     if (value) entries.set(key, value);
     else entries.delete(key);
   }
   const sign = reverse ? -1 : 1;
-  return [...entries].sort(([a], [b]) => (a < b ? -sign : sign)).slice(0, limit);
+  return [...entries].sort(([a], [b]) => (a < b ? -sign : sign)).slice(0, count);
+}
+
+/** In pages, so that commits go between them and the main thread decodes one while the next is read. */
+export async function* listTable(db: Database, held: () => TableWrite[], name: string, query: TableQuery) {
+  let past: string | undefined;
+  for (let left = Math.floor(query.limit ?? Infinity); ; left -= PAGE_ENTRIES) {
+    const page = pageOf(db, held(), name, query, Math.min(left, PAGE_ENTRIES), past);
+    if (page.length < PAGE_ENTRIES) return page;
+    past = page.at(-1)?.[0];
+    yield page;
+  }
 }
