@@ -13,6 +13,7 @@ import { upTopic } from "../shared/protocol/topics.ts";
 import { CLI, type ConsoleSetup, runCli, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { all, runSql, TestStore } from "./support/store.ts";
 
+const SETPRIV = "/usr/bin/setpriv";
 const key = { game: "g", device: "d", session: "s" };
 const cleanUps: (() => unknown)[] = [];
 afterEach(async () => {
@@ -111,13 +112,13 @@ test("a data folder that cannot be used gives one clear line", async () => {
   await Promise.all(cases.map(refuse));
 });
 
-test.runIf(existsSync("/usr/bin/setpriv"))("so does one without the permission to write", () => {
+test.runIf(existsSync(SETPRIV))("so does one without the permission to write", () => {
   const dir = folder();
   chmodSync(dir, 0o500);
   // Root must first give up its right to write anywhere.
   const rights = process.getuid?.() === 0 ? ["--bounding-set=-dac_override"] : [];
   const serve = [process.execPath, CLI, "serve", "--port", "0", "--mqtt-port", "0", "--data", dir];
-  const { status, stderr } = spawnSync("setpriv", [...rights, ...serve], { encoding: "utf8", timeout: 30_000 });
+  const { status, stderr } = spawnSync(SETPRIV, [...rights, ...serve], { encoding: "utf8", timeout: 30_000 });
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^.* cannot be written \(EACCES.*--data\.\n$/)]);
 });
 
