@@ -11,8 +11,8 @@ export const RETRY_MS = 250;
 const GENERATION_MS = 300_000;
 /** The journal reuses this much free space, so it is not worth returning. */
 const SPARE_BYTES = 96 * 1024 * 1024;
-/** The same under a small size cap, which makes the generations small too. */
-const SPARE_SHARE = 1 / 16;
+/** The same under a small size cap. With the write-ahead log, it keeps a store at rest under 95% of its cap. */
+const SPARE_SHARE = 1 / 64;
 
 interface Chore {
   start(): Steps;
