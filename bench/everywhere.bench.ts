@@ -17,7 +17,7 @@ const parameters: Record<string, string> = { game: "game", device: "d0", session
 /** What a route needs beside its path, or the dashboard sends. The whole recording and the backup are not interactive. */
 const queries: Record<string, string | undefined> = {
   "/api/messages": `topic=${upTopic({ game: "game", device: "d0" }, "board")}`,
-  "/api/compare/{game}": "baseline=build:0&candidate=build:1",
+  "/api/compare/{game}": "a=build:0&b=build:1",
 };
 const BULK = ["/api/export", "/api/store/backup"];
 

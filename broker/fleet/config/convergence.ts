@@ -19,7 +19,7 @@ interface Managed extends DeviceKey {
   overwritten: boolean;
 }
 
-/** Publishes each device's document when the contract's rules ask for it, and says how far each device is. */
+/** Publishes each device's document when the rules in docs/config.md ask for it, and says how far each device is. */
 export class Convergence {
   /** The `rev` last published to each managed device; undefined once that is overwritten. */
   readonly #sent = new Map<string, string | undefined>();

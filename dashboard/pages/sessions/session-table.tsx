@@ -104,7 +104,7 @@ export function SessionTable({ sessions, sorting, onSort, chosen, onChoose, open
     );
   }
   const trouble = (count: number, color: string): ReactNode => (
-    <Table.Td ta="right" c={count > 0 ? color : "dimmed"}>
+    <Table.Td ta="right" {...wide} c={count > 0 ? color : "dimmed"}>
       {formatCount(count)}
     </Table.Td>
   );
@@ -119,11 +119,11 @@ export function SessionTable({ sessions, sorting, onSort, chosen, onChoose, open
           <Table.Th w={110} {...wide}>
             Build
           </Table.Th>
-          {sortable("Started", "startedAt", { w: 190 })}
+          {sortable("Started", "startedAt", { w: 190, ...wide })}
           {sortable("Length", "durationMs", { w: 100 })}
-          {sortable("p95 frame", "p95Ms", { w: 100 })}
-          {sortable("Errors", "errors", { w: 76 })}
-          <Table.Th w={76} ta="right">
+          {sortable("p95 frame", "p95Ms", { w: 100, ...wide })}
+          {sortable("Errors", "errors", { w: 76, ...wide })}
+          <Table.Th w={76} ta="right" {...wide}>
             Missing
           </Table.Th>
           <Table.Th w={84} ta="right" {...wide}>
@@ -150,9 +150,13 @@ export function SessionTable({ sessions, sorting, onSort, chosen, onChoose, open
             <Table.Td {...wide} title={session.platform}>
               {session.build ?? "–"}
             </Table.Td>
-            <Table.Td ta="right">{formatDateTime(session.startedAt)}</Table.Td>
+            <Table.Td ta="right" {...wide}>
+              {formatDateTime(session.startedAt)}
+            </Table.Td>
             <Table.Td ta="right">{formatDuration(session.durationMs)}</Table.Td>
-            <Table.Td ta="right">{formatMs(session.p95Ms)}</Table.Td>
+            <Table.Td ta="right" {...wide}>
+              {formatMs(session.p95Ms)}
+            </Table.Td>
             {trouble(session.errors, "red")}
             {trouble(session.missing, "yellow")}
             <Table.Td ta="right" {...wide}>

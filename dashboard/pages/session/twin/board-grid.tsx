@@ -7,7 +7,7 @@ const Row = memo(
   ({ texts }: { texts: string[] }): ReactNode => (
     <tr>
       {texts.map((text, col) => (
-        // biome-ignore lint/a11y: the role is part of the contract.
+        // biome-ignore lint/a11y: screen readers and users' tests find the board by this role.
         <td key={col} role="gridcell">
           {text}
         </td>
@@ -23,7 +23,7 @@ export function BoardGrid({ board, visible }: { board: Board; visible: boolean }
   const starts = Array.from({ length: rowsOf(board) }, (_, row) => row * board.cols);
   return (
     <div className={visible ? classes.table : classes.unseen} tabIndex={visible ? 0 : undefined}>
-      {/* biome-ignore lint/a11y: the role is part of the contract. */}
+      {/* biome-ignore lint/a11y: screen readers and users' tests find the board by this role. */}
       <table role="grid" aria-label="Board" aria-readonly>
         <tbody>
           {starts.map((start) => (
