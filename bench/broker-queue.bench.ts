@@ -7,15 +7,10 @@ import { BASE_LOAD } from "./broker/compare.ts";
 import { indexed } from "./broker/contenders.ts";
 import { flood } from "./broker/flood.ts";
 import { RawClient } from "./broker/raw-client.ts";
+import { timeMs } from "./store/timing.ts";
 
 const QUEUED = 100_000;
 const RETAINED = 5000;
-
-async function timeMs(action: () => Promise<unknown>): Promise<number> {
-  const startMs = performance.now();
-  await action();
-  return performance.now() - startMs;
-}
 
 /** Calls `done` at the last of `count` calls. */
 function countDown(count: number, done: () => void): () => void {

@@ -19,17 +19,12 @@ import { openInSpeedscope } from "../tests/support/speedscope.ts";
 import type { Benchmark } from "./benchmark.ts";
 import { pace } from "./broker/pace.ts";
 import { framesOf, keyOf, type Recording, record } from "./profiler/recordings.ts";
+import { timeMs } from "./store/timing.ts";
 
 type Report = Parameters<Benchmark>[0];
 
 const hour = { session: "hour", hours: 1, zones: 30 };
 const day = { session: "day", hours: 10, zones: process.env.PLAYTWIN_BENCH_LONG ? 30 : 5 };
-
-async function timeMs(work: () => Promise<unknown>): Promise<number> {
-  const startMs = performance.now();
-  await work();
-  return performance.now() - startMs;
-}
 
 function check(holds: boolean, what: string): void {
   if (!holds) throw new Error(`The profiler's answer is wrong: ${what}.`);
