@@ -1,7 +1,7 @@
 // The Session page mirrors a live 3D world in which every body moves, with labels, trails, arrows and contacts on.
 import { upTopic } from "../shared/protocol/topics.ts";
 import { startConsole } from "../tests/support/console.ts";
-import { gzipped, worldBatches, worldScene } from "../tests/support/moving-world.ts";
+import { gzipped, packedSteps, worldScene, worldStep } from "../tests/support/moving-world.ts";
 import type { Benchmark } from "./benchmark.ts";
 import { launchBrowser, measureFrames, openProbed } from "./dashboard/probe.ts";
 import { Fleet, unixNow } from "./scale/fleet.ts";
@@ -16,7 +16,7 @@ const benchmark: Benchmark = async (report) => {
   try {
     for (const bodies of [12, 2000]) {
       const game = `world-${bodies}`;
-      const script = worldBatches(bodies, WARM_UP_MS + MEASURED_MS + 1000).map(
+      const script = packedSteps(worldStep, bodies, WARM_UP_MS + MEASURED_MS + 1000).map(
         (batch): Line => ({ dueMs: batch.t, kind: "physics", payload: gzipped({ session: SESSION, ...batch }) }),
       );
       const fleet = await Fleet.connect(playtwin.mqttUrl, game, 1);

@@ -133,7 +133,6 @@ test("the operator's link becomes a cookie that only the console's own pages can
 
 test("tokens outlast a restart, and stand in no file, log or recording", async () => {
   const printed = playtwin.output.replace(link, "");
-  playtwin.output = "";
   await playtwin.restart();
   const read = async (path) => (await fetch(playtwin.url + path, { headers: bearer(tokens.operator) })).text();
   expect(JSON.parse(await read("/api/tokens")).map(({ role }) => role)).toEqual([

@@ -1,19 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connectAsync } from "mqtt";
-import { afterAll, beforeAll, describe, test } from "vitest";
+import { afterAll, beforeAll, describe, test, vi } from "vitest";
 import { listDevices } from "../shared/api/devices.ts";
 import { getProfile } from "../shared/api/profiles.ts";
 import { getSession } from "../shared/api/sessions.ts";
 import { getVerdict } from "../shared/api/verdicts.ts";
 import { freePort, runCli, startConsole, type TestConsole } from "./support/console.ts";
 import { operatorOf } from "./support/operator.ts";
-import { until } from "./support/until.ts";
 
 let server: TestConsole;
 beforeAll(async () => {
   server = await startConsole({ command: "demo" });
-  await until("the demo's bots", async () => (await server.api(listDevices)).length === 6);
+  await vi.waitUntil(async () => (await server.api(listDevices)).length === 6, 40_000);
 });
 afterAll(() => server.close());
 

@@ -11,11 +11,11 @@ import {
   openWire,
   payloads,
   publishPacket,
-  recorded,
   subscribePacket,
   transports,
   unique,
 } from "./support/mqtt-clients.ts";
+import { recorded } from "./support/recorded.ts";
 
 let server: TestConsole;
 beforeAll(async () => {

@@ -8,11 +8,10 @@ import {
   mqttClient,
   numbers,
   payloads,
-  recorded,
   type TestClient,
   transports,
 } from "./support/mqtt-clients.ts";
-import { until } from "./support/until.ts";
+import { recorded } from "./support/recorded.ts";
 
 const KILLS = 50;
 /** Nearly all of a kill's time is the next start, so two consoles take half of them each, side by side. */
@@ -73,13 +72,13 @@ async function expectNoLossThrough(kills: number): Promise<void> {
 
   for (let kill = 0; kill < kills; kill++) {
     const goals = counters.map(({ acknowledged }) => acknowledged + 2 * WINDOW + (kill % 7));
-    await until("the load to flow", () => counters.every(({ acknowledged }, i) => acknowledged >= (goals[i] ?? 0)));
+    await expect.poll(() => counters.every(({ acknowledged }, i) => acknowledged >= (goals[i] ?? 0))).toBe(true);
     await server.restart("SIGKILL");
-    await until("the clients to notice", () => clients.every((client) => !client.connected));
+    await expect.poll(() => clients.every((client) => !client.connected)).toBe(true);
     // Checked before any publisher is back, since each would soon cover a lost value with a new one.
     const fresh = await mqttClient(server.mqttUrl);
     await fresh.subscribeAsync("load/#");
-    await until("the retained values", () => fresh.heard.length === counters.length);
+    await expect.poll(() => fresh.heard).toHaveLength(counters.length);
     for (const { topic, acknowledged } of counters) {
       const retained = Number(fresh.heard.find((heard) => heard.topic === topic)?.payload);
       expect(retained).toBeGreaterThanOrEqual(acknowledged - 1);
@@ -89,7 +88,7 @@ async function expectNoLossThrough(kills: number): Promise<void> {
   }
 
   for (const counter of counters) counter.running = false;
-  await until("the last acknowledgements", () => counters.every(({ sent, acknowledged }) => sent === acknowledged));
+  await expect.poll(() => counters.every(({ sent, acknowledged }) => sent === acknowledged)).toBe(true);
   const live = (await Promise.all(listeners.map(allHeard))).flat();
   await server.restart("SIGKILL");
   const returned = await Promise.all(transports.map(([name, address]) => persistent(server[address], `away-${name}`)));

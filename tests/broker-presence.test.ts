@@ -13,10 +13,10 @@ import {
   payloads,
   problemsOf,
   publishPacket,
-  recorded,
   transports,
   unique,
 } from "./support/mqtt-clients.ts";
+import { recorded } from "./support/recorded.ts";
 import { ServerProcess } from "./support/server-process.ts";
 
 const game = "presence";

@@ -17,11 +17,11 @@ import {
   payloads,
   problemsOf,
   publishPacket,
-  recorded,
   subscribePacket,
   transports,
   unique,
 } from "./support/mqtt-clients.ts";
+import { recorded } from "./support/recorded.ts";
 
 const KB = 1024;
 const limits = {

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { cancelCommand, getCommand, savePreset, sendCommand, sendCommands } from "../shared/api/commands.ts";
 import { listDevices } from "../shared/api/devices.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
-import { caughtUp, joinFleet, QUICKLY } from "./support/fleet.ts";
+import { caughtUp, joinFleet } from "./support/fleet.ts";
 import type { PlainDevice } from "./support/plain-device.ts";
 
 const jump = {
@@ -56,9 +56,7 @@ describe("a command", () => {
 
   it("waits for a stale device, and goes out with its next message", async () => {
     const desk = await join("desk", { heartbeatMs: 200 });
-    await expect
-      .poll(async () => (await server.api(listDevices, { query: { game } }))[0]?.presence, QUICKLY)
-      .toBe("stale");
+    await expect.poll(async () => (await server.api(listDevices, { query: { game } }))[0]?.presence).toBe("stale");
     const id = await send("desk");
     expect((await read(id)).state).toBe("queued");
     const heartbeat = setInterval(() => void desk.sayOnline(), 100);
@@ -161,7 +159,7 @@ describe("playtwin command", () => {
     const desk = await join("desk", { tags: ["hall"] });
     async function answered(result: object, ...args: string[]) {
       const running = server.cli("command", game, ...args);
-      await expect.poll(() => desk.commands.length, QUICKLY).toBe(1);
+      await expect.poll(() => desk.commands.length).toBe(1);
       const [command] = desk.commands.splice(0);
       await desk.send("result", { id: command?.id, ...result });
       return { ...(await running), args: command?.args };

@@ -6,7 +6,7 @@ import { gameLayer, listHistory } from "../shared/api/config.ts";
 import { getConsole } from "../shared/api/console.ts";
 import { downTopic } from "../shared/protocol/topics.ts";
 import { startConsole } from "./support/console.ts";
-import { caughtUp, QUICKLY, reaches } from "./support/fleet.ts";
+import { caughtUp, reaches } from "./support/fleet.ts";
 import { startMosquitto } from "./support/mosquitto.ts";
 import { PlainDevice } from "./support/plain-device.ts";
 import { startProxy } from "./support/proxy.ts";
@@ -28,7 +28,7 @@ it.skipIf(lacks("mosquitto"))(
       await mosquitto.close();
     });
     const linkIs = (connected: boolean) =>
-      expect.poll(() => server.api(getConsole), QUICKLY).toMatchObject({ upstream: { connected } });
+      expect.poll(() => server.api(getConsole)).toMatchObject({ upstream: { connected } });
     const send = async ({ key }: PlainDevice) =>
       (await server.api(sendCommand, { params: key, body: { name: "restart" } })).id;
     const stateOf = async (id: string) => (await server.api(getCommand, { params: { id } })).state;

@@ -5,10 +5,9 @@ import { WallFeed } from "../dashboard/data/worker/wall-feed.ts";
 import { getSession, getWindow } from "../shared/api/sessions.ts";
 import { sessionPath, upTopic } from "../shared/protocol/topics.ts";
 import { startConsole } from "./support/console.ts";
-import { gzipped, worldBatches, worldScene } from "./support/moving-world.ts";
+import { gzipped, packedSteps, worldScene, worldStep } from "./support/moving-world.ts";
 import { mqttClient, unique } from "./support/mqtt-clients.ts";
 import { startProxy } from "./support/proxy.ts";
-import { until } from "./support/until.ts";
 
 const HOUR_MS = 3_600_000;
 let playtwin;
@@ -42,7 +41,7 @@ async function open(key, t?, url = playtwin.wsUrl) {
     state().close();
     link.close();
   });
-  const ready = () => until("the moment", () => state().ready);
+  const ready = () => expect.poll(() => state().ready).toBe(true);
   await ready();
   const cell = () => state().timeline.latestAt("board", state().cursorT)?.value.cells[0];
   return { state, windows, ready, cell, link };
@@ -95,7 +94,7 @@ test("live follows the feed in flat memory, and after a cut link lacks nothing, 
 test("steps go move by move and step by step, across silences and gaps, however quickly they are asked for", async () => {
   const { key, send, boards } = await device();
   await boards([0, 10, 2 * HOUR_MS, 2 * HOUR_MS + 10]);
-  await send("physics", ...worldBatches(3, 3000).filter(({ seq }) => seq !== 2));
+  await send("physics", ...packedSteps(worldStep, 3, 3000).filter(({ seq }) => seq !== 2));
   const { state } = await open(key);
   const visit = (by, directions) =>
     Promise.all(
@@ -115,9 +114,9 @@ test("playback keeps its speed, loops a range, and stops at the end", async () =
   const { key, boards } = await device();
   await boards([0, 20_000]);
   const { state } = await open(key, 0);
-  await until("the whole session", () => state().loaded.to === 20_000);
+  await expect.poll(() => state().loaded.to).toBe(20_000);
   const after = async (ms) => {
-    await until("the moment", () => state().ready);
+    await expect.poll(() => state().ready).toBe(true);
     state().advance(ms);
     return state().cursorT;
   };
@@ -136,7 +135,7 @@ test("playback keeps its speed, loops a range, and stops at the end", async () =
 test("the wall subscribes only to what it shows, and never to frames", async () => {
   const [shown, hidden] = [await device(), await device()];
   await shown.send("scene", { t: 0, ...worldScene });
-  await shown.send("physics", ...worldBatches(6, 1500));
+  await shown.send("physics", ...packedSteps(worldStep, 6, 1500));
   await hidden.boards([7]);
   const link = connectLink(playtwin.wsUrl);
   onTestFinished(() => link.close());

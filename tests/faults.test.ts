@@ -1,11 +1,11 @@
 // A longer run, or another seed: PLAYTWIN_FAULT_ROUNDS=300 PLAYTWIN_FAULT_SEED=7 npx vitest run tests/faults
+
 import { join } from "node:path";
 import { setTimeout as pass } from "node:timers/promises";
 import mqtt from "mqtt";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { payloadOptions } from "../broker/ingest/payload-options.ts";
 import { connectLink } from "../dashboard/data/mqtt-link.ts";
 import { SessionLoader } from "../dashboard/data/session-loader.ts";
 import { startBot as start2048 } from "../game-client/2048/bot.ts";
@@ -14,16 +14,13 @@ import { startBot as startSlingshot } from "../game-client/slingshot/bot.ts";
 import { createApi } from "../shared/api/client.ts";
 import { getTwin } from "../shared/api/devices.ts";
 import { listProblems } from "../shared/api/problems.ts";
-import { getSession, getState, getWindow } from "../shared/api/sessions.ts";
-import { defaultLimits } from "../shared/protocol/limits.ts";
+import { getSession, getState } from "../shared/api/sessions.ts";
 import { toPlainPhysics } from "../shared/protocol/physics/body-frame.ts";
-import { decodeRecords } from "../shared/protocol/records.ts";
 import { sessionPath } from "../shared/protocol/topics.ts";
-import { readEntry } from "../shared/timeline/entry.ts";
-import { Timeline } from "../shared/timeline/timeline.ts";
 import { twinAt } from "../shared/timeline/twin.ts";
 import { scratchDir, startConsole } from "./support/console.ts";
 import { startProxy } from "./support/proxy.ts";
+import { recordedSession } from "./support/recorded.ts";
 
 const SEED = Number(process.env.PLAYTWIN_FAULT_SEED ?? 1);
 const ROUNDS = Number(process.env.PLAYTWIN_FAULT_ROUNDS ?? 16);
@@ -108,15 +105,6 @@ async function playUnderFaults() {
   stopPlaying();
 }
 
-async function recorded(params) {
-  const response = await playtwin.api(getWindow, { params });
-  const timeline = new Timeline();
-  for (const message of decodeRecords(new Uint8Array(await response.arrayBuffer()))) {
-    timeline.add(readEntry(message, payloadOptions(defaultLimits)));
-  }
-  return timeline;
-}
-
 const asJson = (value) => JSON.parse(JSON.stringify(value));
 const toMillimetres = ({ step, bodies }) => ({
   step,
@@ -170,7 +158,7 @@ describe.each(DEVICES)(`after ${ROUNDS} rounds of faults from seed ${SEED}, %s`,
     expect(missing).toBeLessThanOrEqual(twin.lost.outboxFull ?? 0);
     expect(missing > 0).toBe(key.device === "cramped");
 
-    const timeline = await recorded(key);
+    const { timeline } = await recordedSession(playtwin, key);
     const isLost = (seq) =>
       gaps.some(({ kind, fromSeq, count }) => kind === "board" && seq >= fromSeq && seq < fromSeq + count);
     // The opening board was sent before the notes began.

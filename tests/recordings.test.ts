@@ -8,7 +8,6 @@ import mqtt from "mqtt";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { lacks } from "../scripts/programs.ts";
 import { getTwin, listDevices } from "../shared/api/devices.ts";
-import { listMessages } from "../shared/api/messages.ts";
 import { exportRecording, getExportProgress, importRecording } from "../shared/api/recordings.ts";
 import { controlReplay, listReplays, startReplay } from "../shared/api/replays.ts";
 import { getSession, getState } from "../shared/api/sessions.ts";
@@ -17,10 +16,10 @@ import { toBodyFrame } from "../shared/protocol/physics/body-frame.ts";
 import { PhysicsPacker } from "../shared/protocol/physics/physics-packer.ts";
 import { freePort, runCli, scratchDir, startConsole } from "./support/console.ts";
 import { startMosquitto } from "./support/mosquitto.ts";
+import { recorded, recordedText } from "./support/recorded.ts";
 
 const dir = scratchDir();
 const capture = (name) => fileURLToPath(new URL(`../broker/recordings/formats/fixtures/${name}`, import.meta.url));
-const lines = async (from, query) => (await from.api(listMessages, { query })).text();
 const parsed = (text) => text.split("\n").filter(Boolean).map(JSON.parse);
 const upload = (to, content, query) => to.api(importRecording, { body: new Blob([content]), query });
 const key = { game: "g", device: "d", session: "s" };
@@ -78,13 +77,13 @@ describe("files", () => {
       payloads.map((payload, i) => client.publishAsync("raw//한 🎮", payload, { qos: 1, retain: i === 2 })),
     );
     await client.publishAsync("playtwin/v1/up/raw/d/board", '{"cols":1,"cells":[2]}', { qos: 2 });
-    const recorded = await lines(playtwin);
+    const original = await recordedText(playtwin);
     expect(
-      parsed(recorded)
+      parsed(original)
         .map((line) => line.payload ?? Buffer.from(line.payloadBase64, "base64"))
         .slice(0, 6),
     ).toEqual(payloads);
-    expect(parsed(recorded)[6]).toMatchObject({ qos: 2, session: expect.any(String), t: 0 });
+    expect(parsed(original)[6]).toMatchObject({ qos: 2, session: expect.any(String), t: 0 });
 
     for (const [i, format] of ["mcap", "jsonl", "csv"].entries()) {
       const file = join(dir, `all.${format}`);
@@ -93,10 +92,10 @@ describe("files", () => {
         code: 0,
         stdout: expect.stringContaining(`Imported ${i ? 0 : 7} of 7`),
       });
-      expect(await lines(colleague)).toBe(recorded);
+      expect(await recordedText(colleague)).toBe(original);
     }
-    expect(readFileSync(join(dir, "all.jsonl"), "utf8")).toBe(recorded);
-    expect(await upload(playtwin, recorded)).toMatchObject({ messages: 7, added: 0 });
+    expect(readFileSync(join(dir, "all.jsonl"), "utf8")).toBe(original);
+    expect(await upload(playtwin, original)).toMatchObject({ messages: 7, added: 0 });
   });
 
   test("a clip shows a colleague the same twin, from its first moment", async () => {
@@ -115,9 +114,9 @@ describe("files", () => {
       });
       expect(await colleague.api(getState, call)).toEqual(twin);
     }
-    const clip = parsed(await lines(colleague, { topic: "playtwin/v1/+/g/d/+" }));
+    const clip = await recorded(colleague, "playtwin/v1/+/g/d/+");
     expect(clip.length).toBeLessThan(30);
-    expect(parsed(await lines(playtwin, { topic: "playtwin/v1/+/g/d/+" }))).toEqual(expect.arrayContaining(clip));
+    expect(await recorded(playtwin, "playtwin/v1/+/g/d/+")).toEqual(expect.arrayContaining(clip));
     expect(await colleague.api(getSession, { params: key })).toMatchObject({ missing: 0, imported: true });
   });
 
@@ -270,7 +269,7 @@ describe("replay", () => {
       expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0, 1, 1]);
       expect(results[4].stderr).toContain("--token");
       expect(logins).toEqual([false]);
-      expect(parsed(await lines(shared, { topic: "shared" }))).toHaveLength(4);
+      expect(await recorded(shared, "shared")).toHaveLength(4);
     } finally {
       foreign.close();
       await shared.close();
@@ -283,7 +282,7 @@ describe("replay", () => {
     // At this speed, waiting would take over an hour.
     const flags = ["--to", colleague.mqttUrl, "--prefix", "late", "--send-down", "--speed", "0.002"];
     expect(await runCli(["replay", file, ...flags])).toMatchObject({ code: 0 });
-    expect(await lines(colleague, { topic: "late/+/+/+/+/+/board" })).toContain("late/");
+    expect(await recordedText(colleague, "late/+/+/+/+/+/board")).toContain("late/");
   });
 
   test("a broker that is not there is named without its password", async () => {

@@ -4,7 +4,7 @@ import { gameLayer, listConfigStates, listHistory } from "../shared/api/config.t
 import { abortRollout, advanceRollout, listRollouts, startRollout } from "../shared/api/rollouts.ts";
 import type { JsonObject } from "../shared/protocol/fields.ts";
 import { startConsole, type TestConsole } from "./support/console.ts";
-import { caughtUp, joinFleet, QUICKLY, reaches } from "./support/fleet.ts";
+import { caughtUp, joinFleet, reaches } from "./support/fleet.ts";
 
 let server: TestConsole;
 
@@ -40,7 +40,7 @@ describe("a rollout", () => {
       clearInterval(display);
       await Promise.all(bots.map(({ twin }) => twin.close()));
     });
-    await expect.poll(() => statesOf("2048"), QUICKLY).toHaveLength(6);
+    await expect.poll(() => statesOf("2048")).toHaveLength(6);
 
     const good = await server.cli(
       "rollout",
@@ -63,7 +63,7 @@ describe("a rollout", () => {
         /rolled back at 50%. Slower frames: p95 is 50.0 ms on 3 changed devices, against 16.7 ms on 3 others/,
       ),
     });
-    await expect.poll(() => bots.map(({ twin }) => twin.config.frameCap), QUICKLY).toEqual(Array(6).fill(0));
+    await expect.poll(() => bots.map(({ twin }) => twin.config.frameCap)).toEqual(Array(6).fill(0));
     expect(await server.api(gameLayer.get, { params: { game: "2048" } })).toEqual({
       values: { fourChance: 0.5 },
       version: 1,

@@ -14,7 +14,7 @@ import { downTopic } from "../shared/protocol/topics.ts";
 import { selfSigned } from "./support/certificate.ts";
 import { freePort, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { startProxy } from "./support/proxy.ts";
-import { recorded } from "./support/recorded.ts";
+import { recordedSession } from "./support/recorded.ts";
 
 const game = "sdk";
 let server: TestConsole;
@@ -48,7 +48,7 @@ function start<Config>(device: string, options: Partial<ConnectOptions<Config>> 
     twin,
     problems,
     reaches: (state: string) => expect.poll(() => twin.connection.state).toBe(state),
-    stored: () => recorded(server, { game, device, session: twin.session }),
+    stored: () => recordedSession(server, { game, device, session: twin.session }),
   };
 }
 
@@ -281,7 +281,9 @@ describe("the outbox", () => {
     const { twin, problems } = start("crash", { storage });
     await twin.close();
     const [first, second, third] = await Promise.all(
-      [killed, crashed, closed].map(({ stdout: session }) => recorded(server, { game, device: "crash", session })),
+      [killed, crashed, closed].map(({ stdout: session }) =>
+        recordedSession(server, { game, device: "crash", session }),
+      ),
     );
     expect(first).toMatchObject({ missing: 0, events: [{ name: "before the kill" }] });
     expect(first.messages.filter(({ retain }) => retain)).toEqual([]);
@@ -329,7 +331,7 @@ describe("the outbox", () => {
     link.set({});
     await twin.close({ timeoutMs: 30_000 });
 
-    const { missing, timeline } = await recorded(server, {
+    const { missing, timeline } = await recordedSession(server, {
       game: "slingshot",
       device: "offline",
       session: twin.session,

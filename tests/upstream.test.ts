@@ -9,7 +9,8 @@ import { getTwin } from "../shared/api/devices.ts";
 import { downTopic, upTopic } from "../shared/protocol/topics.ts";
 import { type ConsoleSetup, freePort, runCli, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
 import { linkIsUp, startMosquitto } from "./support/mosquitto.ts";
-import { allHeard, mqttClient, numbers, payloads, problemsOf, recorded, unique } from "./support/mqtt-clients.ts";
+import { allHeard, mqttClient, numbers, payloads, problemsOf, unique } from "./support/mqtt-clients.ts";
+import { recorded } from "./support/recorded.ts";
 
 const key = { game: "game", device: "desk" };
 const RETAINED = { qos: 1, retain: true } as const;

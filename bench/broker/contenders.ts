@@ -54,7 +54,7 @@ export async function stockAedes(): Promise<Contender> {
     tcp: `mqtt://127.0.0.1:${tcpPort}`,
     ws: `ws://127.0.0.1:${wsPort}`,
     caughtUp: async () => {},
-    close: () => server.stop(),
+    close: async () => void (await server.stop()),
   };
 }
 

@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Profile } from "../../shared/protocol/kinds/profile.ts";
 import { readUp, type UpValue } from "../../shared/protocol/registry.ts";
+import { flatStep, packedSteps, STEP_MS } from "../../tests/support/moving-world.ts";
 import { longSession } from "../profiler/long-session.ts";
-import { packedSteps, physicsStep, STEP_MS } from "../store/moving-bodies.ts";
 
 export const SESSION = "run";
 export const kinds = ["physics", "profile", "board"] as const;
@@ -45,10 +45,10 @@ const moves = (seconds: number): Line[] =>
 /** What each device sends through the SDK. */
 export const packedScript = (seconds: number): Line[] =>
   inOrder(
-    packedSteps(BODIES, seconds).map((batch, seq) => ({
+    packedSteps(flatStep, BODIES, seconds * 1000).map((batch) => ({
       dueMs: batch.t,
       kind: "physics",
-      payload: gzipSync(json({ session: SESSION, seq, ...batch })),
+      payload: gzipSync(json({ session: SESSION, ...batch })),
     })),
     profiles(seconds).map((payload, seq) => ({
       dueMs: (seq * FRAMES_PER_BATCH * 1000) / FPS,
@@ -82,7 +82,7 @@ export const plainScript = (seconds: number): Line[] =>
     Array.from({ length: (seconds * 1000) / STEP_MS }, (_, step) => ({
       dueMs: step * STEP_MS,
       kind: "physics",
-      payload: json(physicsStep(BODIES, step)),
+      payload: json(flatStep(BODIES, step)),
     })),
     profiles(seconds)
       .flatMap(plainFrames)

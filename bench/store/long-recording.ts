@@ -2,9 +2,9 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { gzipSync as storeInGzip } from "fflate";
 import { downTopic, type SessionKey } from "../../shared/protocol/topics.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
+import { flatStep, packedSteps } from "../../tests/support/moving-world.ts";
 import { type Stamped, stamped, telemetry } from "../../tests/support/store.ts";
 import { longSession } from "../profiler/long-session.ts";
-import { packedSteps } from "./moving-bodies.ts";
 
 export const key: SessionKey = { game: "bench", device: "kiosk", session: "long" };
 export const START_TIME = Date.UTC(2026, 0, 1);
@@ -37,7 +37,7 @@ function looped(kind: string, payloads: object[], headOf: (seq: number, t: numbe
 /** A session of 200 bodies at 50 Hz and 30 zones at 60 fps, with heartbeats, events and a config at either end. */
 export function* longRecording(hours: number): Generator<Stamped> {
   const envelope = (seq: number, t: number): string => `{"session":"${key.session}","seq":${seq},"t":${t},`;
-  const steps = packedSteps(BODIES, LOOP_SECONDS).map((batch, seq) => ({ session: key.session, seq, ...batch }));
+  const steps = packedSteps(flatStep, BODIES, LOOP_SECONDS * 1000).map((batch) => ({ session: key.session, ...batch }));
   const physics = looped("physics", steps, envelope);
   const frames = [...longSession(key.session, LOOP_SECONDS * 60, 30, 30)].map((bytes) =>
     JSON.parse(`${gunzipSync(bytes)}`),

@@ -3,10 +3,10 @@ import { fileURLToPath } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page, test } from "@playwright/test";
 import { connectAsync, type MqttClient } from "mqtt";
-import { listMessages } from "../../shared/api/messages.ts";
 import { importRecording } from "../../shared/api/recordings.ts";
 import { readRetained } from "../../shared/api/topics.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
+import { recordedText } from "../support/recorded.ts";
 
 let running: TestConsole;
 let client: MqttClient;
@@ -17,8 +17,6 @@ const capture = (name: string): string =>
 const send = (topic: string, payload: string | Buffer) => client.publishAsync(topic, payload, { qos: 1 });
 const add = (messages: object[]) =>
   running.api(importRecording, { body: new Blob(messages.map((message) => `${JSON.stringify(message)}\n`)) });
-const recorded = async (topic: string): Promise<string> =>
-  (await running.api(listMessages, { query: { topic } })).text();
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const expectAccessible = async (page: Page) =>
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
@@ -106,7 +104,7 @@ test("a preset publishes with its QoS and retain flag, and a cleared retained me
   await button(page, "Publish").click();
   await dialog.getByLabel("Preset", { exact: true }).selectOption("Lock");
   await dialog.getByRole("button", { name: "Publish" }).click();
-  await expect.poll(() => recorded("door/lock")).toContain('"qos":2,"retain":true,"payloadBase64":"AP8="');
+  await expect.poll(() => recordedText(running, "door/lock")).toContain('"qos":2,"retain":true,"payloadBase64":"AP8="');
   await page.keyboard.press("Escape");
 
   await button(page, "Clear retained").click();
@@ -136,7 +134,7 @@ test("a dropped file is imported after its question, then exported and replayed"
   await button(page, "Export").click();
   await dialog.getByText("JSON Lines").click();
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download").click()]);
-  expect(readFileSync(await download.path(), "utf8")).toBe(await recorded("game/#"));
+  expect(readFileSync(await download.path(), "utf8")).toBe(await recordedText(running, "game/#"));
   await expect(dialog).toContainText("Exported 12 messages");
   await page.keyboard.press("Escape");
 
@@ -144,7 +142,7 @@ test("a dropped file is imported after its question, then exported and replayed"
   await dialog.getByLabel("Topic prefix").fill("again");
   await dialog.getByLabel("Loop until stopped").check();
   await button(page, "Start replay").click();
-  await expect.poll(() => recorded("again/game/k1/config")).toContain('"retain":false');
+  await expect.poll(() => recordedText(running, "again/game/k1/config")).toContain('"retain":false');
   await page.keyboard.press("Escape");
   await button(page, "Pause replay").click();
   await expect(page.getByRole("group", { name: "Replay of game/#" })).toContainText("Paused");

@@ -11,7 +11,7 @@ import { getTwin, listDevices } from "../../shared/api/devices.ts";
 import { downTopic } from "../../shared/protocol/topics.ts";
 import { freePort, scratchDir, startConsole, type TestConsole } from "../support/console.ts";
 import { startProxy } from "../support/proxy.ts";
-import { recorded } from "../support/recorded.ts";
+import { recordedSession } from "../support/recorded.ts";
 
 declare const Playtwin: typeof sdk;
 declare const twin: sdk.Twin;
@@ -67,7 +67,7 @@ async function open(page: Page, device: string, url = server.wsUrl, path = "/") 
   );
   return {
     reaches: (state: string) => expect.poll(() => page.evaluate(() => twin.connection.state)).toBe(state),
-    stored: () => recorded(server, { game, device, session }),
+    stored: () => recordedSession(server, { game, device, session }),
   };
 }
 
@@ -176,7 +176,7 @@ test("a hidden tab keeps sending, and its hidden time is a pause", async () => {
     const device = async () => (await server.api(listDevices)).find(({ device }) => device === "hiding");
     await expect.poll(device).toMatchObject({ online: true });
     const session = (await device())?.session ?? "";
-    const stored = () => recorded(server, { game, device: "hiding", session });
+    const stored = () => recordedSession(server, { game, device: "hiding", session });
 
     await tabs.send("Target.createTarget", { url: "about:blank" });
     await expect

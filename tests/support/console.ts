@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Api, createApi } from "../../shared/api/client.ts";
+import { ServerProcess } from "./server-process.ts";
 
 export const CLI = fileURLToPath(new URL("../../dist/node/playtwin.js", import.meta.url));
 
@@ -53,10 +54,8 @@ export class TestConsole {
   mqttUrl = "";
   port = 0;
   mqttPort = 0;
-  /** All that it has printed. */
-  output = "";
   readonly #setup: ConsoleSetup;
-  #child?: ChildProcess;
+  #server?: ServerProcess;
 
   constructor(setup: ConsoleSetup) {
     this.#setup = setup;
@@ -64,7 +63,12 @@ export class TestConsole {
   }
 
   get pid(): number {
-    return this.#child?.pid ?? 0;
+    return this.#server?.pid ?? 0;
+  }
+
+  /** What it has printed since it was last started. */
+  get output(): string {
+    return this.#server?.output ?? "";
   }
 
   get api(): Api {
@@ -79,38 +83,17 @@ export class TestConsole {
   async start(): Promise<this> {
     const { command = "serve", args = [], env, nodeArgs = [] } = this.#setup;
     const flags = ["--port", `${this.port}`, "--mqtt-port", `${this.mqttPort}`, "--data", this.dataDir, ...args];
-    const child = spawn(process.execPath, [...nodeArgs, CLI, command, ...flags], {
+    this.#server = new ServerProcess([process.execPath, ...nodeArgs, CLI, command, ...flags], {
       env: { ...process.env, ...this.#tokenEnv(), ...env },
     });
-    this.#child = child;
-    const kill = (): boolean => child.kill("SIGKILL");
-    process.once("exit", kill);
-    child.once("exit", () => process.off("exit", kill));
-    const printedBefore = this.output.length;
-    await new Promise<void>((resolve, reject) => {
-      const read = (text: Buffer): void => {
-        this.output += text;
-        const [, url, mqttUrl] = /Dashboard +(\S+?)\/\s.*?MQTT +(\S+)\s/s.exec(this.output.slice(printedBefore)) ?? [];
-        if (!url || !mqttUrl) return;
-        Object.assign(this, { url, mqttUrl, wsUrl: `${url.replace("http", "ws")}/mqtt` });
-        Object.assign(this, { port: Number(new URL(url).port), mqttPort: Number(new URL(mqttUrl).port) });
-        resolve();
-      };
-      child.stdout.on("data", read);
-      child.stderr.on("data", read);
-      child.once("close", () => reject(new Error(`The console ended while starting:\n${this.output}`)));
-    });
-    return this;
+    const [, url = "", mqttUrl = ""] = await this.#server.start(/Dashboard +(\S+?)\/\s.*?MQTT +(\S+)\s/s);
+    Object.assign(this, { url, mqttUrl, wsUrl: `${url.replace("http", "ws")}/mqtt` });
+    return Object.assign(this, { port: Number(new URL(url).port), mqttPort: Number(new URL(mqttUrl).port) });
   }
 
   /** Resolves to the exit code. */
   async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<number | null> {
-    const child = this.#child;
-    if (child && child.exitCode === null && child.signalCode === null) {
-      child.kill(signal);
-      await once(child, "exit");
-    }
-    return child?.exitCode ?? null;
+    return (await this.#server?.stop(signal)) ?? null;
   }
 
   async restart(signal?: NodeJS.Signals): Promise<void> {

@@ -6,8 +6,6 @@ import type { DeviceKey } from "../../shared/protocol/topics.ts";
 import type { TestConsole } from "./console.ts";
 import { PlainDevice } from "./plain-device.ts";
 
-export const QUICKLY = { interval: 10 };
-
 /** Connects a device that is dropped when the test ends. */
 export function joinFleet(server: TestConsole, setup: PlainDevice["setup"]): Promise<PlainDevice> {
   const device = new PlainDevice(setup);
@@ -17,7 +15,7 @@ export function joinFleet(server: TestConsole, setup: PlainDevice["setup"]): Pro
 
 /** Resolves once a device's config state, and whatever else is given, is as expected. */
 export const reaches = (api: Api, key: DeviceKey, expected: object): Promise<void> =>
-  expect.poll(() => api(getResolved, { params: key }), QUICKLY).toMatchObject(expected);
+  expect.poll(() => api(getResolved, { params: key })).toMatchObject(expected);
 
 /**
  * Resolves once a device has all that the console decided to send it so far: a command waits for the same
@@ -25,7 +23,7 @@ export const reaches = (api: Api, key: DeviceKey, expected: object): Promise<voi
  */
 export async function caughtUp(api: Api, device: PlainDevice): Promise<void> {
   const { id } = await api(sendCommand, { params: device.key, body: { name: "barrier" } });
-  await expect.poll(() => device.commands.at(-1)?.id, QUICKLY).toBe(id);
+  await expect.poll(() => device.commands.at(-1)?.id).toBe(id);
   device.commands.pop();
   await device.send("result", { id, ok: true });
 }

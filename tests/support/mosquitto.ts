@@ -15,9 +15,9 @@ export interface TestMosquitto {
   /** Its working folder. */
   dir: string;
   /** Starts it again, on the same ports. */
-  start(): Promise<void>;
+  start(): Promise<unknown>;
   /** By default with SIGKILL, so that it saves nothing. */
-  stop(signal?: NodeJS.Signals): Promise<void>;
+  stop(signal?: NodeJS.Signals): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -34,8 +34,8 @@ export async function startMosquitto(edit = (config: string, _dir: string) => co
     .replace(/^listener 1883 /m, `listener ${port} `)
     .replace(/^listener 9001 /m, `listener ${wsPort} `);
   writeFileSync(join(dir, "mosquitto.conf"), config);
-  const server = new ServerProcess([programs.mosquitto() ?? "mosquitto", "-c", "mosquitto.conf"], dir);
-  const start = (): Promise<void> => server.start(/mosquitto version \S+ running/);
+  const server = new ServerProcess([programs.mosquitto() ?? "mosquitto", "-c", "mosquitto.conf"], { cwd: dir });
+  const start = () => server.start(/mosquitto version \S+ running/);
   await start();
   return {
     port,

@@ -5,7 +5,7 @@ import { toBodyFrame } from "../../shared/protocol/physics/body-frame.ts";
 import { PhysicsPacker } from "../../shared/protocol/physics/physics-packer.ts";
 
 export const STEP_MS = 20;
-export const BATCH_MS = 100;
+const STEPS_PER_BATCH = 5;
 
 export const worldScene: Scene = {
   shapes: [
@@ -45,16 +45,38 @@ export function worldStep(bodyCount: number, step: number): Physics {
   return { step, bodies, contacts };
 }
 
-/** That world's batches as the SDK packs them, each with its `seq`. */
-export function worldBatches(bodyCount: number, durationMs: number): { seq: number; t: number }[] {
+/** To the protocol's quanta, so that plain JSON is no longer than it needs to be. */
+const round = (value: number): number => Math.round(value * 1000) / 1000;
+
+/** A 2D world in which a third of the bodies move, each on a path of its own. */
+export function flatStep(bodies: number, step: number): Physics {
+  return {
+    step,
+    bodies: Array.from({ length: bodies }, (_, id) => {
+      const moves = id % 3 === 0;
+      const speed = 1 + ((id * 0.618) % 2);
+      const phase = id + (moves ? (speed * step * STEP_MS) / 1000 : 0);
+      const rate = moves ? speed : 0;
+      return {
+        id,
+        shape: "ball",
+        position: { x: round(id / 2 + 3 * Math.sin(phase)), y: round(2 * Math.cos(1.3 * phase)) },
+        angle: round(Math.sin(0.7 * phase)),
+        velocity: { x: round(3 * rate * Math.cos(phase)), y: round(-2.6 * rate * Math.sin(1.3 * phase)) },
+      };
+    }),
+  };
+}
+
+/** A world's steps as the SDK packs them: 100 ms a message, each with its `seq`. */
+export function packedSteps(world: typeof worldStep, bodyCount: number, durationMs: number) {
   const packer = new PhysicsPacker();
-  const perBatch = BATCH_MS / STEP_MS;
-  return Array.from({ length: durationMs / BATCH_MS }, (_, batch) => {
-    const steps = Array.from({ length: perBatch }, (_, i) => batch * perBatch + i);
-    return packer.pack(steps.map((step) => toBodyFrame(worldStep(bodyCount, step), step * STEP_MS)));
+  return Array.from({ length: durationMs / STEP_MS / STEPS_PER_BATCH }, (_, batch) => {
+    const steps = Array.from({ length: STEPS_PER_BATCH }, (_, i) => batch * STEPS_PER_BATCH + i);
+    return packer.pack(steps.map((step) => toBodyFrame(world(bodyCount, step), step * STEP_MS)));
   })
     .flat()
-    .map((payload, seq) => ({ ...payload, seq }));
+    .map((payload, seq) => ({ seq, ...payload }));
 }
 
 export const gzipped = (payload: object): Buffer => gzipSync(JSON.stringify(payload), { level: 1 });

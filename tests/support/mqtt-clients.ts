@@ -3,13 +3,11 @@ import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
 import { connect, type IClientOptions, type IPublishPacket, type MqttClient } from "mqtt";
 import { generate, type IConnectPacket, type Packet, parser } from "mqtt-packet";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { openTransport } from "../../bench/broker/raw-client.ts";
 import type { Transport } from "../../broker/mqtt/wire/transport.ts";
-import { listMessages } from "../../shared/api/messages.ts";
 import { listProblems } from "../../shared/api/problems.ts";
 import type { TestConsole } from "./console.ts";
-import { until } from "./until.ts";
 
 /** The keys of a console's two MQTT addresses, for `describe.each`. */
 export const transports = [
@@ -50,7 +48,7 @@ export async function allHeard(client: TestClient): Promise<Heard[]> {
   const topic = `$marker/${unique()}`;
   await client.subscribeAsync(topic, { qos: 2 });
   await client.publishAsync(topic, "", { qos: 2 });
-  await until("a client's marker", () => client.heard.some((heard) => heard.topic === topic));
+  await expect.poll(() => client.heard.some((heard) => heard.topic === topic)).toBe(true);
   return client.heard.filter((heard) => !heard.topic.startsWith("$marker/"));
 }
 
@@ -76,7 +74,7 @@ export async function openWire(url: string, protocolVersion = 4): Promise<Wire> 
     closed: false,
     send: (...packets) => transport.send([Buffer.concat(packets.map((p) => (Buffer.isBuffer(p) ? p : generate(p))))]),
     async got(cmd, count = 1) {
-      await until(`${count} ${cmd}`, () => ofKind(cmd).length >= count);
+      await expect.poll(() => ofKind(cmd).length >= count).toBe(true);
       return ofKind(cmd);
     },
   };
@@ -114,11 +112,6 @@ export async function mosquittoClient(
   });
   run.child.stdin?.on("error", () => {}).end(input);
   return (await run).stdout.split("\n").slice(0, -1);
-}
-
-export async function recorded(server: TestConsole, topic: string): Promise<Heard[]> {
-  const text = await (await server.api(listMessages, { query: { topic } })).text();
-  return text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 }
 
 /** The problems of one source, each as "COUNT x MESSAGE". */

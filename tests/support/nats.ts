@@ -7,7 +7,7 @@ import { until } from "./until.ts";
 
 export interface ClusterNode {
   url: string;
-  kill(): Promise<void>;
+  kill(): Promise<unknown>;
 }
 
 /** Three real NATS servers on free loopback ports, as one MQTT broker that keeps three copies of everything. */
@@ -24,7 +24,7 @@ export async function startCluster(): Promise<{ nodes: ClusterNode[]; close(): P
       cluster { name: test, listen: 127.0.0.1:${routes[i]}, routes: ${JSON.stringify(others)} }
       mqtt { listen: 127.0.0.1:${mqtt[i]}, stream_replicas: 3, ack_wait: "2s" }`;
     writeFileSync(join(dir, `n${i}.conf`), config);
-    return new ServerProcess([programs["nats-server"]() ?? "nats-server", "-c", `n${i}.conf`], dir);
+    return new ServerProcess([programs["nats-server"]() ?? "nats-server", "-c", `n${i}.conf`], { cwd: dir });
   });
   await Promise.all(servers.map((server) => server.start(/Server is ready/)));
   await until("the cluster to elect a leader", () => servers.every(({ output }) => /metadata leader/.test(output)));

@@ -72,12 +72,12 @@ export class PlainDevice {
 
   /** Resolves once the last document that it was sent has these values. */
   receives(values: JsonObject): Promise<void> {
-    return expect.poll(() => this.configs.at(-1)?.values, { interval: 5 }).toEqual(values);
+    return expect.poll(() => this.configs.at(-1)?.values).toEqual(values);
   }
 
   /** Resolves once it has been sent exactly these commands. */
   hears(...ids: string[]): Promise<void> {
-    return expect.poll(() => this.commands.map(({ id }) => id), { interval: 5 }).toEqual(ids);
+    return expect.poll(() => this.commands.map(({ id }) => id)).toEqual(ids);
   }
 
   async leave(): Promise<void> {

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 
 /** A server in a process of its own, which ends with this one at the latest. */
@@ -6,18 +6,22 @@ export class ServerProcess {
   /** What it has printed since it was last started. */
   output = "";
   readonly #command: string[];
-  readonly #cwd?: string;
+  readonly #options: Pick<SpawnOptions, "cwd" | "env">;
   #child?: ChildProcess;
 
-  constructor(command: string[], cwd?: string) {
+  constructor(command: string[], options: Pick<SpawnOptions, "cwd" | "env"> = {}) {
     this.#command = command;
-    this.#cwd = cwd;
+    this.#options = options;
   }
 
-  /** Resolves once it has printed something that matches. */
-  start(ready: RegExp): Promise<void> {
+  get pid(): number {
+    return this.#child?.pid ?? 0;
+  }
+
+  /** Resolves to the match, once it has printed something that matches. */
+  start(ready: RegExp): Promise<string[]> {
     const [program = "", ...args] = this.#command;
-    const child = spawn(program, args, { cwd: this.#cwd });
+    const child = spawn(program, args, this.#options);
     this.#child = child;
     this.output = "";
     const kill = (): boolean => child.kill("SIGKILL");
@@ -26,19 +30,23 @@ export class ServerProcess {
     return new Promise((resolve, reject) => {
       const read = (text: Buffer): void => {
         this.output += text;
-        if (ready.test(this.output)) resolve();
+        const match = ready.exec(this.output);
+        if (match) resolve(match);
       };
       child.stdout.on("data", read);
       child.stderr.on("data", read);
       child.once("error", reject);
-      child.once("close", () => reject(new Error(`${program} ended while starting:\n${this.output}`)));
+      child.once("close", () => reject(new Error(`${this.#command.join(" ")} ended while starting:\n${this.output}`)));
     });
   }
 
-  async stop(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
+  /** Resolves to the exit code. */
+  async stop(signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {
     const child = this.#child;
-    if (!child || child.exitCode !== null || child.signalCode !== null) return;
-    child.kill(signal);
-    await once(child, "exit");
+    if (child && child.exitCode === null && child.signalCode === null) {
+      child.kill(signal);
+      await once(child, "exit");
+    }
+    return child?.exitCode ?? null;
   }
 }

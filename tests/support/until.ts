@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 
 const MAX_WAIT_MS = 40_000;
 
-/** Waits on a condition, in code that runs outside Vitest too. */
+/** Waits on a condition, where neither runner's `expect.poll` can be had: in benchmarks, and in code that they share. */
 export async function until(what: string, condition: () => unknown): Promise<void> {
   const deadlineMs = performance.now() + MAX_WAIT_MS;
   while (!(await condition())) {
