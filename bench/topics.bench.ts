@@ -10,10 +10,12 @@ import type { Benchmark } from "./benchmark.ts";
 import { RawClient } from "./broker/raw-client.ts";
 import { launchBrowser, memoryMb, openProbed } from "./dashboard/probe.ts";
 import { reading } from "./recordings/sample-file.ts";
+import { timeMs } from "./store/timing.ts";
 
 const PER_SECOND = 20_000;
 const TOPICS = 50_000;
 const BRANCHES = 50;
+const GOAL_MS = 200;
 const ROUNDS = 20;
 const MEMORY_MS = process.env.PLAYTWIN_BENCH_LONG ? 10 * 60_000 : 12_000;
 
@@ -48,10 +50,19 @@ const benchmark: Benchmark = async (report) => {
   }, 5);
   try {
     await until("every topic", () => sent > TOPICS * 2);
-    const openedMs = performance.now();
-    const page = await openProbed(browser, `${playtwin.url}/topics`);
-    await page.getByText("50,000 topics").waitFor();
-    report({ name: "Opening the page", value: performance.now() - openedMs, unit: "ms" });
+    const loadedMs = performance.now();
+    const page = await openProbed(browser, `${playtwin.url}/connect`);
+    await page.getByRole("heading", { name: "Add your game" }).waitFor();
+    report({ name: "Loading the dashboard into a new browser", value: performance.now() - loadedMs, unit: "ms" });
+    const open = async (name: string): Promise<void> => {
+      await page.waitForTimeout(1000);
+      const value = await timeClick(page, "nav [href='/topics']", rowOf("hall-0"));
+      await page.getByText("50,000 topics").waitFor();
+      report({ name, value, unit: "ms", atMost: GOAL_MS });
+    };
+    await open("Opening the page, for which the console counts every topic");
+    await page.getByRole("link", { name: "Connect" }).click();
+    await open("  again");
 
     const clicks = {
       "a branch, until its topics show": [] as number[],
@@ -94,9 +105,18 @@ const benchmark: Benchmark = async (report) => {
     report({ name: "Recorded, none lost", value: sent / seconds, unit: "msg/s", atLeast: PER_SECOND * 0.99 });
     const counted = (await playtwin.api(readTopicTree, { body: {} })).messages;
     report({ name: "Miscounted by the tree", value: Math.abs(counted - sent), unit: "messages", atMost: 0 });
-    const pastMs = performance.now();
-    await playtwin.api(readTopicTree, { body: { at: Date.now() - (stoppedMs - startMs) / 2 } });
-    report({ name: "The whole tree at a past moment", value: performance.now() - pastMs, unit: "ms" });
+    const at = Date.now() - (stoppedMs - startMs) / 2;
+    const branches = Array.from({ length: 8 }, (_, branch) => `hall-${branch}`);
+    const queries = {
+      "The tree at a past moment, 8 branches open": { at, open: branches },
+      "The first filter": { filter: "+/sensor-7" },
+      "The first search of all last payloads": { search: "tempC" },
+      "  a later one": { search: "closed" },
+    };
+    for (const [name, body] of Object.entries(queries)) {
+      const value = await timeMs(() => playtwin.api(readTopicTree, { body }));
+      report({ name, value, unit: "ms", atMost: GOAL_MS });
+    }
   } finally {
     clearInterval(timer);
     sensors.close();

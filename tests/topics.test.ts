@@ -34,7 +34,7 @@ afterAll(async () => {
 test("the tree counts each message once, whether it came before or after the first look", async () => {
   for (const topic of ["a", "/a", "a/", "a//b", "a/10", "a/9"]) await send(topic, "early");
   await add([{ time: 5, topic: "$other/x", payload: "" }]);
-  await call(readTopicTree, {});
+  expect((await call(readTopicTree, {})).open.sort()).toEqual(["", "$other", "a", "a/"]);
   for (const topic of ["a/9", "__proto__/constructor"]) await send(topic, "Läte");
   const tree = await call(readTopicTree, { open: ["a", "a/", ""] });
   expect(tree).toMatchObject({ topics: 8, messages: 9, firstTime: 5, partial: false });
@@ -56,6 +56,8 @@ test("the tree counts each message once, whether it came before or after the fir
   expect(await paths({ filter: "a/+", offset: 1, limit: 1 })).toEqual(["a/9"]);
   expect(await paths({ search: "LÄTE" })).toEqual(["__proto__/constructor", "a/9"]);
   expect(await paths({ search: ".*" })).toEqual([]);
+  await send("a/10", "later");
+  expect(await paths({ search: "later" })).toEqual(["a/10"]);
 });
 
 test("the tree of a past moment has the topics and payloads of then", async () => {
@@ -72,6 +74,8 @@ test("the tree of a past moment has the topics and payloads of then", async () =
     ["past/all", "at 1000"],
   ]);
   expect(await at(2000)).toContainEqual(["past/all", "at 2000"]);
+  const { rows } = await call(readTopicTree, { open: [], at: 1999 });
+  expect(rows.at(-1)).toEqual({ path: "past", label: "past", depth: 0, children: 2, topics: 2, isTopic: false });
 });
 
 test("the history pages through every message once, also among equal times, and a chart keeps a spike", async () => {

@@ -39,6 +39,7 @@ export async function measureReads({ store }: TestStore, report: Report): Promis
   const most = 0.99 * TOPICS;
   const query = listSessions.query.parse({ sort: "p95Ms", search: "run", limit: 100 });
   const fleet = Array.from({ length: 1000 }, (_, n) => keyOf(n));
+  const topics = await store.topics();
   const history = (round: number) => store.messages({ filter: topicOf(round * 50 + 1), newestFirst: true, limit: 100 });
   report({ name: "The first search of 10,000 sessions", value: await timeMs(() => store.sessions(query)), unit: "ms" });
   const reads: [name: string, least: number, read: (round: number) => Promise<unknown[]>][] = [
@@ -46,7 +47,7 @@ export async function measureReads({ store }: TestStore, report: Report): Promis
     ["The sessions of a fleet of 1,000", 1000, () => store.sessionsByKey(fleet)],
     ["The last 100 messages of one of 50,000 topics", 100, (round) => all(history(round))],
     ["The totals of all topics", most, () => store.topics()],
-    ["The last message of each topic at a moment", most, (round) => all(store.latest("#", middle + round * 9000))],
+    ["The last message of each topic at a moment", most, (round) => all(store.latest(topics, middle + round * 9000))],
     ["100,000 messages in order of time", 100_000, () => all(store.messages({ from: middle, limit: 100_000 }))],
   ];
   for (const [name, least, read] of reads) {

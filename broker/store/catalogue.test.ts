@@ -133,7 +133,9 @@ test("long lists of topics, sessions and segments come whole and in order", asyn
   const rising = sent.map((_, i) => i);
   expect(await numbers(store.messages({ filter: "many/#" }))).toEqual(rising);
   expect(await numbers(store.messages({ filter: "many/+", newestFirst: true }))).toEqual(rising.toReversed());
-  expect((await numbers(store.latest("many/#", 6999))).sort((a, b) => a - b)).toEqual(rising.slice(700, 2000));
+  expect((await numbers(store.latest(await store.topics("many/#"), 6999))).sort((a, b) => a - b)).toEqual(
+    rising.slice(700, 2000),
+  );
   expect(await store.topics("many/7")).toEqual([
     { topic: "many/7", messages: 2, bytes: 5, firstTime: 5001, lastTime: 6301 },
   ]);

@@ -139,8 +139,9 @@ export function modelStore(): Store {
       }
       return [...totals.values()];
     },
-    latest(filter, time = Infinity) {
-      const arrived = matching(filter).filter((row) => row.message.time <= time);
+    latest(topics, time = Infinity) {
+      const names = new Set(topics.map(({ topic }) => topic));
+      const arrived = matching(undefined).filter(({ message }) => names.has(message.topic) && message.time <= time);
       return batch([...new Map(arrived.map((row) => [row.message.topic, row])).values()]);
     },
     async sessions({ game, device, offset = 0, limit = Infinity }) {

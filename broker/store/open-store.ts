@@ -7,6 +7,7 @@ import type { Problems } from "../problems.ts";
 import { readBlock } from "./block.ts";
 import { importsThrough } from "./imports.ts";
 import type { Store, Table } from "./store.ts";
+import { fromColumns, toColumns } from "./topic-columns.ts";
 import { WorkerLink } from "./worker-link.ts";
 
 export interface StoreOptions {
@@ -65,8 +66,8 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
     after: (id) => decoded(link.read("after", id)),
     window: (key, query) => decoded(link.read("window", key, query)),
     windowBlocks: (key, query) => link.read("window", key, query),
-    topics: (filter) => joined(link.read("topics", filter, link.lastId), (part) => part),
-    latest: (filter, time = Infinity) => decoded(link.read("latest", filter, time)),
+    topics: (filter) => joined(link.read("topics", filter, link.lastId), fromColumns),
+    latest: (topics, time = Infinity) => decoded(link.read("latest", toColumns(topics), time)),
 
     sessions: (query) => joined(link.read("sessions", query), (part) => part),
     session: (key) => link.call("session", sessionPath(key)),

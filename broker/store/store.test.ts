@@ -131,8 +131,8 @@ const steps = fc.oneof(
     ),
   ),
   step("moment", fc.tuple(key, t), async (store, [of, at]) => byId(await all(store.window(of, { from: at, to: at })))),
-  step("latest", fc.tuple(maybe(fc.constantFrom(...filters)), maybe(time)), async (store, args) =>
-    byId(await all(store.latest(...args))),
+  step("latest", fc.tuple(maybe(fc.constantFrom(...filters)), maybe(time)), async (store, [filter, at]) =>
+    byId(await all(store.latest(await store.topics(filter), at))),
   ),
   step("topics", maybe(fc.constantFrom(...filters)), async (store, filter) =>
     (await store.topics(filter)).map(({ topic, messages, bytes }) => JSON.stringify([topic, messages, bytes])).sort(),

@@ -36,6 +36,8 @@ export interface TopicTotals {
   lastTime: number;
 }
 
+export type TopicSpan = Pick<TopicTotals, "topic" | "firstTime" | "lastTime">;
+
 /** Durable values by key, for the console's own state. Values may hold `Uint8Array`s. Never trimmed. */
 export interface Table<T> {
   get(key: string): Promise<T | undefined>;
@@ -89,8 +91,8 @@ export interface Store {
   windowBlocks(key: SessionKey, query: WindowQuery): AsyncIterable<Uint8Array>;
   /** Every topic in the recording that matches, as of the call. */
   topics(filter?: string): Promise<TopicTotals[]>;
-  /** The last message of each matching topic that arrived at or before a Unix time. */
-  latest(filter: string | undefined, time?: number): AsyncIterable<StoredMessage[]>;
+  /** The last message of each topic that arrived at or before a Unix time. It is sought within the topic's span. */
+  latest(topics: readonly TopicSpan[], time?: number): AsyncIterable<StoredMessage[]>;
 
   sessions(query: SessionQuery): Promise<Session[]>;
   session(key: SessionKey): Promise<SessionDetail | undefined>;

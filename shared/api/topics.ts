@@ -20,22 +20,24 @@ const factsSchema = z.object({
 });
 
 const topicRowSchema = z.object({
-  /** The levels down to here. It is a topic if it has `last`, and a branch if it has `children`. */
+  /** The levels down to here. It may be both a topic and, if it has `children`, a branch. */
   path: z.string(),
   label: z.string(),
   depth: z.number(),
   children: z.number(),
+  isTopic: z.boolean(),
   /** These three count all below it too. A past tree has neither messages nor rates. */
   topics: z.number(),
   messages: z.number().optional(),
   perSecond: z.number().optional(),
+  /** A past topic has none if its messages of then have been removed. */
   last: factsSchema.extend({ preview: previewSchema }).optional(),
 });
 export type TopicRow = z.output<typeof topicRowSchema>;
 
 const treeQuerySchema = z.object({
-  /** The paths of the branches that are unfolded. */
-  open: z.array(z.string()).default([]),
+  /** The paths of the branches that are unfolded; by default as many levels as fit a screen. */
+  open: z.array(z.string()).optional(),
   /** With either of these, the rows are the matching topics, as a list. */
   filter: filterSchema.optional(),
   search: z.string().optional(),
@@ -52,6 +54,7 @@ export const readTopicTree = endpoint({
   summary: "A stretch of the rows of the topic tree, now or at a past moment",
   body: treeQuerySchema,
   response: z.object({
+    open: z.array(z.string()),
     offset: z.number(),
     rows: z.array(topicRowSchema),
     rowCount: z.number(),

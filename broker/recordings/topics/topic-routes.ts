@@ -4,7 +4,7 @@ import { type Route, route } from "../../http/route.ts";
 import { payloadOptions } from "../../ingest/payload-options.ts";
 import { findWithPrevious, historyPage, inspected } from "./history.ts";
 import { seriesOf } from "./series.ts";
-import { rowsOf } from "./tree-rows.ts";
+import { readRows } from "./tree-rows.ts";
 import type { Trees } from "./trees.ts";
 
 /** What the Topics page reads. It asks only for what is on its screen, so traffic costs the browser nothing. */
@@ -12,12 +12,12 @@ export function topicRoutes({ store, limits }: Core, trees: Trees): Route[] {
   const options = payloadOptions(limits);
   return [
     route(readTopicTree, async ({ body }) => {
-      const live = await trees.live();
-      const tree = body.at === undefined ? live : await trees.at(body.at);
-      const { root, partial } = tree;
-      const now = Date.now();
-      const totals = { topics: root.topics, messages: root.messages, perSecond: tree.perSecond(root, now), partial };
-      return { ...rowsOf(tree, body, now), ...totals, offset: body.offset, firstTime: live.firstTime, now };
+      try {
+        return await readRows(await trees.at(body.at), body);
+      } catch (error) {
+        trees.forget();
+        throw error;
+      }
     }),
     route(readHistory, ({ body }) => historyPage(store, body, options)),
     route(readSeries, ({ body }) => seriesOf(store, body, options)),

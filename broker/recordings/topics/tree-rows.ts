@@ -1,45 +1,93 @@
-import type { TopicRow, TreeQuery } from "../../../shared/api/topics.ts";
+import type { AnswerOf } from "../../../shared/api/endpoint.ts";
+import type { readTopicTree, TopicRow, TreeQuery } from "../../../shared/api/topics.ts";
 import { topicMatcher } from "../../../shared/protocol/filters.ts";
-
+import type { LastMessages } from "./last-messages.ts";
 import { previewOf, searcher } from "./preview.ts";
-import type { TopicNode, TopicTree } from "./tree.ts";
+import type { TopicNode } from "./topic-node.ts";
+import type { TreeAt } from "./trees.ts";
 
-function matcherOf({ filter, search }: TreeQuery): (node: TopicNode) => boolean {
-  const inFilter = filter ? topicMatcher(filter) : () => true;
-  const pattern = search ? searcher(search) : undefined;
-  // ASCII is found in the bytes as they are, which spares decoding every payload.
-  const textOf = /^[ -~]*$/.test(search ?? "")
-    ? (head: string) => head
-    : (head: string) => Buffer.from(head, "latin1").toString();
-  return ({ path, last }) =>
-    !!last && inFilter(path) && (!pattern || pattern.test(path) || pattern.test(textOf(last.head)));
+/** About what a small screen shows without scrolling. */
+const FIRST_ROWS = 24;
+
+/** The branches of as many whole levels as fit the first screen. */
+function firstOpen(root: TopicNode, time: number): string[] {
+  const open: string[] = [];
+  let level = root.childrenAt(time);
+  for (let rows = level.length; rows <= FIRST_ROWS; ) {
+    const below = level.flatMap((node) => node.childrenAt(time));
+    rows += below.length;
+    if (below.length === 0 || rows > FIRST_ROWS) break;
+    open.push(...new Set(below.flatMap((node) => node.parent?.topic ?? [])));
+    level = below;
+  }
+  return open;
 }
 
-/** The stretch of rows that a query asks for, and how many there are in all. */
-export function rowsOf(tree: TopicTree, query: TreeQuery, now: number): { rows: TopicRow[]; rowCount: number } {
-  const { offset, limit } = query;
-  const matches = query.filter || query.search ? matcherOf(query) : undefined;
-  const open = new Set(query.open);
-  const rows: TopicRow[] = [];
-  let rowCount = 0;
+function unfold(parent: TopicNode, time: number, isOpen: (node: TopicNode) => boolean, into: TopicNode[] = []) {
+  for (const node of parent.sortedChildrenAt(time)) {
+    into.push(node);
+    if (node.isBranch && isOpen(node)) unfold(node, time, isOpen, into);
+  }
+  return into;
+}
 
-  function rowOf(node: TopicNode): TopicRow {
-    const { path, label, depth, topics, messages, last } = node;
-    const row: TopicRow = matches
-      ? { path, label: path, depth: 0, children: 0, topics }
-      : { path, label, depth, children: node.children.length, topics };
-    if (query.at === undefined) Object.assign(row, { messages, perSecond: tree.perSecond(node, now) });
+async function matching(root: TopicNode, lasts: LastMessages, { filter, search }: TreeQuery): Promise<TopicNode[]> {
+  const inFilter = filter ? topicMatcher(filter) : () => true;
+  const topics = unfold(root, lasts.time, () => true).filter(
+    ({ topic, firstTime }) => firstTime <= lasts.time && inFilter(topic),
+  );
+  if (!search) return topics;
+  await lasts.load(topics);
+  const pattern = searcher(search);
+  // ASCII is found in the bytes as they are, which spares decoding every payload.
+  const textOf = /^[ -~]*$/.test(search)
+    ? (head: string) => head
+    : (head: string) => Buffer.from(head, "latin1").toString();
+  return topics.filter(({ topic }) => pattern.test(topic) || pattern.test(textOf(lasts.of(topic)?.head ?? "")));
+}
+
+/** The stretch of rows that a query asks for. Only a search reads the payloads of any others. */
+export async function readRows({ tree, lasts }: TreeAt, query: TreeQuery): Promise<AnswerOf<typeof readTopicTree>> {
+  const { root, partial } = tree;
+  const { time } = lasts;
+  const { offset, limit, open = firstOpen(root, time) } = query;
+  const isList = Boolean(query.filter || query.search);
+  const opened = new Set(open);
+  const nodes = isList ? await matching(root, lasts, query) : unfold(root, time, (node) => opened.has(node.topic));
+  const shown = nodes.slice(offset, offset + limit);
+  await lasts.load(shown);
+
+  const now = Date.now();
+  const isLive = query.at === undefined;
+  const topicsOf = (node: TopicNode): number => (isLive ? node.topics : node.topicsAt(time));
+  const figuresOf = (node: TopicNode) => ({ messages: node.messages, perSecond: tree.perSecond(node, now) });
+  const rows = shown.map((node): TopicRow => {
+    const { topic: path, label, depth } = node;
+    const place = isList
+      ? { label: path, depth: 0, children: 0 }
+      : { label, depth, children: node.childrenAt(time).length };
+    const row = {
+      path,
+      ...place,
+      topics: topicsOf(node),
+      isTopic: node.firstTime <= time,
+      ...(isLive && figuresOf(node)),
+    };
+    const last = lasts.of(path);
     if (!last) return row;
     const { head, ...facts } = last;
     return { ...row, last: { ...facts, preview: previewOf(Buffer.from(head, "latin1"), last.bytes) } };
-  }
-
-  function walk(parent: TopicNode): void {
-    for (const node of parent.sortedChildren()) {
-      if ((!matches || matches(node)) && rowCount++ >= offset && rows.length < limit) rows.push(rowOf(node));
-      if (node.children.length > 0 && (matches || open.has(node.path))) walk(node);
-    }
-  }
-  walk(tree.root);
-  return { rows, rowCount };
+  });
+  const firstTime = root.messages > 0 ? root.earliestTime : undefined;
+  return {
+    open,
+    offset,
+    rows,
+    rowCount: nodes.length,
+    topics: topicsOf(root),
+    ...figuresOf(root),
+    partial,
+    firstTime,
+    now,
+  };
 }

@@ -1,67 +1,69 @@
 import type { Core } from "../../feature.ts";
 import { inTurns } from "../turns.ts";
+import { LastMessages } from "./last-messages.ts";
 import { TopicTree } from "./tree.ts";
 
-/** With no reader for this long, the trees are dropped and live messages cost nothing again. */
+/** With no reader for this long, the tree is dropped and live messages cost nothing again. */
 const IDLE_MS = 60_000;
 /** The least time between two rebuilds for messages that retention or a deletion has removed. */
 const REBUILD_MS = 10_000;
+/** A time after every message. A mere branch has Infinity for its first time, which is later still. */
+const NOW = Number.MAX_VALUE;
 
-/** The live topic tree, kept up only while someone looks at it, and the last past one that was asked for. */
+export interface TreeAt {
+  tree: TopicTree;
+  lasts: LastMessages;
+}
+
+interface Built {
+  tree: TopicTree;
+  counted: Promise<void>;
+  builtAt: number;
+  /** The most messages that the store has held since. */
+  mostMessages: number;
+  live: LastMessages;
+  /** Of the last past moment that was asked for. */
+  past?: LastMessages;
+}
+
+/** Keeps the topic tree up with the live messages, but only while someone looks at it. */
 export class Trees {
   readonly #store: Core["store"];
   readonly #idle = setTimeout(() => this.forget(), IDLE_MS).unref();
-  #live?: { tree: TopicTree; ready: Promise<TopicTree>; builtAt: number };
-  #past?: { at: number; tree: Promise<TopicTree> };
-  /** The most messages that the store has held since the live tree was built. */
-  #mostMessages = 0;
+  #built?: Built;
 
   constructor({ store, recorder }: Core) {
     this.#store = store;
-    recorder.onRecord(({ message }) => this.#live?.tree.countLive(message));
+    recorder.onRecord(({ message }) => {
+      this.#built?.tree.countLive(message);
+      this.#built?.live.take(message);
+    });
   }
 
-  /** For when the recording has changed other than by live messages. */
+  /** For when the recording has changed other than by live messages, or could not be read. */
   forget(): void {
-    this.#live = undefined;
-    this.#past = undefined;
+    this.#built = undefined;
   }
 
-  live(): Promise<TopicTree> {
+  async at(time = NOW): Promise<TreeAt> {
     this.#idle.refresh();
     const { messages } = this.#store.usage();
-    const shrunk = messages < this.#mostMessages && Date.now() - (this.#live?.builtAt ?? 0) > REBUILD_MS;
-    if (!this.#live || shrunk) {
-      const tree = new TopicTree();
-      this.#mostMessages = 0;
-      this.#live = { tree, ready: this.#fill(tree), builtAt: Date.now() };
-      this.#live.ready.catch(() => this.forget());
-    }
-    this.#mostMessages = Math.max(this.#mostMessages, messages);
-    return this.#live.ready;
-  }
-
-  at(time: number): Promise<TopicTree> {
-    if (this.#past?.at !== time) {
-      this.#past = { at: time, tree: this.#showLatest(new TopicTree(), time) };
-      this.#past.tree.catch(() => this.forget());
-    }
-    return this.#past.tree;
+    let built = this.#built;
+    if (!built || (messages < built.mostMessages && Date.now() - built.builtAt > REBUILD_MS)) built = this.#build();
+    this.#built = built;
+    built.mostMessages = Math.max(built.mostMessages, messages);
+    await built.counted;
+    if (time === NOW) return { tree: built.tree, lasts: built.live };
+    if (built.past?.time !== time) built.past = new LastMessages(this.#store, time);
+    return { tree: built.tree, lasts: built.past };
   }
 
   /** The totals are asked for in the same turn as live counting begins, so that each message counts once. */
-  async #fill(tree: TopicTree): Promise<TopicTree> {
-    await Promise.all([this.#count(tree), this.#showLatest(tree)]);
-    return tree;
-  }
-
-  async #count(tree: TopicTree): Promise<void> {
-    for await (const batch of inTurns([await this.#store.topics()])) for (const totals of batch) tree.count(totals);
-  }
-
-  async #showLatest(tree: TopicTree, time?: number): Promise<TopicTree> {
-    for await (const batch of inTurns(this.#store.latest(undefined, time)))
-      for (const message of batch) tree.show(message);
-    return tree;
+  #build(): Built {
+    const tree = new TopicTree();
+    const counted = this.#store.topics().then(async (all) => {
+      for await (const batch of inTurns([all])) for (const totals of batch) tree.count(totals);
+    });
+    return { tree, counted, builtAt: Date.now(), mostMessages: 0, live: new LastMessages(this.#store, NOW) };
   }
 }

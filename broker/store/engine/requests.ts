@@ -3,6 +3,7 @@ import type { Range } from "../../../shared/protocol/message.ts";
 import type { SessionKey } from "../../../shared/protocol/topics.ts";
 import { readBlock } from "../block.ts";
 import type { MessageQuery, WindowQuery } from "../store.ts";
+import { fromColumns, type TopicColumns } from "../topic-columns.ts";
 import { searchSessions } from "./catalogue/session-search.ts";
 import { readSummaries } from "./catalogue/summaries.ts";
 import { readTopicTotals } from "./catalogue/topic-totals.ts";
@@ -28,7 +29,7 @@ export const readsOf = (parts: Parts, committer: Committer, backups: Backups, { 
   after: (id: number) => readAfter(parts, id),
   window: (key: SessionKey, query: WindowQuery) => inBlocks(windowRecords(parts, key, query)),
   topics: (filter: string | undefined, lastId: number) => readTopicTotals(parts, filter, lastId),
-  latest: (filter: string | undefined, time: number) => inBlocks(latestRecords(parts, filter, time)),
+  latest: (topics: TopicColumns, time: number) => inBlocks(latestRecords(parts, fromColumns(topics), time)),
   async *sessions(query: SessionQuery) {
     return yield* inPages(searchSessions(await catalogue.listings(), query), (session) => session);
   },

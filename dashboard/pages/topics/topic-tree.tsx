@@ -25,7 +25,7 @@ interface TopicTreeProps {
   onSelect(filter: string): void;
 }
 
-const filterOf = ({ path, last }: TopicRow): string => (last ? path : `${path}/#`);
+const filterOf = ({ path, isTopic }: TopicRow): string => (isTopic ? path : `${path}/#`);
 
 const RowContent = memo(function RowContent({ row, isOpen }: { row: TopicRow; isOpen: boolean }): ReactNode {
   const { label, depth, children, topics, messages, perSecond = 0, last } = row;
@@ -36,7 +36,11 @@ const RowContent = memo(function RowContent({ row, isOpen }: { row: TopicRow; is
         <Chevron size={14} visibility={children > 0 ? undefined : "hidden"} />
         <bdi>{label || <i>(empty)</i>}</bdi>
       </span>
-      {last ? <PreviewText preview={last.preview} /> : <span className={classes.below}>{plural(topics, "topic")}</span>}
+      {last ? (
+        <PreviewText preview={last.preview} />
+      ) : (
+        <span className={classes.below}>{row.isTopic ? "No longer in the recording" : plural(topics, "topic")}</span>
+      )}
       {messages !== undefined && (
         <>
           <span className={classes.figure}>{formatCount(messages)}</span>

@@ -21,7 +21,7 @@ import { useRead } from "./use-read.ts";
 const validFilter = (text: string | null): string | undefined => (text && !filterFault(text) ? text : undefined);
 
 /** The paths above a topic, which must be open for it to be seen. */
-const branchesOf = (topic = ""): string[] =>
+const branchesOf = (topic: string): string[] =>
   [...topic.matchAll(/\//g)].slice(0, 16).map(({ index }) => topic.slice(0, index));
 
 function NothingRecorded(): ReactNode {
@@ -38,10 +38,17 @@ export function TopicsPage(): ReactNode {
   const [filter, selected] = [validFilter(address.get("filter")), validFilter(address.get("topic"))];
   const search = address.get("search") || undefined;
   const at = numberIn(address, "at");
-  const [open, setOpen] = useState(() => branchesOf(selected));
+  const [chosenOpen, setOpen] = useState(selected === undefined ? undefined : branchesOf(selected));
   const [offset, setOffset] = useState(0);
-  const answer = useRead(readTopicTree, { body: { open, filter, search, at, offset, limit: STRETCH_ROWS } }, true);
+  const answer = useRead(
+    readTopicTree,
+    { body: { open: chosenOpen, filter, search, at, offset, limit: STRETCH_ROWS } },
+    true,
+  );
   const { data } = answer;
+  // The console's choice of branches is kept, so that they do not fold as more topics come.
+  if (!chosenOpen && data?.open.length) setOpen(data.open);
+  const open = chosenOpen ?? [];
   const shownFilter = selected ?? filter;
   const queries = useQueryClient();
 

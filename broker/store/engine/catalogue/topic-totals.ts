@@ -1,15 +1,14 @@
 import { topicMatcher } from "../../../../shared/protocol/filters.ts";
 import type { BlockRecord } from "../../block.ts";
 import type { TopicTotals } from "../../store.ts";
+import { toColumns } from "../../topic-columns.ts";
 import { Pace, type Steps } from "../pace.ts";
 import type { Parts } from "../parts.ts";
 import { topicRange } from "../recording/chunks.ts";
 import type { Generation } from "../recording/generation.ts";
-import { type Database, keyBytes, keyText } from "../sqlite/database.ts";
+import { type Database, keyBytes } from "../sqlite/database.ts";
 
-const PAGE_TOPICS = 500;
-
-type TopicRow = Omit<TopicTotals, "topic"> & { topic: ArrayBuffer; generation: number };
+const PAGE_TOPICS = 1000;
 
 const hasMessages = (totals: TopicTotals): boolean => totals.messages > 0;
 
@@ -36,6 +35,7 @@ function addGenerations(
         totals.firstTime = Math.min(totals.firstTime, extent.fromTime);
         totals.lastTime = Math.max(totals.lastTime, extent.toTime);
       }
+      if (extent.lastId <= lastId) continue;
       for (let i = records.length - 1; (records[i]?.id ?? 0) > lastId; i--) {
         totals.messages--;
         totals.bytes -= records[i]?.payloadBytes ?? 0;
@@ -73,6 +73,29 @@ export function subtractTopicTotals(db: Database, removed: BlockRecord[]): void 
   }
 }
 
+/** SQLite prints a number to 15 digits. `quote` is exact but slow, and most times are whole. */
+const exact = (column: string): string =>
+  `iif(${column} = cast(${column} AS INTEGER), cast(${column} AS INTEGER), quote(${column}))`;
+
+/** A page comes as one row, since libsql takes four times as long to hand over a row for each topic. */
+function loadPage(db: Database, first: string, last: string): { totals: TopicTotals; generation: number }[] {
+  const page = db.get<{ keys: string | null; figures: string | null }>(
+    `SELECT group_concat(hex(topic), '') AS keys, group_concat(format('[%d,%d,%d,%d,%s,%s]',
+       length(topic) / 2, generation, messages, bytes, ${exact("firstTime")}, ${exact("lastTime")})) AS figures
+     FROM (SELECT * FROM topics WHERE topic BETWEEN ? AND ? ORDER BY topic LIMIT ${PAGE_TOPICS})`,
+    ...[keyBytes(first), keyBytes(last)],
+  );
+  const names = Buffer.from(page?.keys ?? "", "hex")
+    .swap16()
+    .toString("utf16le");
+  const rows: [number, number, number, number, number, number][] = JSON.parse(`[${page?.figures ?? ""}]`);
+  let end = 0;
+  return rows.map(([length, generation, messages, bytes, firstTime, lastTime]) => {
+    end += length;
+    return { totals: { topic: names.slice(end - length, end), messages, bytes, firstTime, lastTime }, generation };
+  });
+}
+
 /** The compacted totals and those of the generations, each counted once. */
 export async function* readTopicTotals({ db, journal }: Parts, filter: string | undefined, lastId: number) {
   const generations = new Set(journal.generations);
@@ -81,21 +104,16 @@ export async function* readTopicTotals({ db, journal }: Parts, filter: string | 
   const pace = new Pace();
   const listed = new Set<string>();
   for (let from: string | undefined = first; from !== undefined; await pace.rest()) {
-    const rows: TopicRow[] = db.all(
-      "SELECT * FROM topics WHERE topic BETWEEN ? AND ? ORDER BY topic LIMIT ?",
-      ...[keyBytes(from), keyBytes(last), PAGE_TOPICS],
-    );
+    const rows = loadPage(db, from, last);
     for (const generation of journal.generations) generations.add(generation);
     const page: TopicTotals[] = [];
-    for (const { topic: key, generation, messages, bytes, firstTime, lastTime } of rows) {
-      const topic = keyText(key);
-      from = `${topic}\0`;
-      if (!matches(topic)) continue;
-      listed.add(topic);
-      page.push(addGenerations({ topic, messages, bytes, firstTime, lastTime }, generations, generation, lastId));
+    for (const { totals, generation } of rows) {
+      if (!matches(totals.topic)) continue;
+      listed.add(totals.topic);
+      page.push(addGenerations(totals, generations, generation, lastId));
     }
-    if (rows.length < PAGE_TOPICS) from = undefined;
-    yield page.filter(hasMessages);
+    from = rows.length < PAGE_TOPICS ? undefined : `${rows.at(-1)?.totals.topic}\0`;
+    yield toColumns(page.filter(hasMessages));
   }
   let page: TopicTotals[] = [];
   for (const generation of generations) {
@@ -103,10 +121,10 @@ export async function* readTopicTotals({ db, journal }: Parts, filter: string | 
       if (listed.has(topic) || !matches(topic) || !generation.streamsByTopic.has(topic)) continue;
       listed.add(topic);
       if (page.push(addGenerations(noTotals(topic), generations, 0, lastId)) < PAGE_TOPICS) continue;
-      yield page.filter(hasMessages);
+      yield toColumns(page.filter(hasMessages));
       page = [];
       await pace.rest();
     }
   }
-  yield page.filter(hasMessages);
+  yield toColumns(page.filter(hasMessages));
 }

@@ -1,8 +1,7 @@
 import { topicMatcher } from "../../../../shared/protocol/filters.ts";
 import { type SessionKey, sessionPath, upTopic } from "../../../../shared/protocol/topics.ts";
 import type { BlockRecord } from "../../block.ts";
-import type { MessageQuery } from "../../store.ts";
-import { readTopicTotals } from "../catalogue/topic-totals.ts";
+import type { MessageQuery, TopicSpan } from "../../store.ts";
 import type { Parts } from "../parts.ts";
 import { holdsAny, type TopicChunk, topicHash, topicRange } from "../recording/chunks.ts";
 import { keyBytes, keyText } from "../sqlite/database.ts";
@@ -72,36 +71,32 @@ export const readAfter = (parts: Parts, id: number): Blocks =>
   inBlocks(select(parts, { ...byFilter(), within: { firstId: id + 1 }, liveOnly: true }, BY_ID));
 
 /** Reads back in time, and opens only the chunks that hold a topic which is still without its message. */
-export async function* latestRecords(
-  parts: Parts,
-  filter: string | undefined,
-  time: number,
-): AsyncGenerator<BlockRecord[]> {
+export async function* latestRecords(parts: Parts, topics: TopicSpan[], time: number): AsyncGenerator<BlockRecord[]> {
   /** Each topic, with a time that its message cannot be after. */
   const wanted = new Map<string, number>();
   const hashes = new Map<number, number>();
-  const { lastId } = parts.journal;
-  for await (const page of readTopicTotals(parts, filter, lastId)) {
-    for (const { topic, firstTime, lastTime } of page) {
-      if (firstTime > time) continue;
-      const hash = topicHash(topic);
-      wanted.set(topic, Math.min(time, lastTime));
-      hashes.set(hash, (hashes.get(hash) ?? 0) + 1);
-    }
+  let fromTime = Infinity;
+  for (const { topic, firstTime, lastTime } of topics) {
+    if (firstTime > time) continue;
+    const hash = topicHash(topic);
+    wanted.set(topic, Math.min(time, lastTime));
+    hashes.set(hash, (hashes.get(hash) ?? 0) + 1);
+    fromTime = Math.min(fromTime, firstTime);
   }
+  if (wanted.size === 0) return;
+  const names = [...wanted.keys()].sort();
   const oldestFirst = [...wanted].sort((a, b) => a[1] - b[1]);
   const selection: Selection = {
-    topics: topicRange(filter),
-    within: { toTime: time },
-    wantsSegment({ fromTime }) {
+    topics: [names[0] ?? "", names.at(-1) ?? ""],
+    names,
+    within: { fromTime, toTime: time },
+    wantsSegment(segment) {
       while (oldestFirst.length > 0 && !wanted.has(oldestFirst.at(-1)?.[0] ?? "")) oldestFirst.pop();
-      return fromTime <= (oldestFirst.at(-1)?.[1] ?? -Infinity);
+      return segment.fromTime <= (oldestFirst.at(-1)?.[1] ?? -Infinity);
     },
     wantsChunk: (chunk) => holdsAny(chunk, hashes),
     wantsAddress: ({ topic }) => wanted.has(topic),
-    wantsRecord: ({ id }) => id <= lastId,
   };
-  if (wanted.size === 0) return;
   for await (const run of select(parts, selection, NEWEST_FIRST)) {
     const found = run.filter(({ address }) => wanted.delete(address.topic));
     for (const { address } of found) {

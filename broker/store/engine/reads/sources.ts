@@ -20,6 +20,8 @@ const EVERYTHING: Extent = { fromTime: -Number.MAX_VALUE, toTime: Number.MAX_VAL
 /** Which records a read wants. The tests are made as late as they can be, so their answers may change meanwhile. */
 export interface Selection {
   topics: TopicRange;
+  /** The topics of that range that are wanted, if they can be listed. */
+  names?: string[];
   /** Both ends are included. */
   within: Partial<Extent>;
   /** Arrival times outside of which the segments are known to hold nothing wanted. */
@@ -89,7 +91,9 @@ export function sourcesOf({ db, journal }: Parts, selection: Selection, { timeSi
 
   /** A generation may have very many streams, so they are listed a page at a time. */
   function ofGeneration({ streamsByTopic }: Generation): Source[] {
-    if (topics[0] === topics[1]) return ofStreams(streamsByTopic.get(topics[0]) ?? []);
+    const names = topics[0] === topics[1] ? [topics[0]] : selection.names;
+    if (names && names.length <= PAGE_STREAMS)
+      return ofStreams(names.flatMap((name) => streamsByTopic.get(name) ?? []));
     const all = streamsByTopic.values();
     const nextPage: Source = {
       extent: EVERYTHING,

@@ -1,0 +1,49 @@
+import type { StoredMessage } from "../../../shared/protocol/message.ts";
+import type { Store } from "../../store/store.ts";
+import { asBuffer } from "../bytes.ts";
+import { inTurns } from "../turns.ts";
+import { HEAD_BYTES } from "./preview.ts";
+import type { TopicNode } from "./topic-node.ts";
+
+/** `head` is a copy of the payload's first bytes, as Latin-1: a view would keep a whole read alive. */
+export type Last = Pick<StoredMessage, "id" | "time" | "qos" | "retain"> & { bytes: number; head: string };
+
+/** The last message at one moment of each topic that has been asked for: mostly those on somebody's screen. */
+export class LastMessages {
+  readonly time: number;
+  readonly #store: Store;
+  /** Undefined for one that is being read, or that the recording no longer has. */
+  readonly #byTopic = new Map<string, Last | undefined>();
+  #reading: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store, time: number) {
+    this.#store = store;
+    this.time = time;
+  }
+
+  of(topic: string): Last | undefined {
+    return this.#byTopic.get(topic);
+  }
+
+  /** Resolves once `of` answers for these. */
+  async load(nodes: TopicNode[]): Promise<void> {
+    const lacking = nodes.filter(({ topic, firstTime }) => firstTime <= this.time && !this.#byTopic.has(topic));
+    for (const { topic } of lacking) this.#byTopic.set(topic, undefined);
+    if (lacking.length > 0) this.#reading = this.#reading.then(() => this.#read(lacking));
+    await this.#reading;
+  }
+
+  /** Makes it its topic's last message, if that has been asked for and has no later one. */
+  take({ topic, id, time, qos, retain, payload }: StoredMessage): void {
+    const last = this.#byTopic.get(topic);
+    if (last ? (last.time - time || last.id - id) > 0 : !this.#byTopic.has(topic)) return;
+    const head = asBuffer(payload).toString("latin1", 0, HEAD_BYTES);
+    this.#byTopic.set(topic, { id, time, qos, retain, bytes: payload.length, head });
+  }
+
+  async #read(nodes: TopicNode[]): Promise<void> {
+    for await (const batch of inTurns(this.#store.latest(nodes, this.time))) {
+      for (const message of batch) this.take(message);
+    }
+  }
+}
