@@ -5,7 +5,9 @@ import { printable } from "./table.ts";
 
 /** Milliseconds, or a date with its zone. */
 function parseTime(text: string): number {
-  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:?\d\d)$/.test(text) ? Date.parse(text) : Number(text || Number.NaN);
+  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:?\d\d)$/.test(text)
+    ? Date.parse(text)
+    : Number(text.trim() || Number.NaN);
   if (!Number.isFinite(time)) throw new InvalidArgumentError("Give milliseconds, or a time such as 2027-01-02T15:00Z.");
   return time;
 }

@@ -1,13 +1,16 @@
 import { gunzipSync, gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { gunzip } from "./gunzip.ts";
 
-const text = gzipSync(JSON.stringify(Array.from({ length: 100_000 }, (_, i) => i)));
+const long = Buffer.from(JSON.stringify(Array.from({ length: 20_000 }, (_, i) => i)));
 
-test.each([
-  ["one member", text],
-  ["several members", Buffer.concat([gzipSync("["), text, gzipSync("]")])],
-  ["padding", Buffer.concat([text, Buffer.alloc(256)])],
-])("gzip with %s inflates as it does in the console", (_, bytes) => {
-  expect(gunzipSync(bytes).equals(gunzip(bytes))).toBe(true);
+test("gzip of any members, at any level and with any padding, inflates as it does in the console", () => {
+  const content = fc.oneof({ weight: 9, arbitrary: fc.uint8Array() }, fc.constant(long));
+  const member = fc.tuple(content, fc.nat(9)).map(([bytes, level]) => gzipSync(bytes, { level }));
+  const property = fc.property(fc.array(member, { minLength: 1, maxLength: 3 }), fc.nat(300), (members, padding) => {
+    const bytes = Buffer.concat([...members, Buffer.alloc(padding)]);
+    expect(gunzipSync(bytes).equals(gunzip(bytes))).toBe(true);
+  });
+  fc.assert(property);
 });

@@ -4,6 +4,8 @@ import { controlLimits } from "./limits.ts";
 /** A step is one instruction on one character. These take some tens of milliseconds at worst. */
 const MAX_STEPS = 2_000_000;
 const COMPILE_STEPS_PER_INSTRUCTION = 100;
+/** What `\s` matches in JSON Schema and not in RE2, such as a no-break or an ideographic space. */
+const OTHER_SPACES = /[^\S \t\n\f\r]/g;
 
 /** At least the size of a pattern's program: a counted repeat copies what stands before it. */
 function instructionsIn(pattern: string): number {
@@ -38,6 +40,7 @@ export function patternTester(): (pattern: string, text: string) => boolean {
     if (steps > stepsLeft) return true;
     stepsLeft -= steps;
     if (!known) compiled.set(pattern, compile(pattern));
-    return compiled.get(pattern)?.test(text) ?? true;
+    const readings = /\\s/i.test(pattern) ? [text, text.replace(OTHER_SPACES, " ")] : [text];
+    return readings.some((reading) => compiled.get(pattern)?.test(reading) ?? true);
   };
 }

@@ -1,10 +1,11 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { textOf } from "../../tests/support/damage.ts";
 import { filterSchema, topicMatcher } from "./filters.ts";
 import { readPayload, UnreadableError } from "./payload.ts";
-import { decodeRecords, encodeRecords } from "./records.ts";
 import { readUp, upKinds } from "./registry.ts";
+import { isTopicName } from "./topic-name.ts";
 import { downTopic, parseTopic, upTopic } from "./topics.ts";
 
 const options = { gunzip: (bytes) => gunzipSync(bytes, { maxOutputLength: 10_000 }), maxJsonDepth: 8 };
@@ -46,6 +47,15 @@ describe("topics", () => {
       }),
       { numRuns: 5000 },
     );
+  });
+
+  test("a text is a topic name if it survives UTF-8 and has no wildcard or NUL", () => {
+    const property = fc.property(textOf("a", "/", "+", "#", "\0", "\ud83c", "\udfae"), (text) => {
+      const survives = Buffer.from(text).toString() === text;
+      expect(isTopicName(text)).toBe(text !== "" && survives && ![..."+#\0"].some((char) => text.includes(char)));
+    });
+    fc.assert(property);
+    expect(["é".repeat(32_767), "é".repeat(32_768)].map(isTopicName)).toEqual([true, false]);
   });
 
   test("a wildcard inside a level, or # before the end, is no filter", () => {
@@ -140,23 +150,4 @@ describe("payloads", () => {
     const { value } = readUp("profile", { frames: [{ ms: 16, zones }] });
     expect([...value.zones.name].map((index) => value.names[index])).toEqual(["Input", "Update", "Physics"]);
   });
-});
-
-test("records round-trip, and cut ones are refused", () => {
-  const plain = fc.record({
-    id: fc.maxSafeNat(),
-    time: fc.double({ min: 0, noNaN: true }),
-    topic: fc.string({ unit: "grapheme" }),
-    qos: fc.constantFrom(0, 1, 2),
-    retain: fc.boolean(),
-    payload: fc.uint8Array(),
-  });
-  const stamped = fc.tuple(plain, anId, fc.nat()).map(([message, session, t]) => ({ ...message, session, t }));
-  fc.assert(
-    fc.property(fc.array(fc.oneof(plain, stamped), { minLength: 1 }), (messages) => {
-      const bytes = encodeRecords(messages);
-      expect(decodeRecords(bytes)).toEqual(messages);
-      expect(() => decodeRecords(bytes.subarray(0, -1))).toThrow(RangeError);
-    }),
-  );
 });

@@ -39,11 +39,13 @@ export function decodeRecords(bytes: Uint8Array): StoredMessage[] {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const messages: StoredMessage[] = [];
   for (let at = 0; at < bytes.length; ) {
+    if (at + HEADER_BYTES > bytes.length) throw new RangeError(`The record at byte ${at} is cut off.`);
     const sessionAt = at + HEADER_BYTES + view.getUint16(at + 28, true);
     const payloadAt = sessionAt + view.getUint8(at + 30);
     const end = payloadAt + view.getUint32(at + 24, true);
     if (end > bytes.length) throw new RangeError(`The record at byte ${at} is cut off.`);
     const flags = view.getUint8(at + 31);
+    if ((flags & 3) === 3) throw new RangeError(`The record at byte ${at} has no valid QoS.`);
     const message: StoredMessage = {
       id: view.getFloat64(at, true),
       time: view.getFloat64(at + 8, true),

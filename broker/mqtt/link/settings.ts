@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { filterSchema } from "../../../shared/protocol/filters.ts";
 
 export interface UpstreamOptions {
@@ -39,8 +40,9 @@ export function readAddresses({ urls, ca, username, password }: UpstreamOptions)
       port: Number(url.port || (tls ? 8883 : 1883)),
       tls,
       ca,
-      username: username ?? (decodeURIComponent(url.username) || undefined),
-      password: password ?? (decodeURIComponent(url.password) || undefined),
+      // Unlike decodeURIComponent, this keeps a % that begins no escape.
+      username: username ?? (querystring.unescape(url.username) || undefined),
+      password: password ?? (querystring.unescape(url.password) || undefined),
     };
   });
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as ws from "ws";
+import { damagedBytes, inReads } from "../../../tests/support/damage.ts";
 import { FrameCutter } from "./frame-cutter.ts";
 
 const PING = 9;
@@ -38,4 +39,13 @@ test("every byte of a message is shown as it arrives, however frames, fragments 
       expect(pings).toEqual(fragments.filter(({ ping }) => ping).map(() => "ping"));
     }),
   );
+});
+
+test("damaged frames are left for ws to judge, and a read grows only by a few headers", () => {
+  const stream = Buffer.concat([0, 5, 126].map((bytes, i) => frame(Buffer.alloc(bytes, "ab"), i ? 0 : 2, i === 2)));
+  const property = fc.property(damagedBytes(stream).chain(inReads), (reads) => {
+    const cutter = new FrameCutter();
+    for (const read of reads) expect(Buffer.concat(cutter.cut(read)).length).toBeLessThanOrEqual(read.length + 42);
+  });
+  fc.assert(property, { numRuns: 400 });
 });

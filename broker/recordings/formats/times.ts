@@ -30,6 +30,12 @@ export function formatTime(timeMs: number): string {
   return ns === 0 ? text : `${text.slice(0, -1)}${String(ns).padStart(6, "0")}Z`;
 }
 
+/** NaN for a day that its month does not have, which `Date.parse` would move into the next. */
+function wallTime(second: string): number {
+  const ms = Date.parse(`${second.replace(" ", "T")}Z`);
+  return new Date(ms).getUTCDate() === Number(second.slice(8, 10)) ? ms : Number.NaN;
+}
+
 /** Builds the reader of one file's dates. Those without an offset are in `timeZone`. */
 export function dateReader(timeZone?: string): (text: string) => number {
   let fromLocal: ((wallMs: number) => number) | undefined;
@@ -39,7 +45,7 @@ export function dateReader(timeZone?: string): (text: string) => number {
     const sameSecond = text.slice(0, 19) === last.second && !Number.isNaN(last.ms);
     if (sameSecond && UTC_MILLISECONDS.test(text)) return last.ms + Number(text.slice(20, 23));
     const [, second = "", fraction, utc, hours, minutes] = DATE_TIME.exec(text.trim()) ?? [];
-    if (second !== last.second) last = { second, ms: Date.parse(`${second.replace(" ", "T")}Z`) };
+    if (second !== last.second) last = { second, ms: wallTime(second) };
     const wallMs = last.ms + fractionMs(fraction);
     if (Number.isNaN(wallMs)) throw new RecordError("its time is not of the form 2027-01-02T15:51:06.405Z");
     if (hours) return wallMs - (Number(hours) * 60 + Number(`${hours[0]}${minutes}`)) * MINUTE_MS;
@@ -58,7 +64,7 @@ function localTimeReader(timeZone: string | undefined, sample: string): (wallMs:
   } catch {
     throw new FileError(`"${timeZone}" is no time zone. ${remedy}`);
   }
-  const offsetAt = (time: number): number => Date.parse(`${format.format(time).replace(" ", "T")}Z`) - time;
+  const offsetAt = (time: number): number => wallTime(format.format(time)) - time;
   let minute = Number.NaN;
   let offsets: number[] = [];
   let previous = -Infinity;

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damagedJson, outcomeOf } from "../../../tests/support/damage.ts";
 import { arenaFile, Draft, readArenaFile } from "./draft.ts";
 
 const cell = (col: number, row: number) => ({ col, row });
@@ -57,4 +58,14 @@ test("a file with a block off the grid, or with no way through, is refused with 
   expect(() => readArenaFile('[{"col":0,"row":1}]')).toThrow(/>=3.*\[0\]\.col/s);
   const diagonal = Array.from({ length: 10 }, (_, row) => cell(3 + row, row));
   expect(() => readArenaFile(JSON.stringify(diagonal))).toThrow(/leave a gap/);
+});
+
+test("a damaged file is an arena that reads back, or is refused with the cause", () => {
+  const arena = [cell(3, 0), cell(12, 9)];
+  const property = fc.property(damagedJson(arena), (file) => {
+    const { value, refusal } = outcomeOf(() => readArenaFile(file));
+    if (value) expect(readArenaFile(arenaFile(value))).toEqual(value);
+    else expect(refusal).toMatch(/expected/);
+  });
+  fc.assert(property);
 });

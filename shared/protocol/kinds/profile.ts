@@ -3,7 +3,8 @@ import { sessionTimeSchema } from "../envelope.ts";
 import { jsonObjectSchema, nameSchema, optional } from "../fields.ts";
 import { protocolLimits } from "../limits.ts";
 
-const durationSchema = z.number().min(0);
+/** Bounded as a time is, since durations add up to times. */
+const durationSchema = sessionTimeSchema;
 
 const zoneSchema = z.object({
   name: nameSchema,
