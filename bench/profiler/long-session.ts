@@ -17,19 +17,18 @@ export function* longSession(session: string, frameCount: number, zoneCount: num
   let drawn = 0;
   const around = (us: number): number => Math.round(us * (noise[drawn++ % noise.length] ?? 1));
   const names = Array.from({ length: zoneCount }, (_, zone) => `System${zone}.Update`);
+  const layouts = [{ name: [...names.keys()], depth: names.map((_, zone) => DEPTHS[zone % DEPTHS.length]) }];
   let startUs = 0;
 
   for (let first = 0, seq = 0; first < frameCount; first += framesPerBatch, seq++) {
     const indexes = Array.from({ length: Math.min(framesPerBatch, frameCount - first) }, (_, i) => first + i);
     const column = (value: (frame: number) => number): number[] => indexes.map(value);
     const hitchUs = (frame: number): number => (frame % HITCH_EVERY === HITCH_EVERY - 1 ? 80_000 : 0);
-    const zones: PackedProfile["zones"] = { name: [], depth: [], gapUs: [], us: [] };
+    const zones: PackedProfile["zones"] = { gapUs: [], us: [] };
     for (const frame of indexes) {
       for (let zone = 0; zone < zoneCount; zone += DEPTHS.length) {
         const [a, b, c] = [around(300) + (zone === 0 ? hitchUs(frame) : 0), around(150), around(400)];
         const inner = a + b + 20 + around(60);
-        zones.name.push(zone, zone + 1, zone + 2, zone + 3, zone + 4);
-        zones.depth.push(...DEPTHS);
         zones.gapUs.push(around(5), around(3), around(3), around(3), around(3));
         zones.us.push(inner + c + 20 + around(100), inner, a, b, c);
       }
@@ -51,9 +50,10 @@ export function* longSession(session: string, frameCount: number, zoneCount: num
       us,
       cpuUs: column((frame) => around(7000) + hitchUs(frame)),
       gpuUs: column(() => around(4000)),
-      zones: column(() => zoneCount),
+      layout: column(() => 0),
     };
-    yield gzipSync(JSON.stringify({ session, seq, t: startUs / 1000, packed: 1, frames, names, zones, counters }));
+    const packed = { packed: 1, frames, names, layouts, zones, counters };
+    yield gzipSync(JSON.stringify({ session, seq, t: startUs / 1000, ...packed }));
     startUs += us.reduce((sum, frameUs) => sum + frameUs, 0);
   }
 }

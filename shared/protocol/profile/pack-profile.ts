@@ -1,6 +1,6 @@
 import type { Profile } from "../kinds/profile.ts";
-import { placeFrames, toFrameBatch } from "./frame-batch.ts";
-import type { PackedProfile } from "./packed-profile.ts";
+import { type FrameBatch, placeFrames, toFrameBatch } from "./frame-batch.ts";
+import type { PackedProfile, ZoneLayout } from "./packed-profile.ts";
 
 /** About 35 years. Up to here, sums and differences of microseconds are exact. */
 const MAX_MS = 2 ** 50 / 1000;
@@ -17,7 +17,8 @@ const measuredUs = (column: Float64Array): (number | null)[] | undefined =>
 export function packProfile(profile: Profile, t = 0, onNonFinite = (): void => {}): PackedProfile & { t: number } {
   const batch = toFrameBatch(finiteProfile(profile, onNonFinite));
   placeFrames(batch, t);
-  const frames: PackedProfile["frames"] = { gapUs: [], us: [], zones: [] };
+  const { layouts, layout } = layoutsOf(batch);
+  const frames: PackedProfile["frames"] = { gapUs: [], us: [], layout };
   const zones = { gapUs: [] as number[], us: [] as number[] };
 
   // The mirror image of `unpackProfile`, down to the starts that it keeps from one frame to the next.
@@ -29,7 +30,6 @@ export function packProfile(profile: Profile, t = 0, onNonFinite = (): void => {
     const end = batch.zoneStart[i + 1] ?? 0;
     frames.gapUs.push(startUs - endUs);
     frames.us.push(toUs(ms));
-    frames.zones.push(end - z);
     endUs = startUs + toUs(ms);
     for (let thread = -1; z < end; z++) {
       if (batch.zones.thread[z] !== thread) nextStartUs.fill(0);
@@ -46,23 +46,33 @@ export function packProfile(profile: Profile, t = 0, onNonFinite = (): void => {
 
   const cpuUs = measuredUs(batch.cpuMs);
   const gpuUs = measuredUs(batch.gpuMs);
-  const threaded = batch.threads.length > 1;
   const counters = [...batch.counters].map(([name, values]) => ({ name, values: Array.from(values, orNull) }));
   return {
     t: toUs(batch.t[0] ?? t) / 1000,
     packed: 1,
     frames: { ...frames, ...(cpuUs && { cpuUs }), ...(gpuUs && { gpuUs }) },
     names: [...batch.names],
-    threads: threaded ? [...batch.threads] : undefined,
-    zones: {
-      name: Array.from(batch.zones.name),
-      ...(threaded && { thread: Array.from(batch.zones.thread) }),
-      depth: Array.from(batch.zones.depth),
-      ...zones,
-    },
+    threads: batch.threads.length > 1 ? [...batch.threads] : undefined,
+    layouts,
+    zones,
     counters: counters.length > 0 ? counters : undefined,
     pauses: batch.pauses.length > 0 ? [...batch.pauses] : undefined,
   };
+}
+
+/** The distinct layouts, and the index of each frame's. */
+function layoutsOf({ ms, zoneStart, zones }: FrameBatch): { layouts: ZoneLayout[]; layout: number[] } {
+  const layouts: ZoneLayout[] = [];
+  const indexes = new Map<string, number>();
+  const layout = Array.from(ms, (_, i) => {
+    const own = (column: Uint32Array | Uint8Array): number[] => [...column.subarray(zoneStart[i], zoneStart[i + 1])];
+    const thread = own(zones.thread);
+    const found = { name: own(zones.name), depth: own(zones.depth), ...(thread.some(Boolean) && { thread }) };
+    const key = JSON.stringify(found);
+    if (!indexes.has(key)) indexes.set(key, layouts.push(found) - 1);
+    return indexes.get(key) ?? 0;
+  });
+  return { layouts, layout };
 }
 
 /** Without the frames, zones and values whose numbers cannot be sent. */

@@ -13,6 +13,11 @@ function isMeasured(value: unknown): boolean {
 
 const measuredSchema = z.custom<(number | null)[]>(isMeasured, "must be an array of numbers and nulls");
 
+/** Which zones a frame has. Most frames of a game have the same ones, so a batch lists each layout once. */
+const layoutSchema = z.object({ name: integersSchema, depth: integersSchema, thread: integersSchema.optional() });
+
+export type ZoneLayout = z.output<typeof layoutSchema>;
+
 /** The packed form: a batch of frames that stands alone. Times are whole microseconds; `null` is not measured. */
 export const packedProfileSchema = z.object({
   packed: z.literal(1),
@@ -22,15 +27,13 @@ export const packedProfileSchema = z.object({
     us: integersSchema,
     cpuUs: measuredSchema.optional(),
     gpuUs: measuredSchema.optional(),
-    /** How many zones each frame has. */
-    zones: integersSchema,
+    /** An index into `layouts`. */
+    layout: integersSchema,
   }),
   names: z.array(nameSchema),
   threads: z.array(nameSchema).min(1).optional(),
+  layouts: z.array(layoutSchema),
   zones: z.object({
-    name: integersSchema,
-    thread: integersSchema.optional(),
-    depth: integersSchema,
     /** From the end of the zone's last sibling, or else its parent's start, or else the frame's start. */
     gapUs: integersSchema,
     us: integersSchema,
@@ -53,32 +56,36 @@ function within(column: number[], end: number): boolean {
   return true;
 }
 
-function checkColumns({ frames, zones, names, threads = [MAIN_THREAD], counters = [] }: PackedProfile): void {
+const haveLength = (columns: unknown[][], length: number): boolean => columns.every((c) => c.length === length);
+
+function checkColumns({ frames, layouts, zones, names, threads = [MAIN_THREAD], counters = [] }: PackedProfile): void {
   const frameColumns = [...Object.values(frames), ...counters.map((counter) => counter.values)];
-  const zoneCount = frames.zones.reduce((sum, count) => sum + count, 0);
-  const sameLength = (columns: unknown[][], length: number): boolean => columns.every((c) => c.length === length);
-  expect(sameLength(frameColumns, frames.us.length), "frames", "every column and counter must hold one value a frame");
-  expect(sameLength(Object.values(zones), zoneCount), "zones", "every column must hold one value a zone");
-  expect(within(frames.us, Infinity) && within(frames.zones, Infinity), "frames", "us and zones must not be negative");
+  expect(haveLength(frameColumns, frames.us.length), "frames", "every column and counter must hold one value a frame");
+  expect(within(frames.us, Infinity), "frames.us", "must not be negative");
+  expect(within(frames.layout, layouts.length), "frames.layout", "must be indexes into layouts");
+  for (const layout of layouts) {
+    const { name, thread = [], depth } = layout;
+    expect(haveLength(Object.values(layout), name.length), "layouts", "every column must hold one value a zone");
+    expect(within(name, names.length), "layouts.name", "must be indexes into names");
+    expect(within(thread, threads.length), "layouts.thread", "must be indexes into threads");
+    expect(within(depth, protocolLimits.maxZoneDepth + 1), "layouts.depth", "is out of range");
+  }
+  const zoneCount = frames.layout.reduce((sum, index) => sum + (layouts[index]?.name.length ?? 0), 0);
+  expect(haveLength(Object.values(zones), zoneCount), "zones", "every column must hold one value a zone");
   expect(within(zones.us, Infinity), "zones.us", "must not be negative");
-  expect(within(zones.name, names.length), "zones.name", "must be indexes into names");
-  expect(within(zones.thread ?? [], threads.length), "zones.thread", "must be indexes into threads");
-  expect(within(zones.depth, protocolLimits.maxZoneDepth + 1), "zones.depth", "is out of range");
 }
+
+const NO_ZONES: ZoneLayout = { name: [], depth: [] };
 
 /** Throws `UnreadableError` if the columns do not fit together. Zones that are left out are still checked. */
 export function unpackProfile(packed: PackedProfile, withZones = true): FrameBatch {
   checkColumns(packed);
-  const { frames, counters = [] } = packed;
-  const zones: PackedProfile["zones"] = withZones ? packed.zones : { name: [], depth: [], gapUs: [], us: [] };
+  const { frames, zones, counters = [] } = packed;
   const batch = emptyBatch(
     frames.us.length,
-    zones.us.length,
+    withZones ? zones.us.length : 0,
     counters.map((counter) => counter.name),
   );
-  batch.zones.name.set(zones.name);
-  batch.zones.depth.set(zones.depth);
-  batch.zones.thread.set(zones.thread ?? []);
 
   const nextStartUs = [0];
   let endUs = 0;
@@ -92,15 +99,19 @@ export function unpackProfile(packed: PackedProfile, withZones = true): FrameBat
     batch.ms[i] = us / 1000;
     batch.cpuMs[i] = (frames.cpuUs?.[i] ?? Number.NaN) / 1000;
     batch.gpuMs[i] = (frames.gpuUs?.[i] ?? Number.NaN) / 1000;
-    let thread = -1;
-    for (const end = withZones ? z + (frames.zones[i] ?? 0) : 0; z < end; z++) {
-      if (batch.zones.thread[z] !== thread) nextStartUs.fill(0);
-      thread = batch.zones.thread[z] ?? 0;
-      const depth = zones.depth[z] ?? 0;
+    const layout = (withZones && packed.layouts[frames.layout[i] ?? 0]) || NO_ZONES;
+    for (let n = 0, lastThread = -1; n < layout.name.length; n++, z++) {
+      const thread = layout.thread?.[n] ?? 0;
+      if (thread !== lastThread) nextStartUs.fill(0);
+      lastThread = thread;
+      const depth = layout.depth[n] ?? 0;
       const zoneUs = zones.us[z] ?? 0;
       const zoneStartUs = (nextStartUs[depth] ?? 0) + (zones.gapUs[z] ?? 0);
       nextStartUs[depth] = zoneStartUs + zoneUs;
       nextStartUs[depth + 1] = zoneStartUs;
+      batch.zones.name[z] = layout.name[n] ?? 0;
+      batch.zones.thread[z] = thread;
+      batch.zones.depth[z] = depth;
       batch.zones.startMs[z] = zoneStartUs / 1000;
       batch.zones.ms[z] = zoneUs / 1000;
     }
