@@ -1,0 +1,55 @@
+import type { Page } from "@playwright/test";
+import { launchBrowser, openProbed } from "../dashboard/probe.ts";
+
+const SESSION = "/sessions/game/d0/s0";
+
+/** Each page with what shows that its data has come. */
+const pages = {
+  "/": "li",
+  "/sessions": `a[href^="/sessions/game/"]`,
+  "/sessions?search=d0&sort=p95Ms": `a[href^="/sessions/game/d0/"]`,
+  [SESSION]: "[role=gridcell]",
+  [`${SESSION}?panel=profiler`]: "[aria-label='Worst frames']",
+  [`${SESSION}?panel=config`]: "[role=tabpanel] :is(label, [role=note])",
+  "/devices/game/d0": "[role=gridcell]",
+  "/config": "label[title=gravity]",
+  "/compare?game=game&a=build:0&b=build:0": "[aria-label=Verdict]",
+  "/topics": "[role=treeitem]",
+  "/connect": "[role=figure]",
+};
+
+/** Timed inside the page, up to the first frame that has the selector. Playwright's own wait polls too seldom. */
+const timeMove = (page: Page, address: string, selector: string): Promise<number> =>
+  page.evaluate(
+    async ([to, awaited = ""]) => {
+      const startMs = performance.now();
+      history.pushState(null, "", to);
+      do {
+        await new Promise(requestAnimationFrame);
+        if (performance.now() - startMs > 10_000) throw new Error(`${to} did not show ${awaited}.`);
+      } while (!document.querySelector(`main ${awaited}`));
+      return performance.now() - startMs;
+    },
+    [address, selector],
+  );
+
+/** From a move within the open dashboard to the page's data. The first visit fetches the page's code too. */
+export async function timePages(url: string): Promise<Map<string, number>> {
+  const browser = await launchBrowser();
+  try {
+    const page = await openProbed(browser, `${url}/nowhere`, { skipsDrawing: false });
+    await page.getByText("There is no page").waitFor();
+    const times = new Map<string, number>();
+    for (const visit of ["first", "later"]) {
+      for (const [address, selector] of Object.entries(pages)) {
+        await page.waitForTimeout(400);
+        times.set(`${visit} visit of ${address}`, await timeMove(page, address, selector));
+        await page.waitForTimeout(400);
+        await timeMove(page, "/nowhere", "a[href='/']");
+      }
+    }
+    return times;
+  } finally {
+    await browser.close();
+  }
+}
