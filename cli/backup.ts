@@ -4,7 +4,8 @@ import type { Command } from "commander";
 import { writeBackup } from "../broker/store/backup-file.ts";
 import { DATABASE_FILE } from "../broker/store/worker-protocol.ts";
 import { getBackup } from "../shared/api/store.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 
 async function backUp(folder: string, options: ConsoleOptions): Promise<void> {
   const file = join(folder, DATABASE_FILE);
@@ -28,10 +29,7 @@ async function backUp(folder: string, options: ConsoleOptions): Promise<void> {
   }
 }
 
-export function addBackup(program: Command): void {
-  const command = program
-    .command("backup")
-    .description("copy a running console's store, whole and consistent, to a new data folder")
-    .argument("<folder>", "where the copy goes");
+export function define(command: Command): void {
+  command.argument("<folder>", "where the copy goes");
   withExamples(withConsole(command), "backup backups/monday").action(backUp);
 }

@@ -7,7 +7,8 @@ import { startDisplay } from "../game-client/engine/display.ts";
 import type { ConnectedGame, Link } from "../game-client/engine/link.ts";
 import { getConsole } from "../shared/api/console.ts";
 import { ID_RULE, isId } from "../shared/protocol/topics.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { printable } from "./table.ts";
 
 interface BotFlags extends ConsoleOptions {
@@ -30,14 +31,13 @@ const numberWhere = (fits: (value: number) => boolean, rule: string) => (text: s
   return Number(text);
 };
 
-export function addBots(program: Command): void {
-  const count = numberWhere((n) => Number.isInteger(n) && n >= 1 && n <= MAX_BOTS, `a whole number, 1 to ${MAX_BOTS}`);
-  const seconds = numberWhere((s) => s > 0 && s <= MAX_DURATION_S, `seconds, above 0 and at most ${MAX_DURATION_S}`);
-  const command = program
-    .command("bots")
-    .description("run headless players, on the real rules and the real SDK")
+const botCount = numberWhere((n) => Number.isInteger(n) && n >= 1 && n <= MAX_BOTS, `a whole number, 1 to ${MAX_BOTS}`);
+const seconds = numberWhere((s) => s > 0 && s <= MAX_DURATION_S, `seconds, above 0 and at most ${MAX_DURATION_S}`);
+
+export function define(command: Command): void {
+  command
     .addOption(new Option("--game <game>", "what they play").choices(Object.keys(bundledGames)).default("2048"))
-    .option("--count <n>", "how many", count, 1)
+    .option("--count <n>", "how many", botCount, 1)
     .option("--url <url>", "any MQTT broker (mqtt://, mqtts://, ws:// or wss://), in place of the console's")
     .option("--tags <list>", "their tags, separated by commas")
     .option("--build <build>", "the build that they report", version)

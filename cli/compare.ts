@@ -1,6 +1,16 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import {
+  describeInterval,
+  describeSample,
+  metricName,
+  unitNotes,
+  verdictNames,
+} from "../shared/analysis/compare/describe.ts";
+import { asChange, asChangeMs, inMs } from "../shared/analysis/words.ts";
 import type { ComparedRow, CompareQuery, Comparison } from "../shared/api/profiles.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { getComparison } from "../shared/api/profiles.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { printable, printJson, printTable } from "./table.ts";
 
 /** 1 stays what it is for every command: a fault. */
@@ -21,11 +31,7 @@ const percentage = (least: number, most: number) => (text: string) => {
   throw new InvalidArgumentError(`Give a percentage from ${least} to ${most}, with a decimal point and not a comma.`);
 };
 
-async function printComparison({ verdict, summary, unit, a, b, metrics, zones }: Comparison): Promise<void> {
-  const { describeInterval, describeSample, metricName, unitNotes, verdictNames } = await import(
-    "../shared/analysis/compare/describe.ts"
-  );
-  const { asChange, asChangeMs, inMs } = await import("../shared/analysis/words.ts");
+function printComparison({ verdict, summary, unit, a, b, metrics, zones }: Comparison): void {
   const columns = {
     BASELINE: (row: ComparedRow) => inMs(row.a),
     CANDIDATE: (row: ComparedRow) => inMs(row.b),
@@ -43,10 +49,8 @@ async function printComparison({ verdict, summary, unit, a, b, metrics, zones }:
 
 type Options = ConsoleOptions & Partial<CompareQuery> & { json?: boolean };
 
-export function addCompare(program: Command): void {
-  const command = program
-    .command("compare")
-    .description("compare the frame times of two builds, config revisions, sessions or ranges")
+export function define(command: Command): void {
+  command
     .argument("<game>")
     .argument("<baseline>", "a side, as below")
     .argument("<candidate>", "a side, as below")
@@ -64,13 +68,12 @@ export function addCompare(program: Command): void {
     "compare slingshot build:1.4.1 build:1.4.2 --metric p95 --threshold 5",
     "compare slingshot session:desk/k3x9@0-60000 session:desk/k3x9@60000-",
   ).action(async (game: string, a: string, b: string, { server, token, json, ...options }: Options) => {
-    const { getComparison } = await import("../shared/api/profiles.ts");
     const comparison = await consoleApi({ server, token })(getComparison, {
       params: { game },
       query: { ...options, a, b },
     });
     if (json) printJson(comparison);
-    else await printComparison(comparison);
+    else printComparison(comparison);
     process.exitCode = EXIT_CODES[comparison.verdict];
   });
 }

@@ -1,9 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { withConsole, withExamples } from "./console-client.ts";
-import type { ConfigOptions } from "./fleet/config-actions.ts";
+import { withConsole } from "./console-client.ts";
+import { adopt, get, history, rollback, set, status, unset } from "./fleet/config-actions.ts";
 import { durationMs } from "./fleet/duration.ts";
-
-const actions = () => import("./fleet/config-actions.ts");
+import { withExamples } from "./help.ts";
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
@@ -27,41 +26,36 @@ const withSending = (command: Command): Command =>
 
 const withDryRun = (command: Command): Command => command.option("--dry-run", "only show what would change");
 
-export function addConfig(program: Command): void {
-  const config = program.command("config").description("read and change a game's remote config");
+export function define(config: Command): void {
+  withExamples(config, "config set 2048 fourChance=0.5 --wait", "config status 2048");
+
   const add = (usage: string, description: string, ...examples: string[]): Command =>
     withExamples(withConsole(config.command(usage).description(description)), ...examples).option(
       "--json",
       "print JSON",
     );
 
-  withScope(add("get <game>", "print a layer's values and version", "config get 2048 --tag hall-a")).action(
-    async (game: string, options: ConfigOptions) => (await actions()).get(game, options),
-  );
-  const set = add(
+  withScope(add("get <game>", "print a layer's values and version", "config get 2048 --tag hall-a")).action(get);
+  const setCommand = add(
     "set <game> <key=value...>",
     "set keys of a layer; a value is JSON or else text",
     "config set 2048 fourChance=0.5",
     "config set my-game --device desk gravity=3.7 theme.tile=#e4572e --wait",
   );
-  withDryRun(withSending(set)).action(async (game: string, pairs: string[], options: ConfigOptions) =>
-    (await actions()).set(game, pairs, options),
-  );
+  withDryRun(withSending(setCommand)).action(set);
   withDryRun(
     withSending(add("unset <game> <key...>", "remove keys from a layer", "config unset 2048 fourChance")),
-  ).action(async (game: string, keys: string[], options: ConfigOptions) =>
-    (await actions()).unset(game, keys, options),
-  );
+  ).action(unset);
   withScope(
     add(
       "status <game>",
       "show who has applied its config; for one device, each value and its layer",
       "config status 2048 --device bot-1",
     ),
-  ).action(async (game: string, options: ConfigOptions) => (await actions()).status(game, options));
+  ).action(status);
   withScope(add("history <game>", "list who changed what and when", "config history 2048"))
     .option("--limit <count>", "at most this many changes", wholeNumber, 100)
-    .action(async (game: string, options: ConfigOptions) => (await actions()).history(game, options));
+    .action(history);
   withSending(
     add(
       "rollback <game>",
@@ -71,8 +65,8 @@ export function addConfig(program: Command): void {
     ),
   )
     .option("--to <version>", "go back to this version instead", wholeNumber)
-    .action(async (game: string, options: ConfigOptions) => (await actions()).rollback(game, options));
+    .action(rollback);
   withDryRun(
     add("adopt <game>", "store the config that devices got elsewhere as their layers", "config adopt 2048 --dry-run"),
-  ).action(async (game: string, options: ConfigOptions) => (await actions()).adopt(game, options));
+  ).action(adopt);
 }

@@ -1,16 +1,13 @@
 import type { Command } from "commander";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { listDevices } from "../shared/api/devices.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { printJson, printTable, timeCell } from "./table.ts";
 
-export function addDevices(program: Command): void {
-  const command = program
-    .command("devices")
-    .description("list the devices")
-    .option("--game <game>", "only this game's")
-    .option("--json", "print JSON");
+export function define(command: Command): void {
+  command.option("--game <game>", "only this game's").option("--json", "print JSON");
   withExamples(withConsole(command), "devices", "devices --game 2048 --json").action(
     async (options: ConsoleOptions & { game?: string; json?: boolean }) => {
-      const { listDevices } = await import("../shared/api/devices.ts");
       const devices = await consoleApi(options)(listDevices, { query: { game: options.game } });
       if (options.json) return printJson(devices);
       printTable(

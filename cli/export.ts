@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { extname } from "node:path";
 import type { Command } from "commander";
 import type { Selection } from "../shared/api/recordings.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { exportFormats, exportRecording, getExportProgress } from "../shared/api/recordings.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { count, showProgress } from "./progress.ts";
 import { withSelection } from "./recording-file.ts";
 import { saveAnswer } from "./save-answer.ts";
 
 async function exportFile(file: string, { server, token, ...selection }: ConsoleOptions & Selection): Promise<void> {
-  const { exportFormats, exportRecording, getExportProgress } = await import("../shared/api/recordings.ts");
   const format = exportFormats.find((known) => `.${known}` === extname(file).toLowerCase());
   if (!format) throw new Error(`The file's name must end in .mcap, .jsonl or .csv, which chooses its format.`);
   const api = consoleApi({ server, token });
@@ -23,11 +24,8 @@ async function exportFile(file: string, { server, token, ...selection }: Console
   console.log(`Exported ${count((await progress()).messages)} messages to ${file}.`);
 }
 
-export function addExport(program: Command): void {
-  const command = program
-    .command("export")
-    .description("write topics, a session or a clip to a file")
-    .argument("<file>", "ending in .mcap, .jsonl or .csv");
+export function define(command: Command): void {
+  command.argument("<file>", "ending in .mcap, .jsonl or .csv");
   withExamples(
     withConsole(withSelection(command)),
     "export all.mcap",

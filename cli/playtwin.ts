@@ -1,23 +1,32 @@
 #!/usr/bin/env node
 import { Command, type Option } from "commander";
 import { version } from "../broker/package-files.ts";
-import { addBackup } from "./backup.ts";
-import { addBots } from "./bots.ts";
-import { addCommand } from "./command.ts";
-import { addCompare } from "./compare.ts";
-import { addConfig } from "./config.ts";
-import { addDemo } from "./demo.ts";
-import { addDevices } from "./devices.ts";
-import { addExport } from "./export.ts";
-import { addImport } from "./import.ts";
-import { addReplay } from "./replay.ts";
-import { addRollout } from "./rollout.ts";
-import { addServe } from "./serve.ts";
-import { addSessions } from "./sessions.ts";
+import { withExamples } from "./help.ts";
 import { printable } from "./table.ts";
-import { addToken } from "./token.ts";
-import { addTrace } from "./trace.ts";
-import { addVerify } from "./verify.ts";
+
+const commands: [name: string, description: string, load: () => Promise<{ define(command: Command): void }>][] = [
+  ["serve", "run the broker, the recorder, the API, the dashboard and the games", () => import("./serve.ts")],
+  ["demo", "serve, with bots that play both games", () => import("./demo.ts")],
+  ["bots", "run headless players, on the real rules and the real SDK", () => import("./bots.ts")],
+  ["devices", "list the devices", () => import("./devices.ts")],
+  ["sessions", "list the recorded sessions, newest first", () => import("./sessions.ts")],
+  ["config", "read and change a game's remote config", () => import("./config.ts")],
+  ["rollout", "change config in stages, with automatic rollback", () => import("./rollout.ts")],
+  ["command", "send a command to devices and wait for its result", () => import("./command.ts")],
+  ["commands", "list and cancel sent commands, and keep presets", () => import("./commands.ts")],
+  ["export", "write topics, a session or a clip to a file", () => import("./export.ts")],
+  ["import", "add a file's messages to the recording, publishing nothing", () => import("./import.ts")],
+  ["replay", "publish a file's messages on a broker with their original timing", () => import("./replay.ts")],
+  [
+    "compare",
+    "compare the frame times of two builds, config revisions, sessions or ranges",
+    () => import("./compare.ts"),
+  ],
+  ["trace", "export a session's frames for Perfetto and speedscope, or as CSV", () => import("./trace.ts")],
+  ["verify", "check a session against its game's rules", () => import("./verify.ts")],
+  ["token", "create, list and revoke the tokens of a shared console", () => import("./token.ts")],
+  ["backup", "copy a running console's store, whole and consistent, to a new data folder", () => import("./backup.ts")],
+];
 
 /** A command each of whose flags can also come from a PLAYTWIN_* variable. */
 class PlaytwinCommand extends Command {
@@ -39,26 +48,14 @@ const program = new PlaytwinCommand("playtwin")
   .version(version)
   .enablePositionalOptions()
   .showHelpAfterError("Add --help to see the flags and an example.");
+withExamples(program, "demo", "config set --help");
 
-const commands = [
-  addServe,
-  addDemo,
-  addBots,
-  addDevices,
-  addSessions,
-  addConfig,
-  addRollout,
-  addCommand,
-  addExport,
-  addImport,
-  addReplay,
-  addCompare,
-  addTrace,
-  addVerify,
-  addToken,
-  addBackup,
-];
-for (const add of commands) add(program);
+// Only the command that is named is loaded, so that none waits for the code of the others.
+const named = process.argv[process.argv[2] === "help" ? 3 : 2];
+for (const [name, description, load] of commands) {
+  const command = program.command(name).description(description);
+  if (name === named) (await load()).define(command);
+}
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", () => process.exit());

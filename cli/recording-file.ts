@@ -1,6 +1,7 @@
 import { createReadStream, openSync, type ReadStream, statSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Finding } from "../shared/api/recordings.ts";
+import { describeFinding } from "../shared/api/recordings.ts";
 import { printable } from "./table.ts";
 
 /** Milliseconds, or a date with its zone. */
@@ -40,8 +41,7 @@ export function openFile(path: string): OpenFile {
 }
 
 /** Prints what reading a file found. Records that could not be read make the command fail. */
-export async function printFindings(findings: Finding[]): Promise<void> {
-  const { describeFinding } = await import("../shared/api/recordings.ts");
+export function printFindings(findings: Finding[]): void {
   for (const finding of findings) console.log(`- ${printable(describeFinding(finding))}.`);
   if (findings.some(({ kind }) => kind === "skipped")) process.exitCode = 1;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Login } from "../broker/recordings/replay/target.ts";
+import { getConsole } from "../shared/api/console.ts";
 import { type ConsoleOptions, consoleApi } from "./console-client.ts";
 
 const ASK_TIMEOUT_MS = 3000;
@@ -17,7 +18,6 @@ async function isConsole({ to, server, token }: LoginFlags): Promise<boolean> {
   const isAt = ({ protocol, port }: URL): boolean => protocol === target.protocol && port === target.port;
   if (hostOf(target) !== hostOf(home)) return false;
   if (isAt(new URL(home.href.replace(/^http/, "ws")))) return true;
-  const { getConsole } = await import("../shared/api/console.ts");
   return consoleApi({ server, token })(getConsole, { signal: AbortSignal.timeout(ASK_TIMEOUT_MS) }).then(
     ({ addresses }) => addresses.some(({ mqtt }) => isAt(new URL(mqtt))),
     () => false,

@@ -1,8 +1,12 @@
 import type { Command } from "commander";
-import type { Replay } from "../broker/recordings/replay/replay.ts";
+import { FileReading } from "../broker/recordings/formats/reading.ts";
+import { Replay } from "../broker/recordings/replay/replay.ts";
 import type { ReadHints } from "../shared/api/recordings.ts";
+import { replayOptionsSchema } from "../shared/api/replays.ts";
+import { filterSchema, topicMatcher } from "../shared/protocol/filters.ts";
 import type { Message } from "../shared/protocol/message.ts";
-import { withConsole, withExamples } from "./console-client.ts";
+import { withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { count, showProgress } from "./progress.ts";
 import { type OpenFile, openFile, printFindings, withHints } from "./recording-file.ts";
 import { type LoginFlags, loginOf } from "./replay-login.ts";
@@ -39,14 +43,8 @@ function describe({ progress, waitMs }: Replay): string {
 }
 
 async function replayFile(path: string, flags: Flags, command: Command): Promise<void> {
-  const [{ replayOptionsSchema }, { filterSchema, topicMatcher }, { readRecording }, { FileReading }] =
-    await Promise.all([
-      import("../shared/api/replays.ts"),
-      import("../shared/protocol/filters.ts"),
-      import("../broker/recordings/formats/read-recording.ts"),
-      import("../broker/recordings/formats/reading.ts"),
-    ]);
-  const { Replay } = await import("../broker/recordings/replay/replay.ts");
+  // These bring MQTT.js and the readers of every format, which help does not need.
+  const { readRecording } = await import("../broker/recordings/formats/read-recording.ts");
   const { connectTarget } = await import("../broker/recordings/replay/target.ts");
   const maxGapMs = flags.maxGap === undefined ? undefined : flags.maxGap * 1000;
   const parsed = replayOptionsSchema.extend({ topic: filterSchema.optional() }).safeParse({ ...flags, maxGapMs });
@@ -81,13 +79,11 @@ async function replayFile(path: string, flags: Flags, command: Command): Promise
       : "";
   console.log(`${state === "done" ? "Replayed" : "Stopped after"} ${count(sent)} messages to ${target.name}${late}.`);
   if (withheld > 0) console.log(`- ${count(withheld)} were withheld: down topics (see --send-down) and $SYS.`);
-  await printFindings(reading.findings);
+  printFindings(reading.findings);
 }
 
-export function addReplay(program: Command): void {
-  const command = program
-    .command("replay")
-    .description("publish a file's messages on a broker with their original timing")
+export function define(command: Command): void {
+  command
     .argument("<file>", "any file that import reads")
     .requiredOption("--to <url>", "the broker: mqtt://, mqtts://, ws:// or wss://")
     .option("--speed <factor>", "2 is twice as fast", Number, 1)

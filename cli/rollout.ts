@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import { withConsole, withExamples } from "./console-client.ts";
+import { withConsole } from "./console-client.ts";
 import { durationMs } from "./fleet/duration.ts";
-import type { RolloutOptions } from "./fleet/rollout-actions.ts";
-
-const actions = () => import("./fleet/rollout-actions.ts");
+import { type RolloutOptions, start, status, steer } from "./fleet/rollout-actions.ts";
+import { withExamples } from "./help.ts";
 
 const percentages = (text: string): number[] => text.split(",").map((percent) => Number(percent.replace("%", "")));
 
-export function addRollout(program: Command): void {
-  const rollout = program.command("rollout").description("change config in stages, with automatic rollback");
+export function define(rollout: Command): void {
+  withExamples(rollout, "rollout start 2048 frameCap=30", "rollout status 2048");
+
   const add = (usage: string, description: string, example: string): Command =>
     withExamples(withConsole(rollout.command(usage).description(description)), example).option("--json", "print JSON");
   const waitFlag = ["--wait", "follow it to its end, and exit 1 if it is rolled back"] as const;
@@ -24,16 +24,14 @@ export function addRollout(program: Command): void {
     .option("--manual", 'start each next stage only on "playtwin rollout advance"')
     .option("--note <text>", "why, for the history")
     .option(...waitFlag)
-    .action(async (game: string, pairs: string[], options: RolloutOptions) =>
-      (await actions()).start(game, pairs, options),
-    );
+    .action(start);
   add("status <game>", "show the running rollout and the last ones", "rollout status 2048")
     .option(...waitFlag)
-    .action(async (game: string, options: RolloutOptions) => (await actions()).status(game, options));
+    .action(status);
   add("advance <game>", "start the next stage now, or finish after the last", "rollout advance 2048").action(
-    async (game: string, options: RolloutOptions) => (await actions()).steer("advance", game, options),
+    (game: string, options: RolloutOptions) => steer("advance", game, options),
   );
   add("abort <game>", "roll the running rollout back", "rollout abort 2048").action(
-    async (game: string, options: RolloutOptions) => (await actions()).steer("abort", game, options),
+    (game: string, options: RolloutOptions) => steer("abort", game, options),
   );
 }

@@ -1,9 +1,10 @@
 import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
+import type { Streamed } from "./console-client.ts";
 
 /** Streams an answer to a file, which appears only once it is whole. Resolves to its size in bytes. */
-export async function saveAnswer({ body }: Response, file: string): Promise<number> {
+export async function saveAnswer({ body }: Streamed, file: string): Promise<number> {
   const partial = `${file}.${process.pid}.partial`;
   const output = createWriteStream(partial, { flush: true });
   try {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RunningConsole } from "../broker/console.ts";
 import { bundledGames } from "../broker/package-files.ts";
-import { withExamples } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { consoleOptions, type ServeFlags, withServeFlags } from "./serve-options.ts";
 
 /** A stop that takes longer than this is stuck, as on a full disk. Nothing acknowledged is lost by leaving. */
@@ -67,10 +67,7 @@ export async function serve(
   process.exit(0);
 }
 
-export function addServe(program: Command): void {
-  const command = program
-    .command("serve")
-    .description("run the broker, the recorder, the API, the dashboard and the games");
+export function define(command: Command): void {
   withExamples(
     withServeFlags(command),
     "serve",

@@ -1,27 +1,31 @@
 import { type Command, Option } from "commander";
 import type { SessionQuery } from "../shared/api/sessions.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { listSessions } from "../shared/api/sessions.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { printJson, printTable, timeCell } from "./table.ts";
 
-export function addSessions(program: Command): void {
-  const command = program
-    .command("sessions")
-    .description("list the recorded sessions, newest first")
+/** More would push the newest off the screen. */
+const TABLE_ROWS = 100;
+
+export function define(command: Command): void {
+  command
     .option("--game <game>", "only this game's")
     .option("--device <device>", "only this device's")
     .option("--build <build>", "only this build's")
     .option("--tag <tag>", "only those with this tag")
     .option("--search <text>", "only those with this text in their ids, build, name or note")
     .addOption(new Option("--sort <field>", "largest first").choices(["startedAt", "durationMs", "errors", "p95Ms"]))
-    .option("--limit <n>", "at most this many")
+    .option("--limit <n>", `at most this many (default: ${TABLE_ROWS} in a table, all in JSON)`)
     .option("--json", "print JSON");
   withExamples(withConsole(command), "sessions --game 2048", "sessions --sort p95Ms --limit 10").action(
     async ({ server, token, json, ...query }: ConsoleOptions & Partial<SessionQuery> & { json?: boolean }) => {
-      const { listSessions } = await import("../shared/api/sessions.ts");
-      const sessions = await consoleApi({ server, token })(listSessions, { query });
+      const cut = !json && query.limit === undefined;
+      const limit = cut ? TABLE_ROWS + 1 : query.limit;
+      const sessions = await consoleApi({ server, token })(listSessions, { query: { ...query, limit } });
       if (json) return printJson(sessions);
       printTable(
-        sessions,
+        cut ? sessions.slice(0, TABLE_ROWS) : sessions,
         {
           GAME: (session) => session.game,
           DEVICE: (session) => session.device,
@@ -36,6 +40,8 @@ export function addSessions(program: Command): void {
         },
         "No session matches. A session begins when a game connects.",
       );
+      if (cut && sessions.length > TABLE_ROWS)
+        console.log(`These are the first ${TABLE_ROWS}. For more, give --limit or --json.`);
     },
   );
 }

@@ -20,5 +20,8 @@ export function printTable<T>(items: readonly T[], columns: Record<string, (item
 
 export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
 
-/** A Unix time as local "2027-01-02 15:42:37", which is how Swedish writes it. */
-export const timeCell = (unixMs: number): string => new Date(unixMs).toLocaleString("sv");
+/** A Unix time as local "2027-01-02 15:42:37". */
+export function timeCell(unixMs: number): string {
+  const local = new Date(unixMs - new Date(unixMs).getTimezoneOffset() * 60_000);
+  return local.toISOString().replace(/T(.{8}).*/, " $1");
+}

@@ -1,12 +1,11 @@
 import { type Command, Option } from "commander";
-import type { TokenScope } from "../shared/api/access.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { tokenId } from "../broker/access/tokens.ts";
+import { createToken, listTokens, revokeToken, type TokenScope } from "../shared/api/access.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { printJson, printTable, timeCell } from "./table.ts";
 
-const endpoints = () => import("../shared/api/access.ts");
-
-export function addToken(program: Command): void {
-  const token = program.command("token").description("create, list and revoke the tokens of a shared console");
+export function define(token: Command): void {
   withExamples(token, "token create --role viewer --name qa", "token list");
 
   const create = token
@@ -20,7 +19,7 @@ export function addToken(program: Command): void {
     .option("--name <name>", "who holds it, as shown in the config history");
   withExamples(withConsole(create), "token create --role device --game my-game --device kiosk-7").action(
     async ({ role, game, device, name, ...options }: ConsoleOptions & TokenScope) => {
-      const created = await consoleApi(options)((await endpoints()).createToken, {
+      const created = await consoleApi(options)(createToken, {
         body: { role, game, device, name },
       });
       console.log(created.token);
@@ -29,7 +28,7 @@ export function addToken(program: Command): void {
 
   const list = token.command("list").description("list the tokens in force").option("--json", "print JSON");
   withExamples(withConsole(list), "token list").action(async (options: ConsoleOptions & { json?: boolean }) => {
-    const tokens = await consoleApi(options)((await endpoints()).listTokens);
+    const tokens = await consoleApi(options)(listTokens);
     if (options.json) return printJson(tokens);
     printTable(
       tokens,
@@ -50,9 +49,8 @@ export function addToken(program: Command): void {
     .description("revoke a token and close its connections")
     .argument("<id>", 'its id in "playtwin token list", or the token itself');
   withExamples(withConsole(revoke), "token revoke 9f2c41d07be3").action(async (id: string, options: ConsoleOptions) => {
-    const { tokenId } = await import("../broker/access/tokens.ts");
     const params = { id: id.startsWith("pt_") ? tokenId(id) : id };
-    await consoleApi(options)((await endpoints()).revokeToken, { params });
+    await consoleApi(options)(revokeToken, { params });
     console.log(`Revoked ${params.id}.`);
   });
 }

@@ -1,13 +1,13 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
+import { exportFrames, exportTrace } from "../shared/api/profiles.ts";
 import type { Range } from "../shared/protocol/message.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { saveAnswer } from "./save-answer.ts";
 
-export function addTrace(program: Command): void {
-  const command = program
-    .command("trace")
-    .description("export a session's frames for Perfetto and speedscope, or as CSV")
+export function define(command: Command): void {
+  command
     .argument("<game>")
     .argument("<device>")
     .argument("<session>")
@@ -19,7 +19,6 @@ export function addTrace(program: Command): void {
     "trace slingshot desk k3x9 hitch.json --from 61000 --to 64000",
     "trace slingshot desk k3x9 frames.csv",
   ).action(async (game: string, device: string, session: string, file: string, options: ConsoleOptions & Range) => {
-    const { exportFrames, exportTrace } = await import("../shared/api/profiles.ts");
     const endpoint = { ".json": exportTrace, ".csv": exportFrames }[extname(file).toLowerCase()];
     if (!endpoint) throw new Error(`"${file}" names no format. End it in .json for a trace or .csv for frames.`);
     const call = { params: { game, device, session }, query: { from: options.from, to: options.to } };

@@ -6,7 +6,8 @@ import type { Referee } from "../game-client/engine/referee.ts";
 import { getSession } from "../shared/api/sessions.ts";
 import { putVerdict } from "../shared/api/verdicts.ts";
 import { type SessionKey, sessionPath } from "../shared/protocol/topics.ts";
-import { type ConsoleOptions, consoleApi, withConsole, withExamples } from "./console-client.ts";
+import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { withExamples } from "./help.ts";
 import { consoleSource } from "./referee/console-source.ts";
 import { gatherEvidence } from "./referee/evidence.ts";
 import { hear } from "./referee/hearing.ts";
@@ -19,16 +20,15 @@ interface VerifyFlags extends ConsoleOptions {
   json?: boolean;
 }
 
-export function addVerify(program: Command): void {
-  const command = program
-    .command("verify")
-    .description("check a session against its game's rules; exits 1 if it diverges, and 2 if it cannot be checked")
+export function define(command: Command): void {
+  command
     .argument("<game>")
     .argument("<device>")
     .argument("<session>", 'as "playtwin sessions" lists it')
     .option("--referee <file>", "a JavaScript module with the game's rules; 2048 and slingshot have their own")
     .option("--strict", "also exit 1 if lost messages leave some of it unchecked")
-    .option("--json", "print the verdict as JSON");
+    .option("--json", "print the verdict as JSON")
+    .addHelpText("after", "\nExit code: 0 it follows the rules, 1 it diverges, 2 it cannot be checked.");
   withExamples(withConsole(command), "verify 2048 bot-1 k3x9", "verify my-game desk k3x9 --referee referee.mjs").action(
     async (game: string, device: string, session: string, flags: VerifyFlags) => {
       // An error must not pass for a cheat.

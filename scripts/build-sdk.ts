@@ -1,22 +1,12 @@
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
+import { shakeZod } from "./shake-zod.ts";
 
 const SOURCE = "game-client/sdk";
 const OUT = "dist/sdk";
-
-/** esbuild cannot shake a namespace that a module exports again, so `{ z }` would bring all of zod and its locales. */
-const shakeZod: Plugin = {
-  name: "shake-zod",
-  setup: (builder) =>
-    builder.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replace('import { z } from "zod"', 'import * as z from "zod"'),
-      loader: "ts",
-    })),
-};
 
 async function buildForBrowsers(): Promise<void> {
   const common: BuildOptions = { bundle: true, target: "es2022", logLevel: "warning", plugins: [shakeZod] };

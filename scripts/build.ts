@@ -5,6 +5,7 @@ import { build as bundle } from "esbuild";
 import { build as buildSite } from "vite";
 import manifest from "../package.json" with { type: "json" };
 import { buildSdk } from "./build-sdk.ts";
+import { shakeZod } from "./shake-zod.ts";
 
 async function buildNode(): Promise<void> {
   const workers = readdirSync("broker", { recursive: true, encoding: "utf8" })
@@ -21,6 +22,7 @@ async function buildNode(): Promise<void> {
     target: "node20",
     // Every command needs zod, which loads several times as fast in one piece as in its own ninety files.
     external: ["playtwin/sdk", ...Object.keys(manifest.dependencies).filter((name) => name !== "zod")],
+    plugins: [shakeZod],
     logLevel: "warning",
   });
 }

@@ -1,9 +1,8 @@
-import type { Api } from "../../shared/api/client.ts";
 import * as routes from "../../shared/api/commands.ts";
 import { describeOutcome } from "../../shared/config/describe-outcome.ts";
 import { controlLimits } from "../../shared/config/limits.ts";
 import { formatValue, whyUnsendable } from "../../shared/config/values.ts";
-import { type ConsoleOptions, consoleApi } from "../console-client.ts";
+import { type ConsoleApi, type ConsoleOptions, consoleApi } from "../console-client.ts";
 import { printable, printJson, printTable, timeCell } from "../table.ts";
 import { say } from "./layer-change.ts";
 
@@ -37,7 +36,12 @@ function parseArgs(text: string | undefined): unknown {
   return args;
 }
 
-async function requestOf(api: Api, game: string, [name, args, extra]: string[], { preset, ttl }: CommandOptions) {
+async function requestOf(
+  api: ConsoleApi,
+  game: string,
+  [name, args, extra]: string[],
+  { preset, ttl }: CommandOptions,
+) {
   if (preset === undefined && name !== undefined && extra === undefined)
     return { name, args: parseArgs(args), ttlMs: ttl };
   if (preset === undefined || name !== undefined) {
@@ -50,7 +54,7 @@ async function requestOf(api: Api, game: string, [name, args, extra]: string[], 
   return { ...saved.command, ttlMs: ttl ?? saved.command.ttlMs };
 }
 
-async function awaitBatch(api: Api, batch: string): Promise<routes.CommandRecord[]> {
+async function awaitBatch(api: ConsoleApi, batch: string): Promise<routes.CommandRecord[]> {
   for (let waitMs = FIRST_WAIT_MS; ; waitMs = LATER_WAIT_MS) {
     const records = await api(routes.listCommands, { query: { batch, waitMs, limit: controlLimits.maxCommands } });
     const open = records.filter(routes.isOpen);

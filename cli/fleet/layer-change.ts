@@ -1,4 +1,3 @@
-import type { Api } from "../../shared/api/client.ts";
 import {
   changeLayers,
   getForms,
@@ -13,6 +12,7 @@ import { covers, layerName, type Scope, scopeOf } from "../../shared/config/laye
 import type { Schema } from "../../shared/config/schema.ts";
 import { diffValues, formatChange } from "../../shared/config/values.ts";
 import type { JsonObject } from "../../shared/protocol/fields.ts";
+import type { ConsoleApi } from "../console-client.ts";
 import { printable, printJson } from "../table.ts";
 
 const MAX_ATTEMPTS = 10;
@@ -32,7 +32,7 @@ type Edit = (known: { schema?: Schema; values: JsonObject }) => JsonObject;
 export const say = (...lines: string[]): void => console.log(lines.map(printable).join("\n"));
 
 /** Works out a layer's new values, and the lines that show their difference and how many devices they reach. */
-export async function draftChange(api: Api, game: string, options: ChangeOptions, edit: Edit) {
+export async function draftChange(api: ConsoleApi, game: string, options: ChangeOptions, edit: Edit) {
   const scope = scopeOf(options);
   const [layer, forms] = await Promise.all([
     readLayer(api, game, scope),
@@ -60,7 +60,7 @@ export async function draftChange(api: Api, game: string, options: ChangeOptions
 }
 
 /** Changes only the keys that `edit` touches: if another change comes between, it starts again from that one. */
-export async function sendChange(api: Api, game: string, options: ChangeOptions, edit: Edit): Promise<void> {
+export async function sendChange(api: ConsoleApi, game: string, options: ChangeOptions, edit: Edit): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     const { write, preview, lines, announce, same } = await draftChange(api, game, options, edit);
     if (options.dryRun) return options.json ? printJson({ ...write, preview }) : say(...lines, "Nothing was sent.");
@@ -84,7 +84,11 @@ export async function sendChange(api: Api, game: string, options: ChangeOptions,
 }
 
 /** With `--wait`: fails unless every online device under the layer applies its config in that time. */
-export async function awaitAnswers(api: Api, game: string, { wait, json, ...scope }: ChangeOptions): Promise<void> {
+export async function awaitAnswers(
+  api: ConsoleApi,
+  game: string,
+  { wait, json, ...scope }: ChangeOptions,
+): Promise<void> {
   if (wait === undefined) return;
   for (const deadline = Date.now() + wait; ; await new Promise((resolve) => setTimeout(resolve, POLL_MS))) {
     const all = (await api(listConfigStates, { query: { game } })).devices;

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Api } from "../../shared/api/client.ts";
 import {
   abortRollout,
   advanceRollout,
@@ -11,7 +10,7 @@ import {
 import { assign } from "../../shared/config/assignments.ts";
 import { scopeName } from "../../shared/config/layers.ts";
 import { diffValues, formatChange } from "../../shared/config/values.ts";
-import { type ConsoleOptions, consoleApi } from "../console-client.ts";
+import { type ConsoleApi, type ConsoleOptions, consoleApi } from "../console-client.ts";
 import { printJson, printTable, timeCell } from "../table.ts";
 import { draftChange, say } from "./layer-change.ts";
 
@@ -34,7 +33,7 @@ const progressOf = ({ state, stages, stage }: Rollout): string =>
 const healthCell = (group: GroupHealth | undefined): string | undefined =>
   group && `${group.devices} devices, ${group.errors} errors${group.p95Ms ? `, p95 ${group.p95Ms.toFixed(1)} ms` : ""}`;
 
-async function follow(api: Api, first: Rollout, { json, wait }: RolloutOptions): Promise<void> {
+async function follow(api: ConsoleApi, first: Rollout, { json, wait }: RolloutOptions): Promise<void> {
   let rollout = first;
   for (let shown = ""; ; ) {
     const line = `The rollout is ${progressOf(rollout)}. ${rollout.reason ?? ""}`.trim();

@@ -1,5 +1,5 @@
+import { buffer } from "node:stream/consumers";
 import { payloadOptions } from "../../broker/ingest/payload-options.ts";
-import type { Api } from "../../shared/api/client.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { listMessages } from "../../shared/api/messages.ts";
 import { getSession, getWindow, type SessionDetail } from "../../shared/api/sessions.ts";
@@ -8,11 +8,14 @@ import { readPayload, UnreadableError } from "../../shared/protocol/payload.ts";
 import { decodeRecords } from "../../shared/protocol/records.ts";
 import { downReaders, isUpKind, upKinds } from "../../shared/protocol/registry.ts";
 import { downTopic, isId } from "../../shared/protocol/topics.ts";
+import type { ConsoleApi, Streamed } from "../console-client.ts";
 import type { Source } from "./evidence.ts";
 
 /** A session's start is known only from arrivals, so it is late by the link's least delay. */
 const START_SLACK_MS = 60_000;
 const PAYLOAD_OPTIONS = payloadOptions(defaultLimits);
+
+const bytesOf = ({ body }: Streamed): Promise<Buffer> => buffer(body as AsyncIterable<Uint8Array>);
 
 /** A device ignores a command that it cannot read, so the referee does too. */
 function readCommand(line: string) {
@@ -26,13 +29,13 @@ function readCommand(line: string) {
   }
 }
 
-export function consoleSource(api: Api, recorded: SessionDetail): Source {
+export function consoleSource(api: ConsoleApi, recorded: SessionDetail): Source {
   const { game, device, session } = recorded;
   return {
     async messages(kind) {
       if (!isUpKind(kind)) throw new Error(`A session has no kind "${kind}". Choose from ${upKinds.join(", ")}.`);
       const answer = await api(getWindow, { params: { game, device, session }, query: { kinds: [kind] } });
-      const records = decodeRecords(new Uint8Array(await answer.arrayBuffer())).sort((a, b) => a.id - b.id);
+      const records = decodeRecords(await bytesOf(answer)).sort((a, b) => a.id - b.id);
       return records.map(({ t = 0, payload: bytes }) => {
         const payload = readPayload(bytes, PAYLOAD_OPTIONS);
         return { kind, seq: typeof payload.seq === "number" ? payload.seq : undefined, t, payload };
@@ -41,7 +44,9 @@ export function consoleSource(api: Api, recorded: SessionDetail): Source {
     async commands() {
       if (recorded.imported || recorded.trimmed.length > 0) return undefined;
       const query = { topic: downTopic(recorded, "command"), from: recorded.startedAt - START_SLACK_MS };
-      const lines = (await (await api(listMessages, { query })).text()).split("\n").filter(Boolean);
+      const lines = String(await bytesOf(await api(listMessages, { query })))
+        .split("\n")
+        .filter(Boolean);
       // A command that was sent again is still one command.
       return [...new Map(lines.flatMap(readCommand).map((command) => [command.id, command])).values()];
     },

@@ -4,12 +4,21 @@ import { type AnswerOf, ApiError, type Endpoint, type ParamsOf, type QueryOf } f
 export interface Call<E extends Endpoint> {
   params?: ParamsOf<E>;
   query?: Partial<QueryOf<E>>;
-  body?: E["body"] extends z.ZodType ? z.input<E["body"]> : Blob | ReadableStream<Uint8Array>;
+  body?: E["body"] extends z.ZodType ? z.input<E["body"]> : Blob | AsyncIterable<Uint8Array>;
   signal?: AbortSignal;
 }
 
-/** Resolves to the JSON answer, or to the `Response` of an endpoint that streams. Rejects with `ApiError`. */
-export type Api = <E extends Endpoint>(endpoint: E, call?: Call<E>) => Promise<AnswerOf<E>>;
+/** Resolves to the JSON answer, or to the response of an endpoint that streams. Rejects with `ApiError`. */
+export type Api<Streamed = Response> = <E extends Endpoint>(
+  endpoint: E,
+  call?: Call<E>,
+) => Promise<AnswerOf<E, Streamed>>;
+
+/** As much of `fetch` as the client needs. */
+export type Fetch<Streamed> = (
+  url: string,
+  init: { method: string; headers: Record<string, string>; body?: BodyInit; signal?: AbortSignal },
+) => Promise<Streamed & Pick<Response, "status" | "json">>;
 
 /** The path and query string of a call. An array becomes a comma-separated list. */
 export function pathOf<E extends Endpoint>(endpoint: E, call: Call<E> = {}): string {
@@ -20,24 +29,29 @@ export function pathOf<E extends Endpoint>(endpoint: E, call: Call<E> = {}): str
   return given.length > 0 ? `${path}?${query}` : path;
 }
 
-export function createApi(options: { server: string; token?: string; fetch: typeof fetch }): Api {
+export function createApi<Streamed>(options: {
+  server: string;
+  token?: string;
+  fetch: Fetch<Streamed>;
+}): Api<Streamed> {
   const { server, token, fetch: send } = options;
   return async <E extends Endpoint>(endpoint: E, call: Call<E> = {}) => {
-    const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
+    const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
     const streamed = typeof endpoint.body === "string" ? endpoint.body : undefined;
-    if (endpoint.body) headers.set("content-type", streamed ?? "application/json");
+    if (endpoint.body) headers["content-type"] = streamed ?? "application/json";
     const body = streamed ? (call.body as BodyInit) : JSON.stringify(call.body);
-    // Unless a redirect is ruled out, Node's fetch keeps a copy of a streamed body in memory.
-    const streaming = streamed ? ({ duplex: "half", redirect: "error", window: null } as const) : {};
-    const init = { method: endpoint.method, headers, body, signal: call.signal, ...streaming };
+    const init = { method: endpoint.method, headers, body, signal: call.signal };
     const response = await send(server.replace(/\/+$/, "") + pathOf(endpoint, call), init);
-    if (!response.ok) {
-      const refusal = (await response.json().catch(() => ({}))) as { error?: string };
-      throw new ApiError(
-        response.status,
-        refusal.error ?? `${server} answered ${response.status}. Is it a Playtwin console?`,
-      );
-    }
-    return (typeof endpoint.response === "string" ? response : await response.json()) as AnswerOf<E>;
+    const { status } = response;
+    if (status === 200 && typeof endpoint.response === "string") return response as AnswerOf<E, Streamed>;
+    const refuse = (
+      message = `${server} answered ${status}, and not as a Playtwin console does. Check the address.`,
+    ) => {
+      throw new ApiError(status, message);
+    };
+    const answer = await response
+      .json()
+      .catch((error: unknown) => (error instanceof SyntaxError ? refuse() : Promise.reject(error)));
+    return (status === 200 ? answer : refuse((answer as { error?: string } | null)?.error)) as AnswerOf<E, Streamed>;
   };
 }

@@ -107,7 +107,7 @@ export const gameLayer = layerEndpoints(GAME_PATH, "A game's");
 export const tagLayer = layerEndpoints(`${GAME_PATH}/tags/:tag`, "A tag's");
 export const deviceLayer = layerEndpoints(`${GAME_PATH}/devices/:device`, "A device's");
 
-export const readLayer = (api: Api, game: string, { tag, device }: Scope): Promise<Layer> =>
+export const readLayer = (api: Api<unknown>, game: string, { tag, device }: Scope): Promise<Layer> =>
   device !== undefined
     ? api(deviceLayer.get, { params: { game, device } })
     : tag !== undefined

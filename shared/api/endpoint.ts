@@ -25,7 +25,9 @@ type ParamNames<Path extends string> = Path extends `${string}:${infer Rest}`
 export type ParamsOf<E extends Endpoint> = Record<ParamNames<E["path"]>, string>;
 export type QueryOf<E extends Endpoint> = E["query"] extends z.ZodObject ? z.output<E["query"]> : undefined;
 export type BodyOf<E extends Endpoint> = E["body"] extends z.ZodType ? z.output<E["body"]> : undefined;
-export type AnswerOf<E extends Endpoint> = E["response"] extends z.ZodType ? z.output<E["response"]> : Response;
+export type AnswerOf<E extends Endpoint, Streamed = Response> = E["response"] extends z.ZodType
+  ? z.output<E["response"]>
+  : Streamed;
 
 /** A number in a query string. An empty parameter never reaches a schema: it counts as absent. */
 export const queryNumber = z.coerce.number({ error: "must be a number" });

@@ -19,7 +19,7 @@ export function parsePath(text: string, { schema, values }: Known): Path {
 function parseValue(text: string, field: Schema | undefined): unknown {
   const takesOnlyText = field?.type?.every((type) => type === "string") === true;
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = JSON.parse(text.trim());
     return takesOnlyText && typeof value !== "string" ? text : value;
   } catch (error) {
     if (takesOnlyText || !/^\s*[[{]/.test(text)) return text;

@@ -29,9 +29,8 @@ export const scopeName = ({ tag, device }: Scope): string =>
 export const layerName = (scope: Scope): string =>
   scope.device === undefined && scope.tag === undefined ? "game layer" : `layer of ${scopeName(scope)}`;
 
-const alphabet = new Intl.Collator("en");
-
-export const alphabetically = (names: readonly string[]): string[] => [...new Set(names)].sort().sort(alphabet.compare);
+export const alphabetically = (names: readonly string[]): string[] =>
+  [...new Set(names)].sort().sort((a, b) => a.localeCompare(b, "en"));
 
 /** The layers of a device in the order in which they apply: game, tags alphabetically, device. */
 export function scopesOf(device: string, tags: readonly string[]): Scope[] {
