@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { version } from "../broker/package-files.ts";
 import { type BundledGame, bundledGames } from "../game-client/bundled-games.ts";
 import { startDisplay } from "../game-client/engine/display.ts";
@@ -8,6 +8,8 @@ import type { ConnectedGame, Link } from "../game-client/engine/link.ts";
 import { getConsole } from "../shared/api/console.ts";
 import { ID_RULE, isId } from "../shared/protocol/topics.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { isConsolesBroker } from "./consoles-broker.ts";
+import { quantity } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
 import { printable } from "./table.ts";
 
@@ -26,13 +28,12 @@ const MAX_BOTS = 5000;
 const MAX_DURATION_S = 2_147_483;
 const DEMO_BOTS: Record<BundledGame, number> = { 2048: 4, slingshot: 2 };
 
-const numberWhere = (fits: (value: number) => boolean, rule: string) => (text: string) => {
-  if (!fits(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);
-  return Number(text);
-};
-
-const botCount = numberWhere((n) => Number.isInteger(n) && n >= 1 && n <= MAX_BOTS, `a whole number, 1 to ${MAX_BOTS}`);
-const seconds = numberWhere((s) => s > 0 && s <= MAX_DURATION_S, `seconds, above 0 and at most ${MAX_DURATION_S}`);
+const botCount = quantity(`a whole number, 1 to ${MAX_BOTS}`, {
+  fits: (n) => Number.isInteger(n) && n >= 1 && n <= MAX_BOTS,
+});
+const seconds = quantity(`seconds, above 0 and at most ${MAX_DURATION_S}`, {
+  fits: (s) => s > 0 && s <= MAX_DURATION_S,
+});
 
 export function define(command: Command): void {
   command
@@ -63,8 +64,15 @@ async function brokerUrl(flags: BotFlags): Promise<string> {
   throw new Error(`--url must be a broker's URL such as mqtt://127.0.0.1:1883, not "${flags.url}".`);
 }
 
-async function runBots(flags: BotFlags): Promise<void> {
-  const { game, count, prefix, token, build, duration } = flags;
+/** A token from the environment goes to another broker only if that broker is named there too. */
+async function tokenOf(flags: BotFlags, command: Command): Promise<string | undefined> {
+  const { url, token } = flags;
+  const inDoubt = command.getOptionValueSource("token") === "env" && command.getOptionValueSource("url") === "cli";
+  return url && inDoubt && !(await isConsolesBroker(url, flags)) ? undefined : token;
+}
+
+async function runBots(flags: BotFlags, command: Command): Promise<void> {
+  const { game, count, prefix, build, duration } = flags;
   if (!isId(`${prefix}${count}`))
     throw new Error(`--prefix makes the device id "${prefix}${count}", which ${ID_RULE}.`);
   const told = new Promise((resolve) => {
@@ -72,6 +80,7 @@ async function runBots(flags: BotFlags): Promise<void> {
     if (process.connected === false) resolve("the parent has left already");
   });
   const url = await brokerUrl(flags);
+  const token = await tokenOf(flags, command);
   const tags = flags.tags?.match(/[^,\s]+/g) ?? [];
   const { startBot } = await bundledGames[game].bot();
   const said = new Set<string>();
@@ -108,8 +117,8 @@ async function runBots(flags: BotFlags): Promise<void> {
  */
 export async function startDemoBots({ url, token }: { url: string; token?: string }): Promise<() => Promise<void>> {
   const children = Object.entries(DEMO_BOTS).map(([game, count]) =>
-    fork(process.argv[1] ?? "", ["bots", "--game", game, "--count", `${count}`, "--url", url, "--tags", "demo"], {
-      env: { ...process.env, PLAYTWIN_TOKEN: token },
+    fork(process.argv[1] ?? "", ["bots", "--game", game, "--count", `${count}`, "--tags", "demo"], {
+      env: { ...process.env, PLAYTWIN_URL: url, PLAYTWIN_TOKEN: token },
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     }),

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { withConsole } from "./console-client.ts";
+import { durationMs } from "./flag-values.ts";
 import { send } from "./fleet/command-actions.ts";
-import { durationMs } from "./fleet/duration.ts";
 import { withExamples } from "./help.ts";
 
 export function define(command: Command): void {

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import {
   describeInterval,
   describeSample,
@@ -10,6 +10,7 @@ import { asChange, asChangeMs, inMs } from "../shared/analysis/words.ts";
 import type { ComparedRow, CompareQuery, Comparison } from "../shared/api/profiles.ts";
 import { getComparison } from "../shared/api/profiles.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { percentage, wholeNumber } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
 import { printable, printJson, printTable } from "./table.ts";
 
@@ -25,11 +26,7 @@ A side is one of:
 
 Exit code: 0 no regression, 2 a regression, 3 too little data, 1 a fault.`;
 
-const percentage = (least: number, most: number) => (text: string) => {
-  const percent = /^\d*\.?\d+%?$/.test(text.trim()) ? Number.parseFloat(text) : Number.NaN;
-  if (percent >= least && percent <= most) return percent / 100;
-  throw new InvalidArgumentError(`Give a percentage from ${least} to ${most}, with a decimal point and not a comma.`);
-};
+const share = (least: number, most: number) => (text: string) => percentage(least, most)(text) / 100;
 
 function printComparison({ verdict, summary, unit, a, b, metrics, zones }: Comparison): void {
   const columns = {
@@ -56,11 +53,11 @@ export function define(command: Command): void {
     .argument("<candidate>", "a side, as below")
     .option("--metric <name>", "what decides the verdict: mean (default), median, p95, p99, cpu or gpu")
     .addOption(new Option("--zone <name>", "let this zone's time per frame decide").conflicts("metric"))
-    .option("--threshold <percent>", "the change that a regression must exceed (default: 2)", percentage(0, 1000))
-    .option("--confidence <percent>", "of the intervals (default: 95)", percentage(50, 99.99))
+    .option("--threshold <percent>", "the change that a regression must exceed (default: 2)", share(0, 1000))
+    .option("--confidence <percent>", "of the intervals (default: 95)", share(50, 99.99))
     .option("--device <device>", "of a build or revision, only this device's sessions")
     .option("--tag <tag>", "of a build or revision, only the sessions with this tag")
-    .option("--sessions <n>", "the newest sessions to use on each side (default: 50)")
+    .option("--sessions <n>", "the newest sessions to use on each side (default: 50)", wholeNumber)
     .option("--json", "print JSON")
     .addHelpText("after", HELP);
   withExamples(

@@ -1,13 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { withConsole } from "./console-client.ts";
+import { durationMs, wholeNumber } from "./flag-values.ts";
 import { adopt, get, history, rollback, set, status, unset } from "./fleet/config-actions.ts";
-import { durationMs } from "./fleet/duration.ts";
 import { withExamples } from "./help.ts";
-
-function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
-  return Number(text);
-}
 
 const withScope = (command: Command): Command =>
   command

@@ -59,5 +59,7 @@ const send: Fetch<Streamed> = async (url, { body, ...options }) => {
 export function consoleApi({ server, token }: ConsoleOptions): ConsoleApi {
   if (!/^https?:\/\//.test(server) || !URL.canParse(server))
     throw new Error(`--server must be a URL such as http://127.0.0.1:4800, not "${server}".`);
+  if (token && /[^ -~]/.test(token.trim()))
+    throw new Error("The token has a character that no token has. Copy it again.");
   return createApi({ server, token: token?.trim(), fetch: send });
 }

@@ -28,6 +28,8 @@ const commands: [name: string, description: string, load: () => Promise<{ define
   ["backup", "copy a running console's store, whole and consistent, to a new data folder", () => import("./backup.ts")],
 ];
 
+const HELP_HINT = "Add --help to see the flags and an example.";
+
 /** A command each of whose flags can also come from a PLAYTWIN_* variable. */
 class PlaytwinCommand extends Command {
   override createCommand(name?: string): Command {
@@ -47,7 +49,7 @@ const program = new PlaytwinCommand("playtwin")
   .description("A live twin, profiler, remote config and recorder for games, over MQTT.")
   .version(version)
   .enablePositionalOptions()
-  .showHelpAfterError("Add --help to see the flags and an example.");
+  .showHelpAfterError(HELP_HINT);
 withExamples(program, "demo", "config set --help");
 
 // Only the command that is named is loaded, so that none waits for the code of the others.
@@ -63,8 +65,9 @@ process.stdout.on("error", () => process.exit());
 try {
   await program.parseAsync();
 } catch (error) {
-  const message = error instanceof Error ? error.message : String(error);
-  process.stderr.write(`playtwin: ${message.split("\n").map(printable).join("\n")}\n`, () =>
+  const { message = String(error), status } = error as { message?: string; status?: number };
+  const hint = status === 400 ? `\n${HELP_HINT}` : "";
+  process.stderr.write(`playtwin: ${message.split("\n").map(printable).join("\n")}${hint}\n`, () =>
     process.exit(process.exitCode || 1),
   );
 }

@@ -1,25 +1,17 @@
 import { createReadStream, openSync, type ReadStream, statSync } from "node:fs";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Finding } from "../shared/api/recordings.ts";
 import { describeFinding } from "../shared/api/recordings.ts";
+import { timeMs } from "./flag-values.ts";
 import { printable } from "./table.ts";
-
-/** Milliseconds, or a date with its zone. */
-function parseTime(text: string): number {
-  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:?\d\d)$/.test(text)
-    ? Date.parse(text)
-    : Number(text.trim() || Number.NaN);
-  if (!Number.isFinite(time)) throw new InvalidArgumentError("Give milliseconds, or a time such as 2027-01-02T15:00Z.");
-  return time;
-}
 
 /** Adds the flags that choose a part of a recording. */
 export const withSelection = (command: Command): Command =>
   command
     .option("--topic <filter>", "only the topics that match this MQTT filter")
     .option("--session <session>", "only this session: its id, or GAME/DEVICE/SESSION")
-    .option("--from <time>", "from here on: Unix ms or an ISO time, or with --session its ms", parseTime)
-    .option("--to <time>", "up to here, not included", parseTime);
+    .option("--from <time>", "from here on: Unix ms or an ISO time, or with --session its ms", timeMs)
+    .option("--to <time>", "up to here, not included", timeMs);
 
 /** Adds the flags that settle an ambiguous file. */
 export const withHints = (command: Command): Command =>

@@ -1,15 +1,17 @@
 import type { Command } from "commander";
 import { FileReading } from "../broker/recordings/formats/reading.ts";
 import { Replay } from "../broker/recordings/replay/replay.ts";
+import { connectTarget, type Login } from "../broker/recordings/replay/target.ts";
 import type { ReadHints } from "../shared/api/recordings.ts";
 import { replayOptionsSchema } from "../shared/api/replays.ts";
 import { filterSchema, topicMatcher } from "../shared/protocol/filters.ts";
 import type { Message } from "../shared/protocol/message.ts";
-import { withConsole } from "./console-client.ts";
+import { type ConsoleOptions, withConsole } from "./console-client.ts";
+import { isConsolesBroker } from "./consoles-broker.ts";
+import { amount, readPem } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
 import { count, showProgress } from "./progress.ts";
 import { type OpenFile, openFile, printFindings, withHints } from "./recording-file.ts";
-import { type LoginFlags, loginOf } from "./replay-login.ts";
 
 /** MQTT's own limit. The broker may have a lower one. */
 const MAX_PAYLOAD_BYTES = 2 ** 28;
@@ -17,9 +19,20 @@ const LONG_WAIT_MS = 5000;
 /** The file is read between two messages, so in pieces that take far less than a millisecond. */
 const PIECE_BYTES = 4096;
 
-interface Flags extends ReadHints, LoginFlags {
+interface Flags extends ReadHints, ConsoleOptions, Login {
+  to: string;
   topic?: string;
   maxGap?: number;
+}
+
+/** A token that was typed is meant for this broker. */
+async function loginOf(flags: Flags, tokenIsTyped: boolean): Promise<Login> {
+  const ca = flags.ca && readPem("--ca", flags.ca);
+  if (tokenIsTyped && flags.password) throw new Error("Give --token or --password (PLAYTWIN_PASSWORD), not both.");
+  const usesToken = tokenIsTyped || (flags.token && !flags.password && (await isConsolesBroker(flags.to, flags)));
+  const password = usesToken ? flags.token : flags.password;
+  // MQTT allows no password without a user name.
+  return { username: flags.username ?? (password && "playtwin"), password, ca };
 }
 
 /** Space pauses and resumes, and q or a signal stops. Returns what gives the terminal back. */
@@ -43,9 +56,8 @@ function describe({ progress, waitMs }: Replay): string {
 }
 
 async function replayFile(path: string, flags: Flags, command: Command): Promise<void> {
-  // These bring MQTT.js and the readers of every format, which help does not need.
+  // This brings the readers of every format, which help does not need.
   const { readRecording } = await import("../broker/recordings/formats/read-recording.ts");
-  const { connectTarget } = await import("../broker/recordings/replay/target.ts");
   const maxGapMs = flags.maxGap === undefined ? undefined : flags.maxGap * 1000;
   const parsed = replayOptionsSchema.extend({ topic: filterSchema.optional() }).safeParse({ ...flags, maxGapMs });
   if (!parsed.success) {
@@ -86,11 +98,11 @@ export function define(command: Command): void {
   command
     .argument("<file>", "any file that import reads")
     .requiredOption("--to <url>", "the broker: mqtt://, mqtts://, ws:// or wss://")
-    .option("--speed <factor>", "2 is twice as fast", Number, 1)
+    .option("--speed <factor>", "2 is twice as fast", amount, 1)
     .option("--loop", "begin again at the end, until stopped")
     .option("--topic <filter>", "only the topics that match this MQTT filter")
     .option("--prefix <levels>", "put these levels before every topic")
-    .option("--max-gap <seconds>", "shorten longer silences to this", Number)
+    .option("--max-gap <seconds>", "shorten longer silences to this", amount)
     .option("--send-down", "also send down topics: config and commands, which live devices obey")
     .option("--keep-retain", "keep retain flags, which overwrite the broker's retained messages")
     .option("--keep-devices", "keep device ids, in place of fresh replay ids")

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { withConsole } from "./console-client.ts";
-import { durationMs } from "./fleet/duration.ts";
+import { durationMs, percentage } from "./flag-values.ts";
 import { type RolloutOptions, start, status, steer } from "./fleet/rollout-actions.ts";
 import { withExamples } from "./help.ts";
 
-const percentages = (text: string): number[] => text.split(",").map((percent) => Number(percent.replace("%", "")));
+const percentages = (text: string): number[] => text.split(",").map(percentage(0, 100));
 
 export function define(rollout: Command): void {
   withExamples(rollout, "rollout start 2048 frameCap=30", "rollout status 2048");

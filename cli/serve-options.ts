@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Level } from "pino";
 import type { ConsoleOptions } from "../broker/console.ts";
 import { isLoopback } from "../shared/api/hosts.ts";
 import { defaultLimits, type Limits } from "../shared/protocol/limits.ts";
+import { amount, quantity, readPem, sizeBytes } from "./flag-values.ts";
 
 export interface ServeFlags extends Limits {
   host: string;
@@ -37,31 +37,16 @@ const limitHelp: Record<keyof Limits, string> = {
   maxAgeDays: "trim data older than this; 0 for no age limit",
 };
 
-const SIZE_UNITS = "bkmgt";
-
-function parseSize(text: string): number {
-  const [, amount, unit = "b"] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/.exec(text.toLowerCase()) ?? [];
-  if (!Number(amount)) throw new InvalidArgumentError("Give a size such as 4096, 16MB or 1.5GB.");
-  return Math.ceil(Number(amount) * 1024 ** SIZE_UNITS.indexOf(unit));
-}
-
-function parseAmount(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Give a number that is not negative.");
-  return Number(text);
-}
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535)
-    throw new InvalidArgumentError("Give a port from 1 to 65535, or 0 for a free one.");
-  return Number(text);
-}
+const portNumber = quantity("a port from 1 to 65535, or 0 for a free one", {
+  fits: (n) => Number.isInteger(n) && n <= 65535,
+});
 
 function limitOption(key: keyof Limits): Option {
   const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   const value = defaultLimits[key];
   return key.endsWith("Bytes")
-    ? new Option(`${flag} <size>`, limitHelp[key]).argParser(parseSize).default(value, `${value / 1024 ** 2}MB`)
-    : new Option(`${flag} <n>`, limitHelp[key]).argParser(parseAmount).default(value);
+    ? new Option(`${flag} <size>`, limitHelp[key]).argParser(sizeBytes).default(value, `${value / 1024 ** 2}MB`)
+    : new Option(`${flag} <n>`, limitHelp[key]).argParser(amount).default(value);
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -70,8 +55,8 @@ const limitKeys = Object.keys(defaultLimits) as (keyof Limits)[];
 /** Adds the flags that `serve` and `demo` share. */
 export function withServeFlags(command: Command): Command {
   command
-    .option("--port <port>", "for the dashboard, the games, the API and MQTT over WebSocket", parsePort, 4800)
-    .option("--mqtt-port <port>", "for MQTT over TCP", parsePort, 1883)
+    .option("--port <port>", "for the dashboard, the games, the API and MQTT over WebSocket", portNumber, 4800)
+    .option("--mqtt-port <port>", "for MQTT over TCP", portNumber, 1883)
     .option("--host <address>", "the address to listen on; any but loopback turns on --auth", "127.0.0.1")
     .option("--data <dir>", "where the recording and the config are kept", ".playtwin")
     .addOption(
@@ -79,7 +64,7 @@ export function withServeFlags(command: Command): Command {
         .choices(["debug", "info", "warn", "error", "silent"])
         .default("info"),
     )
-    .addOption(new Option("--commit-delay-ms <ms>", "simulates a slower disk").argParser(parseAmount).hideHelp())
+    .addOption(new Option("--commit-delay-ms <ms>", "simulates a slower disk").argParser(amount).hideHelp())
     .optionsGroup("Sharing:")
     .option("--auth", "ask every client for a token; required behind a proxy")
     .option("--token <token>", "an operator's token for this run")
@@ -97,17 +82,9 @@ export function withServeFlags(command: Command): Command {
   return command;
 }
 
-function readPem(flag: string, file: string | undefined): string {
-  if (!file) throw new Error("--tls-cert and --tls-key go together. Give both.");
-  try {
-    return readFileSync(file, "utf8");
-  } catch (cause) {
-    throw new Error(`Cannot read ${file}, the file of ${flag} (${(cause as NodeJS.ErrnoException).code}).`, { cause });
-  }
-}
-
 export function consoleOptions(flags: ServeFlags): Omit<ConsoleOptions, "log"> {
   const { host, port, mqttPort, token, tlsCert, tlsKey, upstream, upstreamCa, commitDelayMs } = flags;
+  if (!tlsCert !== !tlsKey) throw new Error("--tls-cert and --tls-key go together. Give both.");
   if (!upstream && flags.upstreamTopic) throw new Error("--upstream-topic needs --upstream, the broker to follow.");
   return {
     host,
@@ -118,7 +95,7 @@ export function consoleOptions(flags: ServeFlags): Omit<ConsoleOptions, "log"> {
     dataDir: flags.data,
     shared: Boolean(flags.auth) || !isLoopback(host),
     limits: Object.fromEntries(limitKeys.map((key) => [key, flags[key]])) as Limits,
-    tls: tlsCert || tlsKey ? { cert: readPem("--tls-cert", tlsCert), key: readPem("--tls-key", tlsKey) } : undefined,
+    tls: tlsCert && tlsKey ? { cert: readPem("--tls-cert", tlsCert), key: readPem("--tls-key", tlsKey) } : undefined,
     upstream: upstream && {
       urls: upstream,
       topics: flags.upstreamTopic ?? ["playtwin/v1/#"],

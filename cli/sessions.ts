@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { SessionQuery } from "../shared/api/sessions.ts";
 import { listSessions } from "../shared/api/sessions.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { wholeNumber } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
 import { printJson, printTable, timeCell } from "./table.ts";
 
@@ -16,7 +17,7 @@ export function define(command: Command): void {
     .option("--tag <tag>", "only those with this tag")
     .option("--search <text>", "only those with this text in their ids, build, name or note")
     .addOption(new Option("--sort <field>", "largest first").choices(["startedAt", "durationMs", "errors", "p95Ms"]))
-    .option("--limit <n>", `at most this many (default: ${TABLE_ROWS} in a table, all in JSON)`)
+    .option("--limit <n>", `at most this many (default: ${TABLE_ROWS} in a table, all in JSON)`, wholeNumber)
     .option("--json", "print JSON");
   withExamples(withConsole(command), "sessions --game 2048", "sessions --sort p95Ms --limit 10").action(
     async ({ server, token, json, ...query }: ConsoleOptions & Partial<SessionQuery> & { json?: boolean }) => {

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { exportFrames, exportTrace } from "../shared/api/profiles.ts";
 import type { Range } from "../shared/protocol/message.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
+import { amount } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
 import { saveAnswer } from "./save-answer.ts";
 
@@ -12,8 +13,8 @@ export function define(command: Command): void {
     .argument("<device>")
     .argument("<session>")
     .argument("<file>", "ending in .json for Trace Event JSON, or .csv for a row a frame")
-    .option("--from <ms>", "the start of the range, in session milliseconds")
-    .option("--to <ms>", "its end, which is not included");
+    .option("--from <ms>", "the start of the range, in session milliseconds", amount)
+    .option("--to <ms>", "its end, which is not included", amount);
   withExamples(
     withConsole(command),
     "trace slingshot desk k3x9 hitch.json --from 61000 --to 64000",

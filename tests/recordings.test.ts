@@ -248,10 +248,12 @@ describe("replay", () => {
     const shared = await startConsole({ args: ["--auth"], token });
     const logins = [];
     const foreign = createServer((socket) =>
-      socket.once("data", (login) => {
-        logins.push(login.includes(token));
-        socket.end(Buffer.from([0x20, 2, 0, 5]));
-      }),
+      socket
+        .on("error", () => {})
+        .once("data", (login) => {
+          logins.push(login.includes(token));
+          socket.end(Buffer.from([0x20, 2, 0, 5]));
+        }),
     ).listen(0, "127.0.0.1");
     try {
       await once(foreign, "listening");
@@ -265,10 +267,11 @@ describe("replay", () => {
         shared.cli(...replay(shared.wsUrl)),
         runCli(replay(shared.mqttUrl)),
         shared.cli(...replay(`mqtt://127.0.0.1:${foreign.address().port}`)),
+        shared.cli("bots", "--duration", "0.01", "--url", `mqtt://127.0.0.1:${foreign.address().port}`),
       ]);
-      expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0, 1, 1]);
+      expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0, 1, 1, 1]);
       expect(results[4].stderr).toContain("--token");
-      expect(logins).toEqual([false]);
+      expect([logins.length > 1, logins.includes(true)]).toEqual([true, false]);
       expect(await recorded(shared, "shared")).toHaveLength(4);
     } finally {
       foreign.close();

@@ -20,6 +20,8 @@ export interface DeviceState extends DeviceKey {
   reported?: Reported;
 }
 
+export const tagsOf = (device: DeviceState | undefined): string[] => device?.status?.tags ?? [];
+
 /** Where the value in force of each kind stands, so that a late or repeated message cannot replace it. */
 type Latest = Partial<Record<StateKind, { session: string; seq?: number }>>;
 

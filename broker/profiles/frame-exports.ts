@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/sync";
+import Papa from "papaparse";
 import { TraceWriter } from "../../shared/analysis/export/trace-events.ts";
 import { framesIn } from "../../shared/analysis/frames.ts";
 import { type Span, snapped } from "../../shared/analysis/span.ts";
@@ -68,7 +68,7 @@ export async function* csvText(reader: ProfileReader, key: SessionKey, span: Spa
   const zones = [...columns.keys()].map((zone) => heading("zone", zone.name));
   const headings = ["t", "ms", "cpuMs", "gpuMs", ...counters.map((name) => heading("counter", name)), ...zones];
   // Without the BOM, Excel reads names that are not ASCII in the system's code page.
-  yield stringify([headings], { bom: true });
+  yield `${Papa.BYTE_ORDER_MARK}${Papa.unparse([headings])}\n`;
 
   for (const page of pages) {
     const rows = (await framesOf(page)).map(({ t, ms, batch, index }) => {

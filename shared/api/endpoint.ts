@@ -30,7 +30,9 @@ export type AnswerOf<E extends Endpoint, Streamed = Response> = E["response"] ex
   : Streamed;
 
 /** A number in a query string. An empty parameter never reaches a schema: it counts as absent. */
-export const queryNumber = z.coerce.number({ error: "must be a number" });
+export const queryNumber = z.coerce.number({
+  error: ({ code }) => (code === "invalid_type" ? "must be a number" : undefined),
+});
 
 /** `from` is inclusive and `to` exclusive. */
 export const rangeQuery = z.object({ from: queryNumber.optional(), to: queryNumber.optional() });

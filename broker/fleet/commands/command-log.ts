@@ -5,7 +5,7 @@ import { controlLimits } from "../../../shared/config/limits.ts";
 import type { Manifest } from "../../../shared/protocol/kinds/manifest.ts";
 import { type DeviceKey, devicePath } from "../../../shared/protocol/topics.ts";
 import type { Store, Table } from "../../store/store.ts";
-import { sortable } from "../config/layer-store.ts";
+import { sortable } from "../sortable.ts";
 
 export interface Logged {
   record: CommandRecord;

@@ -6,7 +6,7 @@ import { covers } from "../../../shared/config/layers.ts";
 import { whyUnsendable } from "../../../shared/config/values.ts";
 import type { Core } from "../../feature.ts";
 import { type Route, route } from "../../http/route.ts";
-import { tagsOf } from "../config/resolver.ts";
+import { tagsOf } from "../devices.ts";
 import type { Accepts, Manifests } from "../manifests.ts";
 import type { CommandLog, Logged } from "./command-log.ts";
 import type { Dispatcher } from "./dispatcher.ts";

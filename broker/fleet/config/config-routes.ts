@@ -8,15 +8,10 @@ import { parseInput, type Route, type RouteCall, route } from "../../http/route.
 import { planAdoption } from "./adoption.ts";
 import { changeConfig, checkForm, checkScope, commitWrites } from "./changes.ts";
 import type { FleetConfig } from "./fleet-config.ts";
+import { layerOf } from "./layer-store.ts";
 import { preview } from "./preview.ts";
 
 type LayerCall = Pick<RouteCall<typeof api.gameLayer.put>, "body" | "grant"> & { params: Scope & { game: string } };
-
-const toLayer = (entry: api.HistoryEntry): api.Layer => ({
-  ...scopeOf(entry),
-  values: entry.values,
-  version: entry.version,
-});
 
 /** A device may report far more than a layer can hold or a page can list. The twin has all of it. */
 const showable = (reported: Reported | undefined): Reported | null =>
@@ -86,7 +81,7 @@ export function configRoutes(config: FleetConfig): Route[] {
       return preview(config, params.game, body.layers);
     }),
     route(api.changeLayers, async ({ params, body: { layers: writes, note }, grant }) =>
-      (await changeConfig(config, params.game, writes, { by: grant.name, action: "set", note })).map(toLayer),
+      (await changeConfig(config, params.game, writes, { by: grant.name, action: "set", note })).map(layerOf),
     ),
     route(api.listHistory, ({ params, query }) => layers.history(params.game, query, query.limit)),
     route(api.getAdoption, ({ params }) => planAdoption(config, params.game)),
@@ -96,7 +91,7 @@ export function configRoutes(config: FleetConfig): Route[] {
         throw new ApiError(409, `${game} has a rollout running. Finish or abort it first.`);
       return (
         await commitWrites(config, game, planAdoption(config, game).layers, { by: grant.name, action: "adopt" })
-      ).map(toLayer);
+      ).map(layerOf);
     }),
   ];
 }

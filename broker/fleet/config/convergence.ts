@@ -3,8 +3,9 @@ import { type DeviceKey, devicePath } from "../../../shared/protocol/topics.ts";
 import type { Core } from "../../feature.ts";
 import type { Table } from "../../store/store.ts";
 import type { Connection, Connections } from "../connections.ts";
+import { tagsOf } from "../devices.ts";
 import { publishDown } from "../publish-down.ts";
-import { type Document, type Resolver, tagsOf } from "./resolver.ts";
+import type { Document, Resolver } from "./resolver.ts";
 
 /** A report that comes this soon after a publish may have crossed it on the wire. */
 const ANSWER_MS = 1000;

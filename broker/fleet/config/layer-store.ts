@@ -2,14 +2,18 @@ import type { HistoryEntry, Layer } from "../../../shared/api/config.ts";
 import { emptyLayer, type Scope, scopeName, scopeOf } from "../../../shared/config/layers.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { Store, Table } from "../../store/store.ts";
+import { sortable } from "../sortable.ts";
 
 export type Author = Pick<HistoryEntry, "by" | "action" | "note">;
 
-/** Keys sort as text, so numbers in them are padded. */
-export const sortable = (count: number): string => String(count).padStart(12, "0");
-
 /** A tag is any text, so it is quoted: one tag's key is then never the start of another's. */
 const layerKey = (game: string, scope: Scope): string => `${game}/${JSON.stringify(scopeName(scope))}/`;
+
+export const layerOf = (entry: HistoryEntry): Layer => ({
+  ...scopeOf(entry),
+  values: entry.values,
+  version: entry.version,
+});
 
 /** Every layer, in memory and on disk, and the history of their changes. */
 export class LayerStore {
@@ -82,7 +86,6 @@ export class LayerStore {
   }
 
   #keep(game: string, entry: HistoryEntry): void {
-    const layer = { ...scopeOf(entry), values: entry.values, version: entry.version };
-    this.#games.set(game, (this.#games.get(game) ?? new Map()).set(scopeName(entry), { layer, entry }));
+    this.#games.set(game, (this.#games.get(game) ?? new Map()).set(scopeName(entry), { layer: layerOf(entry), entry }));
   }
 }

@@ -5,10 +5,10 @@ import { knownValues, type Schema } from "../../../shared/config/schema.ts";
 import { diffValues, isEmpty, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
-import type { DeviceState } from "../devices.ts";
+import { type DeviceState, tagsOf } from "../devices.ts";
 import { ownValues } from "./adoption.ts";
 import type { FleetConfig } from "./fleet-config.ts";
-import { type Document, tagsOf } from "./resolver.ts";
+import type { Document } from "./resolver.ts";
 
 const MAX_LISTED = 20;
 

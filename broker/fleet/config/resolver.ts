@@ -5,7 +5,7 @@ import { knownValues } from "../../../shared/config/schema.ts";
 import { canonicalJson } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
-import type { DeviceState, Devices } from "../devices.ts";
+import { type Devices, tagsOf } from "../devices.ts";
 import type { Accepts, Manifests } from "../manifests.ts";
 import type { LayerStore } from "./layer-store.ts";
 
@@ -21,8 +21,6 @@ export interface Trial {
   values: JsonObject;
   includes(device: string): boolean;
 }
-
-export const tagsOf = (device: DeviceState | undefined): string[] => device?.status?.tags ?? [];
 
 /** Works out each device's document from the layers, its tags and its manifest. */
 export class Resolver {

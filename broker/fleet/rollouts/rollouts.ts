@@ -5,7 +5,7 @@ import { scopeOf } from "../../../shared/config/layers.ts";
 import type { Table } from "../../store/store.ts";
 import { checkWrites } from "../config/changes.ts";
 import type { FleetConfig } from "../config/fleet-config.ts";
-import { sortable } from "../config/layer-store.ts";
+import { sortable } from "../sortable.ts";
 import { judge } from "./judge.ts";
 import { RunningRollout, type SavedRollout } from "./running-rollout.ts";
 

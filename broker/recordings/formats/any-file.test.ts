@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
+import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { defaultLimits } from "../../../shared/protocol/limits.ts";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";

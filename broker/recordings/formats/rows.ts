@@ -13,21 +13,22 @@ export async function* byRow(
   delimiter: string,
   read: (cells: string[], unfinished: boolean) => void,
 ): AsyncIterable<Message[]> {
-  const parser = new Papa.Parser({ delimiter, newline: "\n" });
   let rest = "";
 
   function readRows(isLast: boolean): Message[] {
-    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(rest, 0, !isLast);
-    const misquoted = new Set(errors.map(({ row }) => row));
-    rest = rest.slice(meta.cursor);
-    data.forEach((cells, i) => {
+    const rows: Papa.ParseStepResult<string[]>[] = [];
+    Papa.parse<string[]>(rest, { delimiter, newline: "\n", step: (row) => rows.push(row) });
+    // The last row is what follows the last line end, so more of it may come.
+    if (!isLast) rows.pop();
+    rest = rest.slice(rows.at(-1)?.meta.cursor ?? 0);
+    for (const { data: cells, errors } of rows) {
       reading.position++;
       // Rows end in LF or CRLF, which leaves a CR on a last cell without quotes.
       const last = cells[cells.length - 1] ?? "";
-      if (last[last.length - 1] === "\r") cells[cells.length - 1] = last.slice(0, -1);
-      if (misquoted.has(i)) reading.skip("its quotes do not pair up", isLast);
+      if (last.endsWith("\r")) cells[cells.length - 1] = last.slice(0, -1);
+      if (errors.length > 0) reading.skip("its quotes do not pair up", isLast);
       else if (cells.some((cell) => cell.trim() !== "")) read(cells, isLast);
-    });
+    }
     return reading.take();
   }
 

@@ -46,8 +46,9 @@ export async function connectTarget(url: string, login: Login = {}): Promise<Tar
     },
     false,
   ).catch((error: Error & { code?: string }) => {
-    const remedy =
-      "Check the address and credentials; a shared console takes an operator's token as password (--token).";
+    const remedy = /certificate/.test(error.message)
+      ? "To trust a private certificate, give its authority with --ca or NODE_EXTRA_CA_CERTS."
+      : "Check the address and credentials; a shared console takes an operator's token as password (--token).";
     throw new Error(`Cannot connect to ${name} (${error.message || error.code}). ${remedy}`);
   });
   if (client.stream instanceof Socket) client.stream.setNoDelay(true);

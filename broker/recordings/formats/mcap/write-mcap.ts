@@ -63,8 +63,7 @@ export async function* writeMcap(
     writable: {
       position: () => position,
       async write(bytes) {
-        // The writer uses its buffer again.
-        if (bytes.length > 0) written.push(bytes.slice());
+        if (bytes.length > 0) written.push(bytes);
         position += BigInt(bytes.length);
       },
     },

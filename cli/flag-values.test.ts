@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { outcomeOf, textOf } from "../tests/support/damage.ts";
-import { durationMs } from "./fleet/duration.ts";
+import { durationMs, readPem } from "./flag-values.ts";
 import { withSelection } from "./recording-file.ts";
 import { withServeFlags } from "./serve-options.ts";
 
@@ -31,6 +31,15 @@ test("--from reads any time, as a date or as milliseconds", () => {
     expect([read("from", new Date(value).toISOString()), read("from", value)]).toEqual([{ value }, { value }]);
   });
   fc.assert(property);
+});
+
+test("--from refuses a day that no calendar has, and a time without its zone", () => {
+  for (const text of ["2027-02-30T00:00Z", "2027-01-02T15:00"]) expect(read("from", text).refusal).toMatch(/Give /);
+});
+
+test("a certificate that is missing or not PEM is refused, by its flag", () => {
+  expect(() => readPem("--ca", "no-such.pem")).toThrow(/ENOENT.*--ca/);
+  expect(() => readPem("--ca", "LICENSE")).toThrow(/not PEM. Give --ca/);
 });
 
 test.each(["ttl", "max-store-bytes", "max-age-days", "port", "from"])(
