@@ -32,7 +32,7 @@ const mosquitto = (space) => (messages) =>
     })
     .join("");
 const recorder = (encoding) => (messages) =>
-  stringify(
+  Papa.unparse(
     messages.map((m) => [
       m.topic,
       m.payload.toString(encoding),
@@ -42,7 +42,7 @@ const recorder = (encoding) => (messages) =>
       0,
     ]),
     { record_delimiter: "\r\n", quoted_match: /[\r\n]/ },
-  );
+  ).concat("\r\n");
 const hex = (messages) =>
   messages
     .map((m) => `${[seconds(m.time), m.qos, +m.retain, m.topic, m.payload.toString("hex")].join("\t")}\n`)
