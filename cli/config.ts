@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { withConsole } from "./console-client.ts";
 import { durationMs, wholeNumber } from "./flag-values.ts";
 import { adopt, get, history, rollback, set, status, unset } from "./fleet/config-actions.ts";
+import { REPLACE_FLAG } from "./fleet/layer-change.ts";
 import { withExamples } from "./help.ts";
 
 const withScope = (command: Command): Command =>
@@ -37,7 +38,9 @@ export function define(config: Command): void {
     "config set 2048 fourChance=0.5",
     "config set my-game --device desk gravity=3.7 theme.tile=#e4572e --wait",
   );
-  withDryRun(withSending(setCommand)).action(set);
+  withDryRun(withSending(setCommand))
+    .option(...REPLACE_FLAG)
+    .action(set);
   withDryRun(
     withSending(add("unset <game> <key...>", "remove keys from a layer", "config unset 2048 fourChance")),
   ).action(unset);

@@ -1,68 +1,12 @@
 #!/usr/bin/env node
-import { Command, type Option } from "commander";
-import { version } from "../broker/package-files.ts";
-import { withExamples } from "./help.ts";
+import { HELP_HINT, programFor } from "./program.ts";
 import { printable } from "./table.ts";
-
-const commands: [name: string, description: string, load: () => Promise<{ define(command: Command): void }>][] = [
-  ["serve", "run the broker, the recorder, the API, the dashboard and the games", () => import("./serve.ts")],
-  ["demo", "serve, with bots that play both games", () => import("./demo.ts")],
-  ["bots", "run headless players, on the real rules and the real SDK", () => import("./bots.ts")],
-  ["devices", "list the devices", () => import("./devices.ts")],
-  ["sessions", "list the recorded sessions, newest first", () => import("./sessions.ts")],
-  ["config", "read and change a game's remote config", () => import("./config.ts")],
-  ["rollout", "change config in stages, with automatic rollback", () => import("./rollout.ts")],
-  ["command", "send a command to devices and wait for its result", () => import("./command.ts")],
-  ["commands", "list and cancel sent commands, and keep presets", () => import("./commands.ts")],
-  ["export", "write topics, a session or a clip to a file", () => import("./export.ts")],
-  ["import", "add a file's messages to the recording, publishing nothing", () => import("./import.ts")],
-  ["replay", "publish a file's messages on a broker with their original timing", () => import("./replay.ts")],
-  [
-    "compare",
-    "compare the frame times of two builds, config revisions, sessions or ranges",
-    () => import("./compare.ts"),
-  ],
-  ["trace", "export a session's frames for Perfetto and speedscope, or as CSV", () => import("./trace.ts")],
-  ["verify", "check a session against its game's rules", () => import("./verify.ts")],
-  ["token", "create, list and revoke the tokens of a shared console", () => import("./token.ts")],
-  ["backup", "copy a running console's store, whole and consistent, to a new data folder", () => import("./backup.ts")],
-];
-
-const HELP_HINT = "Add --help to see the flags and an example.";
-
-/** A command each of whose flags can also come from a PLAYTWIN_* variable. */
-class PlaytwinCommand extends Command {
-  override createCommand(name?: string): Command {
-    return new PlaytwinCommand(name);
-  }
-
-  override addOption(option: Option): this {
-    const variable = `PLAYTWIN_${option.name().toUpperCase().replaceAll("-", "_")}`;
-    // Commander takes any value of a switch's variable for "on", and an empty value for a value.
-    const unset = option.required || option.optional ? /^$/ : /^(|0|false|no|off)$/i;
-    const value = process.env[variable];
-    return super.addOption(value !== undefined && unset.test(value) ? option : option.env(variable));
-  }
-}
-
-const program = new PlaytwinCommand("playtwin")
-  .description("A live twin, profiler, remote config and recorder for games, over MQTT.")
-  .version(version)
-  .enablePositionalOptions()
-  .showHelpAfterError(HELP_HINT);
-withExamples(program, "demo", "config set --help");
-
-// Only the command that is named is loaded, so that none waits for the code of the others.
-const named = process.argv[process.argv[2] === "help" ? 3 : 2];
-for (const [name, description, load] of commands) {
-  const command = program.command(name).description(description);
-  if (name === named) (await load()).define(command);
-}
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", () => process.exit());
 
 try {
+  const program = await programFor(process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {
   const { message = String(error), status } = error as { message?: string; status?: number };

@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { withConsole } from "./console-client.ts";
 import { durationMs, percentage } from "./flag-values.ts";
+import { REPLACE_FLAG } from "./fleet/layer-change.ts";
 import { type RolloutOptions, start, status, steer } from "./fleet/rollout-actions.ts";
 import { withExamples } from "./help.ts";
 
 const percentages = (text: string): number[] => text.split(",").map(percentage(0, 100));
 
 export function define(rollout: Command): void {
-  withExamples(rollout, "rollout start 2048 frameCap=30", "rollout status 2048");
+  withExamples(rollout, "rollout start 2048 fourChance=0.2", "rollout status 2048");
 
   const add = (usage: string, description: string, example: string): Command =>
     withExamples(withConsole(rollout.command(usage).description(description)), example).option("--json", "print JSON");
@@ -16,13 +17,14 @@ export function define(rollout: Command): void {
   add(
     "start <game> <key=value...>",
     "set keys on a few devices first",
-    "rollout start 2048 frameCap=30 --stages 10,50 --hold 2m --wait",
+    "rollout start 2048 fourChance=0.2 --stages 10,50 --hold 2m --wait",
   )
     .option("--tag <tag>", "change this tag's layer, not the game's")
     .option("--stages <percentages>", "the share of devices in each stage (default: 10,50,100)", percentages)
     .option("--hold <time>", "how long each stage is watched (default: 5m)", durationMs)
     .option("--manual", 'start each next stage only on "playtwin rollout advance"')
     .option("--note <text>", "why, for the history")
+    .option(...REPLACE_FLAG)
     .option(...waitFlag)
     .action(start);
   add("status <game>", "show the running rollout and the last ones", "rollout status 2048")

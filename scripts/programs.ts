@@ -17,6 +17,7 @@ export const programs = {
     process.env.PLAYTWIN_CHROMIUM ??
     onPath("chromium", "chromium-browser", "google-chrome") ??
     [chromium.executablePath()].find(existsSync),
+  curl: () => onPath("curl"),
   mosquitto: () => onPath("mosquitto"),
   "mosquitto-clients": () => onPath("mosquitto_pub"),
   "nats-server": () => onPath("nats-server"),

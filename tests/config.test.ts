@@ -265,6 +265,7 @@ describe("convergence", () => {
     expect(await server.api(config.previewChange, { params: { game }, body: { layers } })).toMatchObject({
       replacesUnadopted: 2,
     });
+    expect((await server.cli("config", "set", game, "wind=1")).stderr).toMatch(/Nothing was sent.*adopt.*--replace/);
     expect((await server.cli("config", "status", game)).stdout).toMatch(/d0 +unmanaged.*config adopt/s);
 
     expect((await server.cli("config", "adopt", game)).stdout).toMatch(/game +{"gravity":3}\ndevice d7 +{"wind":7}/);

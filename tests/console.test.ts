@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { createConnection } from "node:net";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import mqtt from "mqtt";
@@ -101,6 +102,12 @@ describe("without logins", () => {
     expect([answer.status, upgrade.status]).toEqual([status, status === 200 ? 101 : 403]);
     if (status === 403) expect(JSON.parse(answer.body).error).toContain("--auth");
     else expect(answer.headers["access-control-allow-origin"]).toBe(headers.origin);
+  });
+
+  test("a request as a plain nginx forwards it is refused", async () => {
+    const socket = createConnection(playtwin.port, "127.0.0.1");
+    socket.write(`GET /api/devices HTTP/1.0\r\nHost: 127.0.0.1:${playtwin.port}\r\n\r\n`);
+    expect((await socket.toArray()).join("")).toMatch(/^HTTP\/1.1 403.*proxy.*--auth/s);
   });
 });
 

@@ -1,107 +1,271 @@
-import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+// Follows the manual as a reader would. Whatever a page shows as code is run here, against a real console.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { transformSync } from "esbuild";
+import { connectAsync } from "mqtt";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { getTwin } from "../shared/api/devices.ts";
-import { downReaders, isUpKind, readUp, upKinds } from "../shared/protocol/registry.ts";
-import { runCli, scratchDir, startConsole } from "./support/console.ts";
+import { lacks } from "../scripts/programs.ts";
+import { createToken } from "../shared/api/access.ts";
+import { deviceLayer } from "../shared/api/config.ts";
+import { getTwin, listDevices } from "../shared/api/devices.ts";
+import { listProblems } from "../shared/api/problems.ts";
+import { getProfile } from "../shared/api/profiles.ts";
+import { downReaders, isUpKind, upKinds } from "../shared/protocol/registry.ts";
+import { downTopic, upTopic } from "../shared/protocol/topics.ts";
+import { selfSigned } from "./support/certificate.ts";
+import { CLI, freePort, startConsole } from "./support/console.ts";
+import { sessionSender } from "./support/profiled-session.ts";
+import { blocksOf, pages, Reader } from "./support/reader.ts";
+import { ServerProcess } from "./support/server-process.ts";
+import { until } from "./support/until.ts";
 
-const files = ["README.md", ...readdirSync("docs").flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : []))];
-const textOf = (file) => readFileSync(file, "utf8");
-const blocksOf = (file, language) =>
-  [...textOf(file).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
+/** Not run: diagrams, the C# that needs Unity, and the commands that start this test run or the benchmarks. */
+const isException = ({ language, code }) =>
+  ["", "csharp"].includes(language) ||
+  code
+    .trim()
+    .split("\n")
+    .every((line) => /^(\w+=\w+ )*np[mx] /.test(line));
+const snippetsOf = (page) => blocksOf(page).filter((block) => !isException(block));
+const codeOf = (page, language) => snippetsOf(page).flatMap((block) => (block.language === language ? block.code : []));
 
-/** The help of each command that does something, by its words. */
-async function helpTree(words = []) {
-  const { stdout } = await runCli([...words, "--help"]);
-  const listed = /^Commands:\n((?: .*\n)+)/m.exec(stdout)?.[1] ?? "";
-  const names = [...listed.matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name).filter((name) => name !== "help");
-  if (names.length === 0) return [[words.join(" "), stdout]];
-  const below = [];
-  for (const name of names) below.push(...(await helpTree([...words, name])));
-  return below;
-}
-
-let helps;
 let playtwin;
+let client;
+const twinOf = (game, device) => playtwin.api(getTwin, { params: { game, device } });
+const boardAppears = (device) =>
+  until("the board", () =>
+    twinOf("my-game", device).then(
+      ({ board }) => `${board.cells}` === "2,0,0,4",
+      () => false,
+    ),
+  );
+const send = (game, device, session) => sessionSender(client, { game, device, session });
+const framesFrom = (t) => Array.from({ length: 60 }, (_, i) => ({ t: t + i * 16, ms: 16 }));
 
 beforeAll(async () => {
-  [helps, playtwin] = await Promise.all([helpTree(), startConsole()]);
+  playtwin = await startConsole();
+  client = await connectAsync(playtwin.mqttUrl);
 });
 
-afterAll(() => playtwin.close());
-
-test("every command's help has an example", () => {
-  expect(helps.length).toBeGreaterThan(20);
-  expect(helps.filter(([command, help]) => !help.split("Examples:")[1]?.includes(`playtwin ${command}`))).toEqual([]);
+afterAll(async () => {
+  await client.endAsync();
+  await playtwin.close();
 });
 
-test("every command line in the manual and in the help names a real command, and only its flags", () => {
-  const shown = [
-    ...files.flatMap((file) => blocksOf(file, "sh")),
-    ...helps.map(([, help]) => help.split("Examples:")[1]),
-  ];
-  const lines = shown
-    .join("\n")
-    .replaceAll("\\\n", " ")
-    .match(/(?<=(?:^|\s)playtwin )[^#|\n]+/gm);
-  expect(lines.length).toBeGreaterThan(60);
-  const wrong = lines.filter((line) => {
-    const [, help] = helps.find(([command]) => `${line} `.startsWith(`${command} `)) ?? [];
-    const flags = help?.split("Examples:")[0].match(/--[\w-]+/g);
-    return !flags || line.match(/(?<= )--[\w-]+/g)?.some((flag) => !flags.includes(flag));
-  });
-  expect(wrong).toEqual([]);
+/** Does what each block of a page says, in order. Resolves to what its commands printed. */
+async function follow(page, reader) {
+  let printed = "";
+  for (const { language, code } of snippetsOf(page)) {
+    if (language === "sh") printed += await reader.shell(code);
+    else if (language === "text" || language === "js") reader.write(code);
+    else if (!["ts", "json", "console"].includes(language)) throw new Error(`Nothing runs ${language} in ${page}.`);
+  }
+  return printed;
+}
+
+/** The snippets run in a Three.js game, which gives them what they take from the reader's own. */
+async function playWith(page, reader, device) {
+  const [members, statements] = [true, false].map((is) =>
+    codeOf(page, "ts").filter((code) => /^\w+: /.test(code) === is),
+  );
+  const { stdout, stderr } = await reader.script(`import { Mesh, Scene, SphereGeometry } from "three";
+    const scene = new Scene().add(new Mesh(new SphereGeometry(0.5)));
+    const world = { setGravity: console.log };
+    const [think, enemies] = [() => {}, []];
+    ${statements.join("\n").replace("\n});", `\n${members.join(",")}${members.length > 0 ? "," : ""} device: "${device}" });`)}
+    scene.updateMatrixWorld();
+    scene.onAfterRender();
+    await twin.close();`);
+  expect([stdout, stderr]).toEqual([expect.stringMatching(/^[\d.]+\n/), ""]);
+  const twin = await twinOf("my-game", device);
+  expect(twin.scene.shapes).toMatchObject([{ type: "sphere", radius: 0.5 }]);
+  expect(twin.manifest.config.properties.gravity.maximum).toBe(30);
+  return twin;
+}
+
+/** For each page with snippets, what its reader has beforehand and what must come of it. */
+const readings = {
+  async "docs/config.md"(page, open) {
+    // A console of its own, since the other pages' devices would take part in the rollout.
+    const own = await startConsole();
+    const bot = new ServerProcess([process.execPath, CLI, "bots", "--server", own.url, "--tags", "hall-a"]);
+    try {
+      await bot.start(/1 bot plays/);
+      await until("the bot", async () => (await own.api(listDevices))[0]?.online);
+      const printed = await follow(page, open({ "--hold 2m": "--hold 1s" }, own));
+      expect(printed).toMatch(/1 applied.*theme +"dark".*tag hall-a.*The rollout is done.*done \{"moved"/s);
+      const layer = () => own.api(deviceLayer.get, { params: { game: "my-game", device: "desk" } });
+      await until("the layer that was published by hand", async () => (await layer()).values.gravity === 3.7);
+    } finally {
+      await Promise.all([bot.stop(), own.close()]);
+    }
+  },
+
+  async "README.md"(page, open) {
+    const reader = open({ "/desk/": "/readme/" });
+    await follow(page, reader);
+    await boardAppears("readme");
+    await playWith(page, reader, "readme-game");
+  },
+
+  async "docs/sdk.md"(page, open) {
+    const { manifest, session } = await playWith(page, open(), "sdk");
+    expect(manifest.commands).toMatchObject([{ name: "spawn", args: { required: ["count"] } }]);
+    const { zones } = await playtwin.api(getProfile, { params: { game: "my-game", device: "sdk", session } });
+    expect(zones.map(({ name }) => name)).toContain("AI");
+  },
+
+  async "docs/protocol.md"(page, open) {
+    await follow(page, open({ "/desk/": "/protocol/" }));
+    await boardAppears("protocol");
+    const examples = [...readFileSync(page, "utf8").matchAll(/^### (\w+)\n.*?```json\n(.*?)```/gms)];
+    expect(examples.map(([, , json]) => json)).toEqual(codeOf(page, "json"));
+    expect(examples.map(([, kind]) => kind).sort()).toEqual([...upKinds, ...Object.keys(downReaders)].sort());
+    for (const [, kind, json] of examples) {
+      if (!isUpKind(kind)) expect(downReaders[kind](JSON.parse(json))).toMatchObject(JSON.parse(json));
+      const topic = (isUpKind(kind) ? upTopic : downTopic)({ game: "plain", device: "desk" }, kind);
+      await client.publishAsync(topic, json, { qos: 1 });
+    }
+    expect(JSON.stringify(await playtwin.api(listProblems))).not.toContain("/plain/");
+    expect(await twinOf("plain", "desk")).toMatchObject({ physics: { bodies: [{ label: "Hero" }] } });
+  },
+
+  async "docs/packed-forms.md"(page) {
+    const [physics, profile] = codeOf(page, "json").map((json) => JSON.parse(json));
+    const device = send("packed", "desk", "s1");
+    await Promise.all([device.send("physics", physics), device.send("profile", profile)]);
+    expect((await twinOf("packed", "desk")).physics).toMatchObject({
+      step: 6,
+      bodies: [{ id: 7, position: { y: 1.98 } }],
+    });
+    expect(await playtwin.api(getProfile, { params: { game: "packed", device: "desk", session: "s1" } })).toMatchObject(
+      {
+        frameMs: { max: 16 },
+        zones: [{ name: "Update", selfMs: 2 }, { name: "AI" }],
+      },
+    );
+  },
+
+  async "docs/cli.md"(page, open) {
+    await send("by-curl", "desk", "s1").send("status", { online: true });
+    expect(await follow(page, open({ "my-game": "by-curl" }))).toMatch(/"version":1.*down\/by-curl\/desk\/config/s);
+  },
+
+  async "docs/games.md"(page, open) {
+    const reader = open({ "--duration 60": "" });
+    writeFileSync(join(reader.dir, "arena.json"), '[{"col":8,"row":3}]\n');
+    expect(await follow(page, reader)).toMatch(/arena: .*4 bots play slingshot.*20 bots play 2048/s);
+    expect(await twinOf("slingshot", "kiosk-4")).toMatchObject({ manifest: { dedupes: true } });
+  },
+
+  async "docs/profiler.md"(page, open) {
+    for (const [i, build] of ["1.4.1", "1.4.2"].flatMap((build) => [build, build, build]).entries()) {
+      const device = send("profiled", "desk", i === 0 ? "k3x9" : `s${i}`);
+      await Promise.all([device.send("status", { online: true, build }), device.frames(framesFrom(61_000))]);
+    }
+    const reader = open({ slingshot: "profiled" });
+    expect(await follow(page, reader)).toMatch(/No clear change.*Wrote hitch.json.*Wrote frames.csv/s);
+    expect(readFileSync(join(reader.dir, "frames.csv"), "utf8").trim().split("\n")).toHaveLength(61);
+  },
+
+  async "docs/recordings.md"(page, open) {
+    await send("2048", "desk", "k3x9").send("event", { t: 60_000, name: "hitch" });
+    const reader = open();
+    expect(await follow(page, reader)).toMatch(/Exported 1 messages to hitch.mcap.*Imported 0 of 1 .*Replayed 1 /s);
+    const [line] = codeOf(page, "json");
+    writeFileSync(join(reader.dir, "line.jsonl"), line);
+    await reader.shell("playtwin import line.jsonl");
+    expect(await (await fetch(`${playtwin.url}/api/messages?topic=a/b`)).text()).toBe(line);
+  },
+
+  async "docs/referee.md"(page, open) {
+    const reader = open({ "my-game": "refereed" });
+    const device = send("refereed", "desk", "k3x9");
+    for (const score of [0, 1, 2]) await device.send("board", { seq: score, cols: 1, cells: [2], score });
+    expect(await follow(page, reader)).toContain("Honest: all 3");
+    const [shown] = codeOf(page, "console");
+    await expect(reader.shell(shown.match(/(?<=^\$ ).*/gm).join("\n"))).rejects.toMatchObject({
+      code: 1,
+      stdout: reader.adapt(shown.replace(/^\$ .*\n/gm, "")),
+    });
+  },
+
+  async "docs/storage.md"(page, open) {
+    await send("kept", "desk", "s1").send("board", { cols: 1, cells: [8] });
+    const reader = open();
+    let copy;
+    reader.onConsole = async (url) => (copy = await (await fetch(`${url}/api/devices/kept/desk`)).json());
+    await follow(page, reader);
+    expect(copy).toMatchObject({ board: { cells: [8] } });
+  },
+
+  async "docs/access.md"(page, open) {
+    const { id } = await playtwin.api(createToken, { body: { role: "viewer" } });
+    const [, cert, , key] = selfSigned().args;
+    const reader = open({ "9f2c41d07be3": id, "fullchain.pem": cert, "key.pem": key });
+    const urls = [];
+    reader.onConsole = async (url) => urls.push(url);
+    expect(await follow(page, reader)).toMatch(/^pt_\S+\npt_\S+\n.*qa.*kiosk-7.*Revoked/s);
+    expect(urls.map((url) => new URL(url).protocol)).toEqual(["http:", "https:"]);
+  },
+
+  async "docs/deploy.md"(page, open) {
+    const [plain, websocket, secure] = await Promise.all([freePort(), freePort(), freePort()]);
+    const reader = open({
+      "127.0.0.1:1883": `127.0.0.1:${plain}`,
+      "listener 1883": `listener ${plain}`,
+      "listener 9001": `listener ${websocket}`,
+      "8883 0.0.0.0": `${secure} 127.0.0.1`,
+      "broker.example:8883": `127.0.0.1:${secure}`,
+      // The console stands in for each node. tests/cluster.test.ts runs the real ones.
+      ...Object.fromEntries([1, 2, 3].map((n) => [`mqtt://n${n}:1883`, playtwin.mqttUrl])),
+    });
+    writeFileSync(join(reader.dir, "mosquitto.conf"), reader.adapt(readFileSync("mosquitto.conf", "utf8")));
+    const made = dirname(selfSigned().cert);
+    for (const name of ["cert.pem", "key.pem"]) writeFileSync(join(reader.dir, name), readFileSync(join(made, name)));
+    const linked = [];
+    reader.onConsole = async (url, line) => {
+      await until(line, async () => (await (await fetch(`${url}/api/console`)).json()).upstream.connected);
+      linked.push(line);
+    };
+    await follow(page, reader);
+    expect(linked).toHaveLength(3);
+    await reader.script(
+      `import { connect } from "playtwin/sdk";\nconst twin = ${codeOf(page, "ts")}\nawait twin.flush();\nawait twin.close();`,
+    );
+    expect(await playtwin.api(listDevices, { query: { game: "red" } })).toHaveLength(1);
+  },
+};
+
+test("every page with snippets is followed", () => {
+  expect(Object.keys(readings).sort()).toEqual(pages.filter((page) => snippetsOf(page).length > 0).sort());
 });
+
+test
+  .skipIf(lacks("curl", "mosquitto", "mosquitto-clients", "nats-server", "openssl"))
+  .concurrent.for(Object.keys(readings))("the snippets of %s do what it says", (page, { onTestFinished }) =>
+  readings[page](page, (standIns, running = playtwin) => {
+    const reader = new Reader(running, standIns);
+    onTestFinished(() => reader.close());
+    return reader;
+  }),
+);
 
 test("every link and picture in the manual leads somewhere", () => {
+  const textOf = (file) => readFileSync(file, "utf8");
+  const anchorOf = (title) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-");
   const anchorsOf = (file) =>
     textOf(file)
       .match(/(?<=^#+ ).*/gm)
-      .map((title) =>
-        title
-          .toLowerCase()
-          .replace(/[^\w -]/g, "")
-          .replaceAll(" ", "-"),
-      );
-  const broken = files.flatMap((file) =>
+      .map(anchorOf);
+  const broken = pages.flatMap((file) =>
     [...textOf(file).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
       const target = path ? join(dirname(file), path) : file;
       return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${file} ${link}`;
     }),
   );
   expect(broken).toEqual([]);
-});
-
-test("the protocol has an example of every kind, and the console reads each", () => {
-  const examples = [...textOf("docs/protocol.md").matchAll(/^### (\w+)\n.*?```json\n(.*?)```/gms)];
-  expect(examples.map(([, kind]) => kind).sort()).toEqual([...upKinds, ...Object.keys(downReaders)].sort());
-  for (const [, kind, json] of examples) {
-    expect(() => (isUpKind(kind) ? readUp(kind, JSON.parse(json)) : downReaders[kind](JSON.parse(json)))).not.toThrow();
-  }
-});
-
-test.each(["README.md", "docs/sdk.md"])("the SDK snippets of %s run in a Three.js game", async (file) => {
-  // What the snippets take from the reader's own game. An object's literal members, such as `commands`, do not run alone.
-  const snippets = blocksOf(file, "ts").filter((code) => !/^\w+: /.test(code));
-  const program = `import { Mesh, Scene, SphereGeometry } from "three";
-    const scene = new Scene().add(new Mesh(new SphereGeometry(0.5)));
-    const world = { setGravity: console.log };
-    const [think, enemies] = [() => {}, []];
-    ${snippets.join("\n").replace("ws://127.0.0.1:4800/mqtt", playtwin.wsUrl).replace("connect({", 'connect({ device: "desk",')}
-    scene.updateMatrixWorld();
-    scene.onAfterRender();
-    await twin.close();
-    console.log(twin.session);`;
-  const { stdout, stderr } = await promisify(execFile)(
-    process.execPath,
-    ["--input-type=module", "--eval", transformSync(program, { loader: "ts" }).code],
-    { env: { ...process.env, PLAYTWIN_SDK_DIR: scratchDir() } },
-  );
-  const twin = await playtwin.api(getTwin, { params: { game: "my-game", device: "desk" } });
-  expect([stdout, stderr]).toEqual([`9.8\n${twin.session}\n`, ""]);
-  expect(twin.scene.shapes).toMatchObject([{ type: "sphere", radius: 0.5 }]);
-  expect(twin.manifest.config.properties.gravity.maximum).toBe(30);
 });

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { isLoopback } from "../../shared/api/hosts.ts";
 
@@ -29,7 +29,7 @@ export function refuseForeignOrigin(headers: IncomingHttpHeaders): void {
  * A console without logins trusts whoever reaches it, so it must be sure that the caller is on this machine:
  * not a web page from elsewhere, not a rebound DNS name, and not the far side of a proxy or tunnel.
  */
-export function refuseOutsiders(headers: IncomingHttpHeaders): void {
+export function refuseOutsiders({ headers, httpVersion }: IncomingMessage): void {
   const remedy = "Start the console with --auth to reach it that way.";
   if (!isLoopback(urlOf(`http://${headers.host}`)?.hostname ?? "")) {
     throw new ApiError(
@@ -37,7 +37,9 @@ export function refuseOutsiders(headers: IncomingHttpHeaders): void {
       `Without logins this console answers only to localhost, not to "${headers.host}". ${remedy}`,
     );
   }
-  const forwarded = Object.keys(headers).find((name) => FORWARDING_HEADER.test(name));
+  // As it comes, nginx adds no header and names the console's own address as the host. Only its HTTP/1.0 shows it.
+  const forwarded =
+    httpVersion === "1.0" ? "HTTP/1.0" : Object.keys(headers).find((name) => FORWARDING_HEADER.test(name));
   if (forwarded) {
     throw new ApiError(403, `Without logins this console refuses requests through a proxy (${forwarded}). ${remedy}`);
   }

@@ -43,7 +43,7 @@ export function httpApp(routes: Route[], access: Access, { limits, problems, log
   app.use((c, next) => {
     const { headers } = c.env.incoming;
     setSecurityHeaders(c.env.outgoing, c.req.path);
-    if (!access.shared) refuseOutsiders(headers);
+    if (!access.shared) refuseOutsiders(c.env.incoming);
     else if (!c.req.path.startsWith("/sdk/")) refuseForeignOrigin(headers);
     return headers.origin ? allowOrigin(c, next) : next();
   });

@@ -22,7 +22,7 @@ export function upgradeListener(access: Access, { broker, problems }: Core) {
   return (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
     const peer = peerOf(request);
     try {
-      if (!access.shared) refuseOutsiders(request.headers);
+      if (!access.shared) refuseOutsiders(request);
       if (!/^\/mqtt\/?(\?|$)/.test(request.url ?? "")) {
         throw new ApiError(404, "MQTT over WebSocket is at the path /mqtt. Add that to the client's address.");
       }

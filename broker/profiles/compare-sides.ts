@@ -5,12 +5,12 @@ import { extent, join, type Span, spanOf, within } from "../../shared/analysis/s
 import { SUMMARY_MS } from "../../shared/analysis/summary.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import type { CompareQuery, Comparison } from "../../shared/api/profiles.ts";
-import type { Session } from "../../shared/api/sessions.ts";
+import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
 import { sessionPath } from "../../shared/protocol/topics.ts";
 import type { DigestCache } from "./digest-cache.ts";
 import type { ProfileReader } from "./profile-reader.ts";
 
-/** A revision is looked for in this many of a game's newest sessions. */
+/** Revisions are listed from this many of a game's newest sessions. A comparison goes on if those hold too few. */
 const MAX_SEARCHED_SESSIONS = 2000;
 
 /** The frames of one session that belong to a side. */
@@ -30,8 +30,8 @@ async function namedParts(reader: ProfileReader, game: string, named: NamedSessi
   return [...parts.values()];
 }
 
-async function* configsOf(reader: ProfileReader, query: { game: string; device?: string; tag?: string }) {
-  for (const session of await reader.sessions({ ...query, limit: MAX_SEARCHED_SESSIONS })) {
+async function* configsOf(reader: ProfileReader, query: Partial<SessionQuery>) {
+  for (const session of await reader.sessions(query)) {
     if (session.kinds.includes("reported")) yield { session, configs: await reader.configs(session) };
   }
 }
@@ -45,7 +45,9 @@ async function findParts(reader: ProfileReader, game: string, side: Side, query:
     for (const session of await reader.sessions({ ...filter, build: side.name }))
       parts.push({ session, spans: [spanOf()] });
   } else {
+    let searched = 0;
     for await (const { session, configs } of configsOf(reader, filter)) {
+      if (searched++ >= MAX_SEARCHED_SESSIONS && parts.length >= query.sessions) break;
       const spans = join(configs.filter((config) => config.rev === side.name));
       if (spans.length > 0) parts.push({ session, spans });
     }
@@ -101,7 +103,7 @@ export async function compareSides(
 /** Newest first. */
 export async function listRevisions(reader: ProfileReader, game: string): Promise<{ rev: string; sessions: number }[]> {
   const counts = new Map<string, number>();
-  for await (const { configs } of configsOf(reader, { game })) {
+  for await (const { configs } of configsOf(reader, { game, limit: MAX_SEARCHED_SESSIONS })) {
     for (const rev of new Set(configs.map((config) => config.rev).reverse())) {
       if (rev !== undefined) counts.set(rev, (counts.get(rev) ?? 0) + 1);
     }

@@ -21,6 +21,7 @@ const POLL_MS = 50;
 export interface ChangeOptions extends Scope {
   note?: string;
   dryRun?: boolean;
+  replace?: boolean;
   baseVersion?: number;
   /** In milliseconds. */
   wait?: number;
@@ -28,6 +29,8 @@ export interface ChangeOptions extends Scope {
 }
 
 type Edit = (known: { schema?: Schema; values: JsonObject }) => JsonObject;
+
+export const REPLACE_FLAG = ["--replace", "also if devices lose config that they got elsewhere"] as const;
 
 export const say = (...lines: string[]): void => console.log(lines.map(printable).join("\n"));
 
@@ -43,6 +46,10 @@ export async function draftChange(api: ConsoleApi, game: string, options: Change
   const preview = await api(previewChange, { params: { game }, body: { layers: [write] } });
   if (preview.faults.length > 0)
     throw new Error(`Nothing was sent: ${preview.faults.map(({ message }) => message).join("; ")}.`);
+  if (preview.replacesUnadopted > 0 && !options.replace && !options.dryRun) {
+    const remedy = `Keep it with "playtwin config adopt ${game}" first, or give --replace.`;
+    throw new Error(`Nothing was sent: devices would lose config that they got elsewhere. ${remedy}`);
+  }
   const changes = diffValues(layer.values, values).map((change) => `  ${formatChange(change)}`);
   const { reach, warnings } = describePreview(preview);
   const lines = [

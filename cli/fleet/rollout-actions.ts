@@ -22,6 +22,7 @@ export interface RolloutOptions extends ConsoleOptions {
   /** In milliseconds. */
   hold?: number;
   manual?: boolean;
+  replace?: boolean;
   note?: string;
   wait?: boolean;
   json?: boolean;
@@ -50,8 +51,8 @@ async function follow(api: ConsoleApi, first: Rollout, { json, wait }: RolloutOp
 
 export async function start(game: string, pairs: string[], options: RolloutOptions): Promise<void> {
   const api = consoleApi(options);
-  const { tag, stages, hold: holdMs, manual, note } = options;
-  const { write, announce } = await draftChange(api, game, { tag }, (known) => assign(pairs, known));
+  const { tag, stages, hold: holdMs, manual, note, replace } = options;
+  const { write, announce } = await draftChange(api, game, { tag, replace }, (known) => assign(pairs, known));
   announce(options);
   await follow(
     api,

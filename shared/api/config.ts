@@ -55,7 +55,7 @@ const previewSchema = z.object({
   online: z.number(),
   /** Devices under these layers whose document stays: a later layer wins, or their build lacks the key. */
   unchanged: z.number(),
-  /** Devices that would lose config of their own, which the console has not adopted. */
+  /** Devices that would lose keys which another console set, and this one has not adopted. */
   replacesUnadopted: z.number(),
   /** Keys that no manifest of these devices has. They are stored, and sent once a build knows them. */
   unknownKeys: z.array(pathSchema),

@@ -1,8 +1,8 @@
 import type { LayerWrite, Preview } from "../../../shared/api/config.ts";
 import { type Fault, valueChecker } from "../../../shared/config/check-values.ts";
-import { covers, scopeName } from "../../../shared/config/layers.ts";
+import { covers, pathsLeftOut, scopeName } from "../../../shared/config/layers.ts";
 import { knownValues, type Schema } from "../../../shared/config/schema.ts";
-import { diffValues, isEmpty, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
+import { diffValues, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
 import { type DeviceState, tagsOf } from "../devices.ts";
@@ -45,7 +45,9 @@ export function preview(config: FleetConfig, game: string, writes: readonly Laye
     counts.reaches++;
     if (core.devices.presence(key) === "live") counts.online++;
     if (!device) continue;
-    if (!before && !isEmpty(ownValues(config, device))) counts.replacesUnadopted++;
+    const configuredElsewhere = !before && device.reported?.rev !== undefined;
+    if (configuredElsewhere && pathsLeftOut(ownValues(config, device), after.values).length > 0)
+      counts.replacesUnadopted++;
     const schema = manifests.of(device).config;
     if (!schema || checked.has(after)) continue;
     checked.add(after);

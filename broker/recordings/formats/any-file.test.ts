@@ -41,7 +41,6 @@ const recorder = (encoding) => (messages) =>
       seconds(m.time),
       0,
     ]),
-    { record_delimiter: "\r\n", quoted_match: /[\r\n]/ },
   ).concat("\r\n");
 const hex = (messages) =>
   messages
