@@ -26,15 +26,15 @@ const benchmark: Benchmark = async (report) => {
   try {
     const page = await openProbed(browser, `${playtwin.url}/?size=small`, { width: 1920, height: 1080 });
     await page.getByText("No devices yet").waitFor();
+
+    const playing = Promise.all(fleets.map((fleet, i) => fleet.play(games[i]?.lines ?? [], unixNow())));
+    await page.waitForTimeout(WARM_UP_MS);
     report({
-      name: "First load, with its worker and font",
+      name: "First load, with its worker, font and miniatures",
       value: await loadedKilobytes(page),
       unit: "kB gzip",
       atMost: 600,
     });
-
-    const playing = Promise.all(fleets.map((fleet, i) => fleet.play(games[i]?.lines ?? [], unixNow())));
-    await page.waitForTimeout(WARM_UP_MS);
     const cost = await measureFrames(page, MEASURED_MS);
     const beforeMb = await memoryMb(page);
     await page.waitForTimeout(MEMORY_MS);

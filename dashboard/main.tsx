@@ -1,6 +1,6 @@
 import "./data/no-eval.ts";
 import "@fontsource-variable/inter";
-import "@mantine/core/styles.css";
+import "./ui/mantine.css";
 import "@mantine/notifications/styles.css";
 import "./ui/global.css";
 import { createRoot } from "react-dom/client";

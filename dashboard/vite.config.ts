@@ -1,9 +1,21 @@
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
+
+/**
+ * Gives the address of `./name.ts?chunk`. Vite's own `?worker` makes a bundle apart, and the page would then load
+ * zod and the protocol twice.
+ */
+const workerChunks: Plugin = {
+  name: "worker-chunks",
+  load(id) {
+    if (!id.endsWith("?chunk")) return undefined;
+    return `export default import.meta.ROLLUP_FILE_URL_${this.emitFile({ type: "chunk", id: id.replace("?chunk", "") })};`;
+  },
+};
 
 export default defineConfig({
   root: fileURLToPath(new URL(".", import.meta.url)),
-  worker: { format: "es" },
+  plugins: [workerChunks],
   build: {
     outDir: "../dist/web/dashboard",
     emptyOutDir: true,

@@ -8,6 +8,7 @@ interface Probe {
   /** While true, draw calls are counted and not made. */
   skipsDrawing: boolean;
   frames: number;
+  drawCalls: number;
   /** Of one frame. */
   mostDrawCalls: number;
   /** The frames that drew anything. */
@@ -20,13 +21,14 @@ declare global {
 }
 
 function installProbe(skipsDrawing: boolean): void {
-  globalThis.probe = { skipsDrawing, frames: 0, mostDrawCalls: 0, drawnFrames: 0 };
+  globalThis.probe = { skipsDrawing, frames: 0, drawCalls: 0, mostDrawCalls: 0, drawnFrames: 0 };
   const gl = WebGL2RenderingContext.prototype;
   let drawCalls = 0;
   for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"] as const) {
     gl[name] = new Proxy(gl[name], {
       apply(draw, context, args) {
         drawCalls++;
+        probe.drawCalls++;
         if (!probe.skipsDrawing) Reflect.apply(draw, context, args);
       },
     }) as never;
@@ -110,13 +112,12 @@ export async function measureFrames(page: Page, durationMs: number): Promise<Fra
 export const memoryMb = (page: Page): Promise<number> =>
   page.evaluate("performance.measureUserAgentSpecificMemory().then(({ bytes }) => bytes / 2 ** 20)");
 
-/** The gzipped size of every file of the dashboard that a page has loaded. */
+/** The gzipped size of every file of the dashboard that a page and its worker have loaded. */
 export async function loadedKilobytes(page: Page): Promise<number> {
-  const paths = await page.evaluate(() =>
-    performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname),
-  );
-  const workers = page.workers().map((worker) => new URL(worker.url()).pathname);
-  const files = new Set(["/index.html", ...workers, ...paths.filter((path) => path.startsWith("/assets/"))]);
+  const loaded = (): string[] => [location.href, ...performance.getEntriesByType("resource").map(({ name }) => name)];
+  const addresses = await Promise.all([page.evaluate(loaded), ...page.workers().map((one) => one.evaluate(loaded))]);
+  const paths = addresses.flat().map((address) => new URL(address).pathname);
+  const files = new Set(["/index.html", ...paths.filter((path) => path.startsWith("/assets/"))]);
   const site = new URL("../../dist/web/dashboard/", import.meta.url);
   return [...files].reduce((sum, file) => sum + gzipSync(readFileSync(new URL(`.${file}`, site))).length / 1000, 0);
 }

@@ -18,19 +18,27 @@ const pages = {
   "/connect": "[role=figure]",
 };
 
+/** These have a twin, which is timed too. */
+const DRAWN = ["/", SESSION, "/devices/game/d0"];
+
 /** Timed inside the page, up to the first frame that has the selector. Playwright's own wait polls too seldom. */
-const timeMove = (page: Page, address: string, selector: string): Promise<number> =>
+const timeMove = (page: Page, address: string, selector: string): Promise<{ shownMs: number; drawnMs?: number }> =>
   page.evaluate(
-    async ([to, awaited = ""]) => {
-      const startMs = performance.now();
-      history.pushState(null, "", to);
-      do {
-        await new Promise(requestAnimationFrame);
-        if (performance.now() - startMs > 10_000) throw new Error(`${to} did not show ${awaited}.`);
-      } while (!document.querySelector(`main ${awaited}`));
-      return performance.now() - startMs;
+    async ({ address, selector, isDrawn }) => {
+      const [startMs, { drawCalls }] = [performance.now(), probe];
+      async function until(holds: () => unknown): Promise<number> {
+        do {
+          await new Promise(requestAnimationFrame);
+          if (performance.now() - startMs > 10_000)
+            throw new Error(`${address} did not show ${selector}, or its twin.`);
+        } while (!holds());
+        return performance.now() - startMs;
+      }
+      history.pushState(null, "", address);
+      const shownMs = await until(() => document.querySelector(`main ${selector}`));
+      return { shownMs, drawnMs: isDrawn ? await until(() => probe.drawCalls > drawCalls) : undefined };
     },
-    [address, selector],
+    { address, selector, isDrawn: DRAWN.includes(address) },
   );
 
 /** From a move within the open dashboard to the page's data. The first visit fetches the page's code too. */
@@ -43,7 +51,9 @@ export async function timePages(url: string): Promise<Map<string, number>> {
     for (const visit of ["first", "later"]) {
       for (const [address, selector] of Object.entries(pages)) {
         await page.waitForTimeout(400);
-        times.set(`${visit} visit of ${address}`, await timeMove(page, address, selector));
+        const { shownMs, drawnMs } = await timeMove(page, address, selector);
+        times.set(`${visit} visit of ${address}`, shownMs);
+        if (drawnMs) times.set(`${visit} visit of ${address}, until it is drawn in software`, drawnMs);
         await page.waitForTimeout(400);
         await timeMove(page, "/nowhere", "a[href='/']");
       }

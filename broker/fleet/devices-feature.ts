@@ -32,7 +32,7 @@ export function startDevices(core: Core): Feature {
     const { game, device, status, clock } = state;
     const { session, lastSeen } = clock;
     const presence = devices.presence(state);
-    const { missing = 0, errors = 0 } = current ?? {};
+    const { missing = 0, errors = 0, kinds = [] } = current ?? {};
     const { build, platform, tags = [] } = status ?? {};
     const fps = frameRates.of(state, session);
     return {
@@ -46,6 +46,7 @@ export function startDevices(core: Core): Feature {
       platform,
       tags,
       missing,
+      hasTwin: kinds.some((kind) => kind === "board" || kind === "scene" || kind === "physics"),
       errors,
       fps,
     };
@@ -53,7 +54,8 @@ export function startDevices(core: Core): Feature {
 
   const routes = [
     route(listDevices, async ({ query }) => {
-      const sorted = devices.list(query.game).sort((a, b) => byName.compare(devicePath(a), devicePath(b)));
+      const listed = devices.list(query.game).filter(({ device }) => device === (query.device ?? device));
+      const sorted = listed.sort((a, b) => byName.compare(devicePath(a), devicePath(b)));
       const keys = sorted.map(({ game, device, clock }) => ({ game, device, session: clock.session }));
       const sessions = await store.sessionsByKey(keys);
       return sorted.map((state, i) => describe(state, sessions[i]));

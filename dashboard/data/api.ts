@@ -2,7 +2,9 @@ import { notifications } from "@mantine/notifications";
 import {
   keepPreviousData,
   QueryClient,
+  queryOptions,
   type UseMutationResult,
+  type UseQueryOptions,
   type UseQueryResult,
   useMutation,
   useQuery,
@@ -33,26 +35,32 @@ export function refetchSubject(queries: QueryClient, subject?: string): void {
   void refetch().then(() => (wasFetching ? refetch() : undefined));
 }
 
-interface QueryOptions {
-  enabled?: boolean;
-  refetchInterval?: number | false;
+interface QueryOptions<E extends Endpoint> extends Pick<UseQueryOptions<AnswerOf<E>>, "enabled" | "refetchInterval"> {
+  /** Forgets the answer once it is off the screen, so that it is never shown again out of date. */
+  forget?: boolean;
   /** Goes on showing the last answer while that for a changed call is on its way. */
   keepPrevious?: boolean;
 }
 
-/** An endpoint's answer, refetched when the console announces a change of its subject and after a reconnection. */
-export function useApi<E extends Endpoint>(
+export const apiQuery = <E extends Endpoint>(
   endpoint: E,
-  call: Call<E> = {},
-  { keepPrevious, ...options }: QueryOptions = {},
-): UseQueryResult<AnswerOf<E>> {
-  return useQuery<AnswerOf<E>>({
+  call: Call<E>,
+  { keepPrevious, forget, ...options }: QueryOptions<E>,
+) =>
+  queryOptions<AnswerOf<E>>({
     queryKey: [subjectOf(endpoint), pathOf(endpoint, call), call.body],
     queryFn: ({ signal }) => api(endpoint, { ...call, signal }),
     placeholderData: keepPrevious ? keepPreviousData : undefined,
+    gcTime: forget ? 0 : undefined,
     ...options,
   });
-}
+
+/** An endpoint's answer, refetched when the console announces a change of its subject and after a reconnection. */
+export const useApi = <E extends Endpoint>(
+  endpoint: E,
+  call: Call<E> = {},
+  options: QueryOptions<E> = {},
+): UseQueryResult<AnswerOf<E>> => useQuery(apiQuery(endpoint, call, options));
 
 /** What went wrong and what to do. `fetch` rejects with a bare TypeError when nothing answers. */
 export const describeError = (error: Error): string =>

@@ -5,6 +5,7 @@ import { decodeRecords, encodeRecords } from "../../shared/protocol/records.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
+import { Timeline } from "../../shared/timeline/timeline.ts";
 import { gunzip } from "./gunzip.ts";
 import { clamp, type Span } from "./span.ts";
 
@@ -46,4 +47,11 @@ export async function fetchEntries(
     sliceEnd = performance.now() + clamp(performance.now() - pausedAt, SLICE_MS, MAX_SLICE_MS);
   }
   return entries;
+}
+
+/** The same in a timeline of their own. */
+export async function fetchTimeline(...request: Parameters<typeof fetchEntries>): Promise<Timeline> {
+  const timeline = new Timeline();
+  for (const entry of await fetchEntries(...request)) timeline.add(entry);
+  return timeline;
 }

@@ -4,7 +4,7 @@ import { type UpKind, upKinds } from "../../shared/protocol/registry.ts";
 import { feedTopic, type SessionKey } from "../../shared/protocol/topics.ts";
 import type { Entry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
-import { feedEntries, fetchEntries } from "./entries.ts";
+import { feedEntries, fetchEntries, fetchTimeline } from "./entries.ts";
 import type { Link } from "./link.ts";
 import { Lane } from "./playback/lane.ts";
 import { Marks, markKinds } from "./playback/marks.ts";
@@ -96,10 +96,7 @@ export class SessionLoader {
   async read(kind: UpKind, span: Span): Promise<Timeline> {
     const { held } = this.#laneOf(kind);
     if (holds(held, span.from) && holds(held, span.to)) return this.timeline;
-    const fetched = new Timeline();
-    for (const entry of await fetchEntries(this.#options.api, this.#options.key, { ...span, kinds: [kind] }))
-      fetched.add(entry);
-    return fetched;
+    return fetchTimeline(this.#options.api, this.#options.key, { ...span, kinds: [kind] });
   }
 
   close(): void {

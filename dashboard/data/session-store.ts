@@ -39,6 +39,8 @@ export interface SessionState {
   view: Span;
   selection?: Span;
   seek(t: number): void;
+  /** Seeks, and stays there. */
+  pauseAt(t: number): void;
   /** Pauses on the board, physics step or mark before or after the one at the cursor, if there is one. */
   step(by: TwinKind | "mark", direction: Direction): Promise<void>;
   goLive(): void;
@@ -121,6 +123,10 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       seek(t) {
         const cursorT = clamp(t, 0, get().endT);
         update({ cursorT, live: false, view: revealTime(get().view, cursorT, 0.5) });
+      },
+      pauseAt(t) {
+        get().pause();
+        get().seek(t);
       },
       step(by, direction) {
         // One after another, so that quick presses all count.

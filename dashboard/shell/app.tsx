@@ -1,12 +1,12 @@
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { getConsole } from "../../shared/api/console.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { createQueryClient, useApi } from "../data/api.ts";
 import { LinkProvider } from "../data/link-provider.tsx";
-import { Loading } from "../ui/answer.tsx";
+import { onDemand } from "../ui/on-demand.tsx";
 import { cssVariables, theme } from "../ui/theme.ts";
 import { Banners } from "./banners.tsx";
 import { Pages } from "./pages.tsx";
@@ -15,7 +15,7 @@ import { TopBar } from "./top-bar.tsx";
 
 const CONSOLE_PERIOD_MS = 5000;
 
-const SignIn = lazy(async () => ({ default: (await import("../pages/connect/sign-in.tsx")).SignIn }));
+const SignIn = onDemand(async () => (await import("../pages/connect/sign-in.tsx")).SignIn);
 
 function Shell(): ReactNode {
   const { error, isFetched, isSuccess } = useApi(getConsole, {}, { refetchInterval: CONSOLE_PERIOD_MS });
@@ -25,15 +25,7 @@ function Shell(): ReactNode {
   if (refused ? isSuccess : isRefusal) setRefused(!refused);
 
   if (!isFetched) return null;
-  if (refused) {
-    return (
-      <main className={classes.main}>
-        <Suspense fallback={<Loading />}>
-          <SignIn />
-        </Suspense>
-      </main>
-    );
-  }
+  if (refused) return <SignIn />;
   return (
     <LinkProvider>
       <TopBar />

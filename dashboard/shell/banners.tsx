@@ -1,8 +1,8 @@
 import { HardDrive, type LucideIcon, Unplug, WifiOff } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
 import type { StoreUsage } from "../../shared/api/console.ts";
+import { useConsole } from "../data/console.ts";
 import { useConnected } from "../data/link-context.ts";
-import { useConsole } from "../data/role.ts";
 import { formatBytes } from "../ui/format.ts";
 import type { Tone } from "../ui/status.tsx";
 import classes from "./shell.module.css";

@@ -3,7 +3,7 @@ import { CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { clearProblems, type Problem } from "../../shared/api/problems.ts";
 import { useApiMutation } from "../data/api.ts";
-import { useCanOperate } from "../data/role.ts";
+import { useCanOperate } from "../data/console.ts";
 import { Empty } from "../ui/empty.tsx";
 import { formatAgo, formatCount, plural } from "../ui/format.ts";
 

@@ -1,12 +1,16 @@
 import { Button } from "@mantine/core";
 import { useDisclosure, useFocusReturn } from "@mantine/hooks";
 import { CircleCheck, TriangleAlert } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { listProblems } from "../../shared/api/problems.ts";
 import { useApi } from "../data/api.ts";
 import { plural } from "../ui/format.ts";
+import { onDemand } from "../ui/on-demand.tsx";
 
-const ProblemsDrawer = lazy(async () => ({ default: (await import("./problems-drawer.tsx")).ProblemsDrawer }));
+const ProblemsDrawer = onDemand(
+  async () => (await import("./problems-drawer.tsx")).ProblemsDrawer,
+  () => null,
+);
 
 export function ProblemsButton(): ReactNode {
   const problems = useApi(listProblems).data ?? [];
@@ -26,7 +30,7 @@ export function ProblemsButton(): ReactNode {
       >
         {any ? plural(problems.length, "problem") : "No problems"}
       </Button>
-      <Suspense>{opened && <ProblemsDrawer problems={problems} onClose={close} />}</Suspense>
+      {opened && <ProblemsDrawer problems={problems} onClose={close} />}
     </>
   );
 }

@@ -22,6 +22,8 @@ const deviceSchema = z.object({
   tags: z.array(z.string()),
   /** Of the current session. */
   missing: z.number(),
+  /** Whether its session has a board or bodies to draw. */
+  hasTwin: z.boolean(),
   errors: z.number(),
   /** The frame rate of each of the last seconds that had frames, oldest first. */
   fps: z.array(z.number()),
@@ -46,7 +48,7 @@ export const listDevices = endpoint({
   method: "GET",
   path: "/api/devices",
   summary: "Every device that the console knows",
-  query: z.object({ game: z.string().optional() }),
+  query: z.object({ game: z.string().optional(), device: z.string().optional() }),
   response: z.array(deviceSchema),
 });
 

@@ -62,9 +62,9 @@ test("the fleet is filtered, sorted by trouble, selected and forgotten, and show
   await send("hall/k9/event", { name: "a", seq: 0 }, { name: "b", seq: 4 });
   await send("hall/k1/board", { cols: 2, cells: [{}, 0] });
   await expect(page.getByText("3 in trouble")).toBeVisible();
+  await expect(page.locator("canvas")).toHaveCount(1);
   expect(await loadedKilobytes(page)).toBeLessThan(600);
   expect(await cards.count()).toBeLessThan(80);
-  await expect(page.locator("canvas")).toHaveCount(1);
 
   await page.getByLabel("Sort").selectOption("trouble");
   await page.getByLabel("Show", { exact: true }).selectOption("trouble");

@@ -207,6 +207,6 @@ test("sessions are searched, sorted, named, pinned, clipped, compared and delete
   await button(page, "Delete").click();
   await expect(names).toHaveCount(2);
   for (const text of ["Hitch", "cy-run"]) await row(text).getByRole("checkbox").check();
-  await button(page, "Compare").click();
+  await page.getByRole("link", { name: "Compare" }).click();
   await expect(page).toHaveURL(/compare\?game=racer&a=session%3Aann%2Fann-run&b=session%3Acy%2Fcy-run/);
 });

@@ -1,11 +1,12 @@
 import type { SessionKey } from "../../../shared/protocol/topics.ts";
 import type { Miniatures } from "../../twin/wall/miniature.ts";
 import type { Link, OnMessage } from "../link.ts";
+import workerUrl from "./link.worker.ts?chunk";
 import type { FromWorker, ToWorker } from "./worker-messages.ts";
 
 /** The page's end of the link, whose MQTT client runs in a worker. */
 export class WorkerLink implements Link {
-  readonly #worker = new Worker(new URL("./link.worker.ts", import.meta.url), { type: "module" });
+  readonly #worker = new Worker(workerUrl, { type: "module" });
   readonly #subscribers = new Map<number, { onMessage: OnMessage; onReady?: () => void }>();
   readonly #stateListeners = new Set<(connected: boolean) => void>();
   #onMiniatures?: (changed: Miniatures) => void;

@@ -7,7 +7,7 @@ import { controlLimits } from "../../../shared/config/limits.ts";
 import { propertiesOf } from "../../../shared/config/schema.ts";
 import { formatValue } from "../../../shared/config/values.ts";
 import { useApi, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { plural } from "../../ui/format.ts";
 import { CommandForm } from "./command-form.tsx";

@@ -5,7 +5,7 @@ import { type CommandRecord, cancelCommand, listCommands } from "../../../shared
 import { describeOutcome } from "../../../shared/config/describe-outcome.ts";
 import { formatValue, sameValue } from "../../../shared/config/values.ts";
 import { useApi, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { formatDateTime } from "../../ui/format.ts";
 import { Status } from "../../ui/status.tsx";

@@ -7,7 +7,7 @@ import type { CommandForm } from "../../../shared/api/config.ts";
 import { choicesOf, schemaAt } from "../../../shared/config/schema.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
 import { api, showError } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 
 /** A move that arrives later than this would surprise whoever is steering. */

@@ -7,9 +7,9 @@ import { formatPath, formatValue, leavesOf } from "../../../shared/config/values
 import { devicePath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
 import { useSessionEvery } from "../../data/session-context.ts";
+import { configAddress } from "../../ui/addresses.ts";
 import { Answer } from "../../ui/answer.tsx";
 import classes from "./config.module.css";
-import { configAddress } from "./config-address.ts";
 import { LayerEditor } from "./layer-editor.tsx";
 import { PastLock } from "./past-lock.tsx";
 import { ResolvedTable, StateLine } from "./resolved-table.tsx";

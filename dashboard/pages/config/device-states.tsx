@@ -3,10 +3,10 @@ import { MonitorSmartphone } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { ConfigStatus } from "../../../shared/api/config.ts";
+import { configAddress } from "../../ui/addresses.ts";
 import { Empty } from "../../ui/empty.tsx";
 import { formatCount } from "../../ui/format.ts";
 import classes from "./config.module.css";
-import { configAddress } from "./config-address.ts";
 import { ConfigStateBadge, stateLooks } from "./config-state.tsx";
 
 const PAGE = 50;

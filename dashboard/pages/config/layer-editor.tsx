@@ -5,7 +5,7 @@ import { layerName, scopeOf, sourceOf } from "../../../shared/config/layers.ts";
 import { diffValues, type Path, valueAt, withValue } from "../../../shared/config/values.ts";
 import type { JsonObject } from "../../../shared/protocol/fields.ts";
 import { useApi, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { ChangeList } from "./change-list.tsx";
 import classes from "./config.module.css";

@@ -2,7 +2,7 @@ import { Button, Modal, NativeSelect, Stack } from "@mantine/core";
 import { SlidersHorizontal, Terminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { plural } from "../../ui/format.ts";
 import { CommandConsole } from "../commands/command-console.tsx";
 import { SelectionEditor } from "./selection-editor.tsx";

@@ -2,7 +2,7 @@ import { NativeSelect, Paper, SimpleGrid, Stack, Table, Text, Title } from "@man
 import { type ReactNode, useState } from "react";
 import type { Addresses } from "../../../shared/api/console.ts";
 import { isLoopback } from "../../../shared/api/hosts.ts";
-import { useConsole } from "../../data/role.ts";
+import { useConsole } from "../../data/console.ts";
 import { Loading } from "../../ui/answer.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Copyable } from "./copyable.tsx";

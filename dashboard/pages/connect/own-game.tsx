@@ -4,7 +4,7 @@ import { createToken } from "../../../shared/api/access.ts";
 import type { Addresses } from "../../../shared/api/console.ts";
 import { devicePath, ID_RULE, isId } from "../../../shared/protocol/topics.ts";
 import { useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { Copyable } from "./copyable.tsx";
 import { FirstMessage } from "./first-message.tsx";
 import { snippets } from "./snippets.ts";

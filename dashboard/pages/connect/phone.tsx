@@ -6,7 +6,7 @@ import { createToken } from "../../../shared/api/access.ts";
 import { isLoopback } from "../../../shared/api/hosts.ts";
 import { type DeviceKey, devicePath } from "../../../shared/protocol/topics.ts";
 import { api, showError } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { FirstMessage } from "./first-message.tsx";
 
 interface PhoneProps {

@@ -1,7 +1,7 @@
 import { Button, Center, Code, Paper, PasswordInput, Stack, Text, Title } from "@mantine/core";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { signIn } from "../../../shared/api/access.ts";
-import { createApi } from "../../../shared/api/client.ts";
+import { api, describeError } from "../../data/api.ts";
 
 /** Stands in for the whole dashboard until a shared console knows who is looking. */
 export function SignIn(): ReactNode {
@@ -12,10 +12,10 @@ export function SignIn(): ReactNode {
     event.preventDefault();
     const token = /[?&]token=([^&\s]+)/.exec(typed)?.[1] ?? typed;
     try {
-      await createApi({ server: "", fetch })(signIn, { body: { token } });
+      await api(signIn, { body: { token } });
       location.reload();
     } catch (refusal) {
-      setError(refusal instanceof Error ? refusal.message : String(refusal));
+      setError(describeError(refusal as Error));
     }
   }
 

@@ -1,4 +1,4 @@
-import { CircleX, Gauge, Unlink } from "lucide-react";
+import { Boxes, CircleX, Gauge, Unlink } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { ConfigStatus } from "../../../shared/api/config.ts";
@@ -97,6 +97,12 @@ export const DeviceCard = memo(({ device, terse, selected, onToggle, ...place }:
         </Link>
         <PresenceStatus presence={device.presence} terse={terse} />
       </div>
+      {!device.hasTwin && (
+        <div className={classes.blank} title="A miniature appears when the game sends a board or bodies">
+          <Boxes size={terse ? 16 : 24} strokeWidth={1.5} />
+          No board or bodies
+        </div>
+      )}
       <div style={{ height: FOOT_PX, paddingTop: 4 }}>
         <div className={classes.line}>
           <Pace device={device} />

@@ -6,33 +6,40 @@ import { Link, useSearchParams } from "wouter";
 import { type Device, listDevices } from "../../../shared/api/devices.ts";
 import { devicePath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
+import { useConsole } from "../../data/console.ts";
+import { choiceIn } from "../../ui/address-state.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { formatCount, plural } from "../../ui/format.ts";
+import { onDemand } from "../../ui/on-demand.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Status } from "../../ui/status.tsx";
 import { useConfigStates } from "../config/config-state.tsx";
 import { type CardSize, cardSizes, sizeFor } from "./card-layout.ts";
-import { arrange, chosen, type FleetDevice, troubleOf } from "./fleet-query.ts";
+import { arrange, type FleetDevice, troubleOf } from "./fleet-query.ts";
 import { FleetToolbar } from "./fleet-toolbar.tsx";
-import { SelectionBar } from "./selection-bar.tsx";
 import { Wall } from "./wall.tsx";
 
 /** Presence and frame rates change with time alone, and the console announces none of that. */
 const POLL_MS = 2000;
 
+const SelectionBar = onDemand(
+  async () => (await import("./selection-bar.tsx")).SelectionBar,
+  () => null,
+);
+
 function NoDevices(): ReactNode {
+  const games = useConsole()?.games ?? [];
   const actions = (
     <Group gap={6} justify="center">
       <Button component={Link} href="/connect">
         Connect your game
       </Button>
-      <Button component="a" href="/play/2048/" target="_blank" variant="default">
-        Play 2048
-      </Button>
-      <Button component="a" href="/play/slingshot/" target="_blank" variant="default">
-        Play the slingshot game
-      </Button>
+      {games.map((game) => (
+        <Button key={game} component="a" href={`/play/${game}/`} target="_blank" variant="default">
+          Play {game}
+        </Button>
+      ))}
     </Group>
   );
   return (
@@ -67,7 +74,9 @@ function Fleet({ answer }: { answer: Device[] }): ReactNode {
   );
   // Deferred, so that the miniatures keep moving while a hundred cards are brought up to date.
   const shown = useDeferredValue(useMemo(() => arrange(devices, query), [devices, query]));
-  const size = query.has("size") ? (chosen(query, "size", cardSizes) as CardSize) : sizeFor(devices.length, innerWidth);
+  const size = query.has("size")
+    ? (choiceIn(query, "size", Object.keys(cardSizes)) as CardSize)
+    : sizeFor(devices.length, innerWidth);
 
   const [selected, setSelected] = useState<ReadonlySet<string>>(new Set());
   const lastToggled = useRef("");

@@ -1,5 +1,6 @@
 import type { ConfigStatus } from "../../../shared/api/config.ts";
 import type { Device } from "../../../shared/api/devices.ts";
+import { choiceIn } from "../../ui/address-state.ts";
 
 /** Below this over its last seconds, a game is visibly not smooth. */
 const LOW_FPS = 24;
@@ -52,18 +53,12 @@ export const shows: Record<string, { label: string; test: (device: FleetDevice) 
   offline: { label: "Offline", test: (device) => device.presence === "offline" },
 };
 
-/** The address's value for a choice, or the first of the choices. */
-export function chosen(query: URLSearchParams, name: string, choices: object): string {
-  const keys = Object.keys(choices);
-  return keys.find((key) => key === query.get(name)) ?? keys[0] ?? "";
-}
-
 /** The devices that the address asks for, in its order. Each word of `q` must be in a name, build, platform or tag. */
 export function arrange(devices: FleetDevice[], query: URLSearchParams): FleetDevice[] {
   const words = (query.get("q") ?? "").toLowerCase().split(/\s+/);
   const game = query.get("game");
-  const show = shows[chosen(query, "show", shows)];
-  const sort = sorts[chosen(query, "sort", sorts)];
+  const show = shows[choiceIn(query, "show", Object.keys(shows))];
+  const sort = sorts[choiceIn(query, "sort", Object.keys(sorts))];
   const isFound = (device: FleetDevice): boolean => {
     const text = [device.game, device.device, device.build, device.platform, ...device.tags].join(" ").toLowerCase();
     return words.every((word) => text.includes(word));

@@ -1,10 +1,10 @@
 import { NativeSelect, TextInput } from "@mantine/core";
 import { Search } from "lucide-react";
 import type { ReactNode } from "react";
-import { useSearchParams } from "wouter";
+import { choiceIn, useAddressState } from "../../ui/address-state.ts";
 import { type CardSize, cardSizes } from "./card-layout.ts";
 import classes from "./fleet.module.css";
-import { chosen, shows, sorts } from "./fleet-query.ts";
+import { shows, sorts } from "./fleet-query.ts";
 
 const optionsOf = (choices: Record<string, { label: string }>) =>
   Object.entries(choices).map(([value, { label }]) => ({ value, label }));
@@ -18,13 +18,8 @@ interface ToolbarProps {
 
 /** Every choice is part of the address. */
 export function FleetToolbar({ games, size, children }: ToolbarProps): ReactNode {
-  const [query, setQuery] = useSearchParams();
-  const setter = (name: string) => (event: { target: { value: string } }) => {
-    const next = new URLSearchParams(query);
-    if (event.target.value) next.set(name, event.target.value);
-    else next.delete(name);
-    setQuery(next, { replace: true });
-  };
+  const [query, change] = useAddressState();
+  const setter = (name: string) => (event: { target: { value: string } }) => change({ [name]: event.target.value });
   const game = query.get("game") ?? "";
   const gameOptions = [{ value: "", label: "All games" }, ...new Set([...games, game].filter(Boolean))];
   return (
@@ -43,14 +38,14 @@ export function FleetToolbar({ games, size, children }: ToolbarProps): ReactNode
       <NativeSelect
         aria-label="Show"
         data={optionsOf(shows)}
-        value={chosen(query, "show", shows)}
+        value={choiceIn(query, "show", Object.keys(shows))}
         onChange={setter("show")}
       />
       <NativeSelect
         aria-label="Sort"
         ml={{ sm: "auto" }}
         data={optionsOf(sorts)}
-        value={chosen(query, "sort", sorts)}
+        value={choiceIn(query, "sort", Object.keys(sorts))}
         onChange={setter("sort")}
       />
       <NativeSelect aria-label="Card size" data={optionsOf(cardSizes)} value={size} onChange={setter("size")} />

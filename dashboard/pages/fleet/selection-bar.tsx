@@ -1,16 +1,13 @@
 import { Button, Group, Modal, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { forgetDevice } from "../../../shared/api/devices.ts";
 import type { DeviceKey } from "../../../shared/protocol/topics.ts";
 import { api, showError } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { formatCount, plural } from "../../ui/format.ts";
-
-const SelectionActions = lazy(async () => ({
-  default: (await import("../config/selection-actions.tsx")).SelectionActions,
-}));
+import { SelectionActions } from "../config/selection-actions.tsx";
 
 interface DialogProps {
   devices: DeviceKey[];
@@ -54,9 +51,8 @@ export function SelectionBar({ devices, onForgotten }: { devices: DeviceKey[]; o
       <Text size="xs" c="dimmed" role="status">
         {formatCount(keys.length)} selected
       </Text>
-      <Suspense>
-        <SelectionActions devices={keys} />
-      </Suspense>
+      <SelectionActions devices={keys} />
+
       <Button
         variant="default"
         disabled={!canOperate || keys.length === 0}

@@ -1,5 +1,5 @@
 import { type PointerEvent, type ReactNode, useMemo, useState } from "react";
-import { useSessionStore } from "../../data/session-context.ts";
+import { useSession, useSessionStore } from "../../data/session-context.ts";
 import { useColors } from "../../ui/colors.ts";
 import { formatMs } from "../../ui/format.ts";
 import { useCanvas } from "../../ui/use-canvas.ts";
@@ -10,7 +10,6 @@ import type { Plot } from "./tracks/plot.ts";
 import { counterSeries, describeEnds, frameSeries } from "./tracks/series.ts";
 import { usePlot } from "./tracks/use-plot.ts";
 import { usePlotData } from "./tracks/use-plot-data.ts";
-import { useGoTo } from "./use-frame.ts";
 
 const SNAP_PX = 5;
 
@@ -26,7 +25,7 @@ function spikeNear({ high, peakT }: Plot, x: number): { t: number; ms: number } 
 /** The timeline's lane of frame times. */
 export function FrameStrip(): ReactNode {
   const store = useSessionStore();
-  const goTo = useGoTo();
+  const pauseAt = useSession((state) => state.pauseAt);
   const colors = useColors();
   const targetMs = useTargetMs();
   const counterName = useSettings((settings) => settings.stripCounter);
@@ -50,7 +49,7 @@ export function FrameStrip(): ReactNode {
     const spike = spikeNear(framesAt(store.getState(), event.currentTarget.clientWidth), xOf(event));
     if (!spike || event.shiftKey || event.button !== 0) return;
     event.stopPropagation();
-    goTo(spike.t);
+    pauseAt(spike.t);
   }
 
   return (

@@ -1,7 +1,8 @@
 import { SegmentedControl, Stack } from "@mantine/core";
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
-import { useSessionEvery } from "../../data/session-context.ts";
+import { useSession } from "../../data/session-context.ts";
+import { hasKind } from "../../data/session-store.ts";
 import { Empty } from "../../ui/empty.tsx";
 import classes from "./profiler.module.css";
 import { useViewName } from "./use-view-name.ts";
@@ -22,10 +23,7 @@ const views = [
 export function ProfilerPanel(): ReactNode {
   const [name, show] = useViewName();
   const { value, View } = views.find((view) => view.value === name) ?? views[0];
-  const profiled = useSessionEvery(
-    500,
-    ({ detail, timeline }) => detail.kinds.includes("profile") || timeline.latestAt("profile", Infinity) !== undefined,
-  );
+  const profiled = useSession((state) => hasKind(state, "profile"));
   if (!profiled) {
     return (
       <Empty icon={Activity} title="No frames yet">

@@ -1,8 +1,6 @@
-import { useSearchParams } from "wouter";
+import { useChoice } from "../../ui/address-state.ts";
+
+const VIEW_NAMES = ["analyzer", "findings", "timeline", "hierarchy", "counters"];
 
 /** The profiler's open view, which is part of the address. */
-export function useViewName(): [string, (name: string) => void] {
-  const [query, setQuery] = useSearchParams();
-  const show = (profiler: string): void => setQuery({ ...Object.fromEntries(query), profiler }, { replace: true });
-  return [query.get("profiler") ?? "analyzer", show];
-}
+export const useViewName = (): [string, (name: string) => void] => useChoice("profiler", VIEW_NAMES);

@@ -1,5 +1,6 @@
 import type { SessionState } from "../../data/session-store.ts";
 import type { Span } from "../../data/span.ts";
+import { numberIn } from "../../ui/address-state.ts";
 import { sessionAddress } from "../../ui/addresses.ts";
 
 interface Moment {
@@ -8,14 +9,11 @@ interface Moment {
   loop: boolean;
 }
 
-const timeIn = (text: string | null): number | undefined =>
-  text && Number.isFinite(Number(text)) ? Number(text) : undefined;
-
 export function readMoment(search: string): Moment {
   const query = new URLSearchParams(search);
-  const [from, to] = [timeIn(query.get("from")), timeIn(query.get("to"))];
+  const [from, to] = [numberIn(query, "from"), numberIn(query, "to")];
   const selection = from !== undefined && to !== undefined && from < to ? { from, to } : undefined;
-  return { t: timeIn(query.get("t")), selection, loop: query.has("loop") };
+  return { t: numberIn(query, "t"), selection, loop: query.has("loop") };
 }
 
 /** `search` with the state's moment in it. The panels' own parameters stay. A live view has no time. */

@@ -31,15 +31,11 @@ export function RefereeStatus(): ReactNode {
 }
 
 function FindingMark({ finding, outcome }: { finding: Finding; outcome: "diverged" | "incomplete" }): ReactNode {
-  const { pause, seek } = useSessionStore().getState();
+  const { pauseAt } = useSessionStore().getState();
   const view = useSession((state) => state.view);
   const { t, kind, seq, reason, expected, actual } = finding;
   const { icon: Icon, tone } = outcomes[outcome];
   const title = `Referee: ${kind} ${seq ?? "message"} ${outcome === "diverged" ? "breaks the rules" : "was not checked"}`;
-  function open(): void {
-    pause();
-    seek(t);
-  }
   if (!holds(view, t)) return null;
   return (
     // A press here, or in the popover, is not the start of a scrub.
@@ -51,7 +47,7 @@ function FindingMark({ finding, outcome }: { finding: Finding; outcome: "diverge
             left={percentOf(t, view)}
             c={`var(--pt-${tone})`}
             aria-label={title}
-            onClick={open}
+            onClick={() => pauseAt(t)}
           >
             <Icon size={16} />
           </UnstyledButton>

@@ -12,10 +12,10 @@ import { deviceAddress } from "../../ui/addresses.ts";
 import { Page } from "../../ui/page.tsx";
 import { PresenceStatus } from "../../ui/presence.tsx";
 import { Status } from "../../ui/status.tsx";
-import { SessionActions } from "../sessions/session-actions.tsx";
 import { SidePanel, usePanelName } from "./panels/side-panel.tsx";
 import { RefereeStatus } from "./referee.tsx";
 import classes from "./session.module.css";
+import { SessionActions } from "./session-actions.tsx";
 import { TimelinePanel } from "./timeline/timeline-panel.tsx";
 import { TwinPanel } from "./twin/twin-panel.tsx";
 

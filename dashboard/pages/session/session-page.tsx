@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
-import { type Device, listDevices } from "../../../shared/api/devices.ts";
+import { listDevices } from "../../../shared/api/devices.ts";
 import { ApiError } from "../../../shared/api/endpoint.ts";
 import { getSession } from "../../../shared/api/sessions.ts";
 import { devicePath, type SessionKey, sessionPath } from "../../../shared/protocol/topics.ts";
@@ -31,48 +31,45 @@ function Missing({ name, title, children }: { name: string; title: string; child
   );
 }
 
-/** `current` is the device, if this is its current session. */
-function Session({ sessionKey, current }: { sessionKey: SessionKey; current?: Device }): ReactNode {
-  const detail = useApi(getSession, { params: sessionKey }, { refetchInterval: current ? POLL_MS : false });
+/** Serves a device's address, which follows it from session to session, and a session's. */
+export function SessionPage(): ReactNode {
+  const { game = "", device = "", session: named } = useParams<Partial<SessionKey>>();
+  // The cursor begins at the session's end, which an answer from an earlier visit would put too early.
+  const devices = useApi(listDevices, { query: { game, device } }, { forget: true, refetchInterval: POLL_MS });
+  const [known] = devices.data ?? [];
+  const session = named ?? known?.session ?? "";
+  const current = known?.session === session ? known : undefined;
+  const detail = useApi(
+    getSession,
+    { params: { game, device, session } },
+    { forget: true, enabled: session !== "", refetchInterval: current ? POLL_MS : false },
+  );
+
+  if (devices.data && !session) {
+    return (
+      <Missing name={device} title={`Waiting for ${devicePath({ game, device })}`}>
+        The console does not know this device. Its twin appears here with its first message.
+      </Missing>
+    );
+  }
   if (detail.error instanceof ApiError && detail.error.status === 404) {
     return (
-      <Missing name={sessionKey.device} title="This session is not in the recording">
+      <Missing name={device} title="This session is not in the recording">
         {detail.error.message}
       </Missing>
     );
   }
   return (
-    <Answer query={detail}>
-      {(data) => (
-        <SessionProvider detail={data} current={current}>
-          <SessionLayout current={current} />
-        </SessionProvider>
-      )}
-    </Answer>
-  );
-}
-
-/** Serves a device's address, which follows it from session to session, and a session's. */
-export function SessionPage(): ReactNode {
-  const { game = "", device = "", session: named } = useParams<Partial<SessionKey>>();
-  const devices = useApi(listDevices, { query: { game } }, { refetchInterval: POLL_MS });
-  return (
     <Answer query={devices}>
-      {(all) => {
-        const known = all.find((one) => one.device === device);
-        const session = named ?? known?.session;
-        if (session === undefined) {
-          return (
-            <Missing name={device} title={`Waiting for ${devicePath({ game, device })}`}>
-              The console does not know this device. Its twin appears here with its first message.
-            </Missing>
-          );
-        }
-        const key = { game, device, session };
-        return (
-          <Session key={sessionPath(key)} sessionKey={key} current={known?.session === session ? known : undefined} />
-        );
-      }}
+      {() => (
+        <Answer query={detail}>
+          {(data) => (
+            <SessionProvider key={sessionPath(data)} detail={data} current={current}>
+              <SessionLayout current={current} />
+            </SessionProvider>
+          )}
+        </Answer>
+      )}
     </Answer>
   );
 }

@@ -1,22 +1,22 @@
 import { Pin } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import { labelSession, type Session } from "../../../shared/api/sessions.ts";
 import type { Range } from "../../../shared/protocol/message.ts";
 import { sessionPath } from "../../../shared/protocol/topics.ts";
 import { useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
+import { ExportDialog } from "../transfer/export-dialog.tsx";
+import { ReplayDialog } from "../transfer/replay-dialog.tsx";
 import { DeleteDialog } from "./delete-dialog.tsx";
 import { LabelDialog } from "./label-dialog.tsx";
-import { ExportDialog } from "./transfer/export-dialog.tsx";
-import { ReplayDialog } from "./transfer/replay-dialog.tsx";
 
 export type OpenDialog = (action: "label" | "export" | "replay" | "delete", session: Session, clip?: Range) => void;
 
 /** The dialog that is open for a session, if any, and what opens one. */
 export function useSessionDialogs(): [dialog: ReactNode, open: OpenDialog] {
   const [opened, setOpened] = useState<Parameters<OpenDialog>>();
-  const open: OpenDialog = (...what) => setOpened(what);
+  const open = useCallback<OpenDialog>((...what) => setOpened(what), []);
   if (!opened) return [null, open];
   const [action, session, clip] = opened;
   const onClose = (): void => setOpened(undefined);

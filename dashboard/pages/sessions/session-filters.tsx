@@ -2,9 +2,9 @@ import { Autocomplete, Checkbox, Group, TextInput } from "@mantine/core";
 import { Search } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Session } from "../../../shared/api/sessions.ts";
-import { type AddressChange, numberIn, useAddressState, useTyped } from "./address-state.ts";
+import { type AddressChange, numberIn, useAddressState, useTyped } from "../../ui/address-state.ts";
+import { TimeInput } from "../../ui/time-input.tsx";
 import classes from "./sessions.module.css";
-import { TimeInput } from "./time-input.tsx";
 
 const fields = {
   game: { label: "Game", values: (session: Session) => [session.game] },

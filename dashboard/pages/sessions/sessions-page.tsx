@@ -1,37 +1,35 @@
 import { Button, Group, Text } from "@mantine/core";
+import { useCallbackRef } from "@mantine/hooks";
 import { GitCompareArrows, History, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link, useLocation } from "wouter";
+import { Link } from "wouter";
 import { listSessions, type Session } from "../../../shared/api/sessions.ts";
 import { sessionPath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
+import { numberIn, useAddressState } from "../../ui/address-state.ts";
+import { compareAddress } from "../../ui/addresses.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { Page } from "../../ui/page.tsx";
-import { numberIn, useAddressState } from "./address-state.ts";
+import { Importer } from "../transfer/importer.tsx";
+import { ReplayList } from "../transfer/replay-list.tsx";
 import { useSessionDialogs } from "./session-dialogs.tsx";
 import { SessionFilters } from "./session-filters.tsx";
 import { SessionTable } from "./session-table.tsx";
 import classes from "./sessions.module.css";
-import { Importer } from "./transfer/importer.tsx";
-import { ReplayList } from "./transfer/replay-list.tsx";
 
 const PAGE_ROWS = 50;
 /** Running sessions grow without an announcement. */
 const REFRESH_MS = 3000;
 
 function CompareButton({ chosen: [a, b] }: { chosen: Session[] }): ReactNode {
-  const [, navigate] = useLocation();
-  const side = ({ device, session }: Session): string => `session:${device}/${session}`;
   return (
     <Button
       variant={b ? "filled" : "default"}
       leftSection={<GitCompareArrows size={14} />}
       title="Tick two sessions of one game; the first is the baseline"
-      onClick={() => {
-        const query = new URLSearchParams({ ...(a && { game: a.game, a: side(a) }), ...(b && { b: side(b) }) });
-        navigate(`/compare?${query}`);
-      }}
+      component={Link}
+      href={compareAddress(a, b)}
     >
       Compare
     </Button>
@@ -65,11 +63,11 @@ export function SessionsPage(): ReactNode {
   const [dialog, open] = useSessionDialogs();
 
   /** Keeps the last two of one game. */
-  function choose(session: Session): void {
+  const choose = useCallbackRef((session: Session) => {
     const others = chosen.filter((other) => sessionPath(other) !== sessionPath(session));
     const sameGame = others.filter(({ game }) => game === session.game);
     setChosen(others.length < chosen.length ? others : [...sameGame.slice(-1), session]);
-  }
+  });
   const turn = (label: string, to: number, possible: boolean): ReactNode => (
     <Button variant="default" disabled={!possible} onClick={() => change({ page: to })}>
       {label}

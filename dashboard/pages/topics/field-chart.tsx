@@ -2,9 +2,9 @@ import { Text } from "@mantine/core";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { readSeries, type SeriesQuery } from "../../../shared/api/topics.ts";
+import { Chart } from "../../ui/chart/chart.tsx";
 import { formatDateTime, plural } from "../../ui/format.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
-import { LazyChart } from "../session/lazy-chart.tsx";
 import classes from "./topics.module.css";
 import { useRead } from "./use-read.ts";
 
@@ -19,7 +19,7 @@ export function FieldChart({ onClose, ...query }: SeriesQuery & { onClose(): voi
         <h3>{name}</h3>
         <IconButton icon={X} label="Close the chart" onClick={onClose} />
       </header>
-      <LazyChart
+      <Chart
         label={`Chart of ${name}`}
         points={points.map(({ time, value }) => ({ t: time - start, value }))}
         series={["value"]}

@@ -4,14 +4,14 @@ import { Inbox, Pause, Radio } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type Cursor, inspectMessage, type MessageKey, readHistory } from "../../../shared/api/topics.ts";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";
-import { api, describeError } from "../../data/api.ts";
+import { api, apiQuery, describeError } from "../../data/api.ts";
 import { Empty } from "../../ui/empty.tsx";
 import { formatDateTime } from "../../ui/format.ts";
 import { HistoryList } from "./history-list.tsx";
 import { MessagePane } from "./message-pane.tsx";
 import { RetainedButton } from "./retained-button.tsx";
 import classes from "./topics.module.css";
-import { REFRESH_MS, readQuery } from "./use-read.ts";
+import { REFRESH_MS } from "./use-read.ts";
 
 interface HistoryPanesProps {
   filter?: string;
@@ -36,7 +36,7 @@ export function prefetchPanes(queries: QueryClient, { last, ...shown }: HistoryP
   void queries.prefetchInfiniteQuery(historyQuery(shown));
   if (!last) return;
   const { topic, time, id } = last;
-  void queries.prefetchQuery(readQuery(inspectMessage, { body: { topic, time, id } }));
+  void queries.prefetchQuery(apiQuery(inspectMessage, { body: { topic, time, id } }, { forget: true }));
 }
 
 /** The messages of a topic or filter, newest first, and beside them the chosen one. Give it a key for its filter. */

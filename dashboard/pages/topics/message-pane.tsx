@@ -7,7 +7,7 @@ import { api, showError } from "../../data/api.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { formatBytes } from "../../ui/format.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
-import { saveFile } from "../sessions/transfer/save-file.ts";
+import { saveFile } from "../../ui/save-file.ts";
 import { FieldChart } from "./field-chart.tsx";
 import { decodeText, diffLines, hexLines, jsonLines, type PayloadLine, textLines } from "./payload-lines.ts";
 import { PayloadView } from "./payload-view.tsx";

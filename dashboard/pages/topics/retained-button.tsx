@@ -3,7 +3,7 @@ import { notifications } from "@mantine/notifications";
 import type { ReactNode } from "react";
 import { clearRetained, type EncodedPublish, publishMessage, readRetained } from "../../../shared/api/topics.ts";
 import { api, showError, useApiMutation } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { useRead } from "./use-read.ts";
 
 /** The offer stays until it is closed, and outlasts the page. */

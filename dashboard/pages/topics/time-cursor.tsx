@@ -3,7 +3,7 @@ import { Pause, Play, Radio } from "lucide-react";
 import { memo, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { formatDateTime } from "../../ui/format.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
-import { TimeInput } from "../sessions/time-input.tsx";
+import { TimeInput } from "../../ui/time-input.tsx";
 import classes from "./topics.module.css";
 
 const STEP_MS = 500;

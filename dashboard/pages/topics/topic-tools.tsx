@@ -2,12 +2,12 @@ import { Button, Group, TextInput } from "@mantine/core";
 import { Download, Funnel, RadioTower, Search, Send } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { isTopicName } from "../../../shared/protocol/topic-name.ts";
-import { useCanOperate } from "../../data/role.ts";
-import { type AddressChange, useTyped } from "../sessions/address-state.ts";
-import { ExportDialog } from "../sessions/transfer/export-dialog.tsx";
-import { Importer } from "../sessions/transfer/importer.tsx";
-import { ReplayDialog } from "../sessions/transfer/replay-dialog.tsx";
-import { filterFault } from "../sessions/transfer/selection-fields.tsx";
+import { useCanOperate } from "../../data/console.ts";
+import { type AddressChange, useTyped } from "../../ui/address-state.ts";
+import { ExportDialog } from "../transfer/export-dialog.tsx";
+import { Importer } from "../transfer/importer.tsx";
+import { ReplayDialog } from "../transfer/replay-dialog.tsx";
+import { filterFault } from "../transfer/selection-fields.tsx";
 import { PublishDialog } from "./publish-dialog.tsx";
 import classes from "./topics.module.css";
 

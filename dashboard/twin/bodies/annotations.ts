@@ -1,6 +1,7 @@
 import { type Camera, Matrix4, type Object3D, Vector3 } from "three";
 import type { Colors } from "../../ui/colors.ts";
 import type { Point } from "../pose.ts";
+import { extremesOf, middleOf } from "./bounds.ts";
 import type { ContactSpot, DrawnBody } from "./traces.ts";
 
 const MAX_LABELS = 120;
@@ -55,9 +56,9 @@ export class Annotations {
 
   /** One that would cover another is left out. */
   label(body: DrawnBody, text: string): void {
-    const at = this.#labels.length < MAX_LABELS && this.project(body);
+    const at = this.#labels.length < MAX_LABELS && this.project(middleOf(body.shape, body));
     if (!at) return;
-    const y = at.y - body.reach * at.pxPerMetre - 7;
+    const y = this.#topOf(body, at) - 7;
     const halfWidth = Math.min(text.length * LABEL_PX.char, LABEL_PX.most) / 2;
     const covers = this.#labels.some(
       (other) => Math.abs(other.y - y) < LABEL_PX.line && Math.abs(other.x - at.x) < other.halfWidth + halfWidth,
@@ -83,6 +84,15 @@ export class Annotations {
     const radiusPx = (3 + Math.min(6, Math.log1p(Math.abs(spot.impulse)) * 2)) * (1 + spot.age);
     this.#circle(at.x, at.y, radiusPx, this.#colors.warn);
     this.#context.globalAlpha = 1;
+  }
+
+  /** Where a body ends on the screen, above its middle. A plank reaches far, but not upward. */
+  #topOf(body: DrawnBody, middle: { y: number; pxPerMetre: number }): number {
+    const { shape, reach } = body;
+    const reachPx = reach * middle.pxPerMetre;
+    if (shape.type === "polyline") return middle.y;
+    if (shape.type !== "box" || reachPx < LABEL_PX.line) return middle.y - reachPx;
+    return Math.min(middle.y, ...extremesOf(shape, body).map((corner) => this.project(corner)?.y ?? Infinity));
   }
 
   #circle(x: number, y: number, radius: number, color: string): void {

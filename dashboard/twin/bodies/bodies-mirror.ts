@@ -10,7 +10,7 @@ import { Orbit } from "../orbit.ts";
 import type { Point } from "../pose.ts";
 import type { Mirror, Stage } from "../stage.ts";
 import { Annotations } from "./annotations.ts";
-import { boundsOf } from "./bounds.ts";
+import { boundsOf, middleOf } from "./bounds.ts";
 import { addGrid } from "./grid.ts";
 import { Lines } from "./lines.ts";
 import { type BodyId, is3d, momentAt, slotOf } from "./poses.ts";
@@ -20,13 +20,14 @@ import { World } from "./world.ts";
 /** A click this near a body picks it, however small it is. */
 const PICK_PX = 12;
 
-export const layers = ["labels", "trails", "velocity", "contacts"] as const;
-export type Layer = (typeof layers)[number];
+/** What may be drawn over the bodies. */
+export const guides = ["labels", "trails", "velocity", "contacts"] as const;
+export type Guide = (typeof guides)[number];
 
 export interface BodiesOptions {
   /** By default from the top for a flat world, and in orbit for a 3D one. */
   view?: "orbit" | "top";
-  layers: readonly Layer[];
+  guides: readonly Guide[];
   selected?: BodyId;
   follow: boolean;
 }
@@ -52,7 +53,7 @@ export class BodiesMirror implements Mirror {
   readonly #traces = new Lines(true);
   readonly #playout = new Playout();
   readonly #unsubscribe: () => void;
-  #options: BodiesOptions = { layers: [], follow: false };
+  #options: BodiesOptions = { guides: [], follow: false };
   #gameScene?: GameScene;
   #step?: BodyFrame;
   /** The scene that the camera was fitted to, as JSON: a device sends the same one again when it reconnects. */
@@ -107,7 +108,7 @@ export class BodiesMirror implements Mirror {
     const ray = new Raycaster();
     ray.setFromCamera(new Vector2((x / clientWidth) * 2 - 1, 1 - (y / clientHeight) * 2), this.camera);
     const near = this.#world.bodies.map((body) => {
-      const at = this.#annotations.project(body);
+      const at = this.#annotations.project(middleOf(body.shape, body));
       return { slot: body.slot, px: at ? Math.hypot(at.x - x, at.y - y) : Infinity };
     });
     const [nearest] = near.filter(({ px }) => px < PICK_PX).sort((a, b) => a.px - b.px);
@@ -167,7 +168,7 @@ export class BodiesMirror implements Mirror {
   }
 
   #decorate(): void {
-    const { layers: shown, selected, follow } = this.#options;
+    const { guides: shown, selected, follow } = this.#options;
     const { timeline } = this.#parts.store.getState();
     const { bodies, group } = this.#world;
     const step = this.#step;

@@ -1,16 +1,18 @@
 import { type Color, Vector3 } from "three";
+import type { Shape } from "../../../shared/protocol/kinds/scene.ts";
 import { BODY_STRIDE, type BodyFrame, Offset } from "../../../shared/protocol/physics/body-frame.ts";
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
 import { MAX_STEP_MS } from "../../data/playback/playout.ts";
 import { INSTANT_MS } from "../../data/playback/stepping.ts";
 import { clamp } from "../../data/span.ts";
-import type { Point } from "../pose.ts";
+import type { Point, Pose } from "../pose.ts";
 import type { Lines } from "./lines.ts";
 import { slotOf } from "./poses.ts";
 
 /** A body where it is drawn in this frame. */
-export interface DrawnBody extends Point {
+export interface DrawnBody extends Pose {
   slot: number;
+  shape: Shape;
   color: Color;
   reach: number;
 }

@@ -1,6 +1,7 @@
 import { Color, Raycaster, Vector3 } from "three";
 import { expect, test } from "vitest";
 import { Timeline } from "../../../shared/timeline/timeline.ts";
+import { middleOf } from "./bounds.ts";
 import { is3d, momentAt } from "./poses.ts";
 import { addArrows, addTrails, recentContacts } from "./traces.ts";
 import { World } from "./world.ts";
@@ -97,4 +98,11 @@ test("a trail goes back to a gap, an arrow along the velocity, and a contact bet
   addArrows(lines, last, bodies, new Vector3(0, 0, -1), new Color());
   expect([ends.length, ends[0]]).toEqual([3, [30, 2]]);
   expect(recentContacts(timeline, last)).toMatchObject([{ x: 14.5, y: 0 }]);
+});
+
+test("a polyline is labelled on its line, however far that is from its body's position", () => {
+  const points = [10, 12, 20, 30].map((x) => ({ x, y: 0 }));
+  const timeline = timelineOf({ seq: 0, bodies: [body("rope", 1, { shape: "rope", angle: Math.PI / 2 })] });
+  const [rope] = worldAt(timeline, 0, { shapes: [{ name: "rope", type: "polyline", points }] }).bodies;
+  expect(middleOf(rope.shape, rope)).toEqual({ x: expect.closeTo(1), y: expect.closeTo(16), z: 0 });
 });

@@ -81,21 +81,20 @@ export class World {
       );
       this.#looks = { roster, bySlot: roster.flatMap((body) => looks.get(body.shape) ?? []) };
     }
-    const [pose, nextPose] = [restingPose(), restingPose()];
+    const nextPose = restingPose();
     let count = 0;
     for (let slot = 0; slot < roster.length; slot++) {
       const look = this.#looks.bySlot[slot];
-      if (!look || !readPose(step, slot, pose)) continue;
+      if (!look) continue;
+      const body = this.#pool[count] ?? { ...restingPose(), ...look, slot };
+      if (!readPose(step, slot, body)) continue;
       if (next && readPose(next, slotOf(next, roster[slot]?.id ?? "", slot), nextPose))
-        blendPose(pose, nextPose, share);
-      this.#solids.add(look.shape, pose, look.color, slot);
-      const body = this.#pool[count] ?? { x: 0, y: 0, z: 0, slot, color: look.color, reach: 0 };
-      body.x = pose.x;
-      body.y = pose.y;
-      body.z = pose.z;
+        blendPose(body, nextPose, share);
       body.slot = slot;
+      body.shape = look.shape;
       body.color = look.color;
       body.reach = look.reach;
+      this.#solids.add(look.shape, body, look.color, slot);
       this.#pool[count++] = body;
     }
     return count;

@@ -118,9 +118,13 @@ export class Catalogue {
   async listings(): Promise<Session[]> {
     const pace = new Pace();
     for (let after = ""; !this.#listedAll; await pace.rest()) {
-      const sql = "SELECT session FROM sessions WHERE session > ? ORDER BY session LIMIT ?";
-      const page = this.#db.all<{ session: string }>(sql, after, PAGE_SESSIONS);
-      for (const { session } of page) this.listing(session);
+      const sql = "SELECT session, state FROM sessions WHERE session > ? ORDER BY session LIMIT ?";
+      const page = this.#db.all<{ session: string; state: string }>(sql, after, PAGE_SESSIONS);
+      for (const { session, state } of page) {
+        // One with messages in the journal has its place in the map already.
+        if (this.#listings.has(session)) continue;
+        this.#listings.set(session, listingOf(session, JSON.parse(state), this.labels(session)));
+      }
       after = page.at(-1)?.session ?? "";
       if (page.length < PAGE_SESSIONS) this.#listedAll = true;
     }

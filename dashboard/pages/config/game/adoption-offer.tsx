@@ -4,7 +4,7 @@ import { adoptConfig, getAdoption } from "../../../../shared/api/config.ts";
 import { scopeName } from "../../../../shared/config/layers.ts";
 import { formatValue } from "../../../../shared/config/values.ts";
 import { useApi, useApiMutation } from "../../../data/api.ts";
-import { useCanOperate } from "../../../data/role.ts";
+import { useCanOperate } from "../../../data/console.ts";
 import { plural } from "../../../ui/format.ts";
 import classes from "../config.module.css";
 

@@ -5,7 +5,7 @@ import { type HistoryEntry, type Layer, listHistory, rollBackLayer } from "../..
 import { layerName, type Scope, scopeName, scopeOf } from "../../../../shared/config/layers.ts";
 import { diffValues, sameValue } from "../../../../shared/config/values.ts";
 import { useApi, useApiMutation } from "../../../data/api.ts";
-import { useCanOperate } from "../../../data/role.ts";
+import { useCanOperate } from "../../../data/console.ts";
 import { Answer } from "../../../ui/answer.tsx";
 import { Empty } from "../../../ui/empty.tsx";
 import { formatDateTime } from "../../../ui/format.ts";

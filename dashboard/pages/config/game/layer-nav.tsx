@@ -4,8 +4,8 @@ import { Link, useLocation } from "wouter";
 import type { ConfigStatus, Layer } from "../../../../shared/api/config.ts";
 import { alphabetically, type Scope, scopeName } from "../../../../shared/config/layers.ts";
 import { isEmpty, leavesOf } from "../../../../shared/config/values.ts";
+import { configAddress } from "../../../ui/addresses.ts";
 import { plural } from "../../../ui/format.ts";
-import { configAddress } from "../config-address.ts";
 import { findLayer } from "../stored-layers.ts";
 import { NamePicker } from "./name-picker.tsx";
 

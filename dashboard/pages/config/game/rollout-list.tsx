@@ -5,7 +5,7 @@ import { abortRollout, advanceRollout, type Rollout } from "../../../../shared/a
 import { layerName } from "../../../../shared/config/layers.ts";
 import { diffValues } from "../../../../shared/config/values.ts";
 import { useApiMutation } from "../../../data/api.ts";
-import { useCanOperate } from "../../../data/role.ts";
+import { useCanOperate } from "../../../data/console.ts";
 import { Empty } from "../../../ui/empty.tsx";
 import { formatCount, formatDateTime, formatDuration, formatMs } from "../../../ui/format.ts";
 import { Status } from "../../../ui/status.tsx";

@@ -3,9 +3,8 @@ import { useMemo } from "react";
 import type { Span } from "../../../../shared/analysis/span.ts";
 import { getOverview } from "../../../../shared/api/profiles.ts";
 import { sessionPath } from "../../../../shared/protocol/topics.ts";
-import { Timeline } from "../../../../shared/timeline/timeline.ts";
 import { api, useApi } from "../../../data/api.ts";
-import { fetchEntries } from "../../../data/entries.ts";
+import { fetchTimeline } from "../../../data/entries.ts";
 import { useSession, useSessionEvery } from "../../../data/session-context.ts";
 import type { SessionState } from "../../../data/session-store.ts";
 import { holds, lengthOf } from "../../../data/span.ts";
@@ -44,11 +43,10 @@ export function usePlotData(): (state: SessionState) => PlotData {
   const wantsFrames = !isLoaded && !nearCursor && lengthOf(view) <= MAX_DETAILED_MS;
   const { data: away } = useQuery({
     queryKey: ["frames", sessionPath(key), span],
-    async queryFn({ signal }) {
-      const timeline = new Timeline();
-      for (const entry of await fetchEntries(api, key, { ...span, kinds: ["profile"] }, signal)) timeline.add(entry);
-      return { timeline, detailed: span };
-    },
+    queryFn: async ({ signal }) => ({
+      timeline: await fetchTimeline(api, key, { ...span, kinds: ["profile"] }, signal),
+      detailed: span,
+    }),
     enabled: wantsFrames,
     placeholderData: keepPreviousData,
     structuralSharing: false,

@@ -2,7 +2,7 @@ import { Group, Text } from "@mantine/core";
 import { ChartLine, Pin } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { framesIn } from "../../../../shared/analysis/frames.ts";
-import { useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
+import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import type { SessionState } from "../../../data/session-store.ts";
 import { lengthOf } from "../../../data/span.ts";
 import { useColors } from "../../../ui/colors.ts";
@@ -17,7 +17,6 @@ import type { PlotData } from "../tracks/plot.ts";
 import { counterSeries, describeEnds, inOrder } from "../tracks/series.ts";
 import { usePlot } from "../tracks/use-plot.ts";
 import { usePlotData } from "../tracks/use-plot-data.ts";
-import { useGoTo } from "../use-frame.ts";
 
 /** A counter that is not read in every frame shows its last value for this long. */
 const HOLD_MS = 250;
@@ -32,7 +31,7 @@ interface TrackProps {
 function Track({ name, state, dataAt }: TrackProps): ReactNode {
   const { timeline, cursorT, view } = state;
   const store = useSessionStore();
-  const goTo = useGoTo();
+  const pauseAt = useSession((state) => state.pauseAt);
   const colors = useColors();
   const series = useMemo(() => counterSeries(name), [name]);
   const plotAt = usePlot(dataAt, series);
@@ -71,7 +70,7 @@ function Track({ name, state, dataAt }: TrackProps): ReactNode {
         role="img"
         aria-label={`${series.label} over the visible range`}
         onPointerDown={({ nativeEvent, currentTarget }) =>
-          goTo(view.from + (nativeEvent.offsetX / currentTarget.clientWidth) * lengthOf(view))
+          pauseAt(view.from + (nativeEvent.offsetX / currentTarget.clientWidth) * lengthOf(view))
         }
       />
     </li>

@@ -2,6 +2,7 @@ import { frameZones, type ZoneCall } from "../../../../shared/analysis/frame-zon
 import type { Frame } from "../../../../shared/analysis/frames.ts";
 import type { Span } from "../../../../shared/analysis/span.ts";
 import { lengthOf } from "../../../data/span.ts";
+import { nameColor } from "../../../twin/name-color.ts";
 import type { Colors } from "../../../ui/colors.ts";
 import { formatMs } from "../../../ui/format.ts";
 
@@ -49,13 +50,6 @@ export const boxAt = ({ boxes }: FlameLayout, t: number, slackMs: number, y: num
   return near(0) ?? near(slackMs);
 };
 
-/** A name keeps its colour from frame to frame. */
-function colorOf(name: string, { series }: Colors): string {
-  let hash = 0;
-  for (let i = 0; i < name.length; i++) hash = (hash * 131 + name.charCodeAt(i)) % 9973;
-  return series[hash % series.length] ?? "";
-}
-
 interface Picture {
   layout: FlameLayout;
   view: Span;
@@ -99,7 +93,7 @@ export function drawFlames(context: CanvasRenderingContext2D, width: number, pic
     };
     const isHovered = box.t === hovered?.t && box.y === hovered.y;
     fill(colors.surface);
-    fill(colorOf(box.name, colors) + (isHovered ? "a8" : box.faint ? "28" : "70"));
+    fill(nameColor(box.name, colors.series) + (isHovered ? "a8" : box.faint ? "28" : "70"));
     if (boxWidth < 16) continue;
     context.save();
     context.beginPath();

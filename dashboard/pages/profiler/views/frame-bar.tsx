@@ -7,14 +7,13 @@ import { Loading } from "../../../ui/answer.tsx";
 import { Empty } from "../../../ui/empty.tsx";
 import { formatMs, formatSessionTime } from "../../../ui/format.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
-import { useGoTo } from "../use-frame.ts";
 
 /** Names the frame at the cursor, and steps to its neighbours. */
 export function FrameBar({ frame }: { frame: Frame }): ReactNode {
   const timeline = useSession((state) => state.timeline);
-  const goTo = useGoTo();
+  const pauseAt = useSession((state) => state.pauseAt);
   const step = (icon: typeof ChevronLeft, label: string, to?: Frame): ReactNode => (
-    <IconButton icon={icon} label={label} disabled={!to} onClick={() => to && goTo(to.t)} />
+    <IconButton icon={icon} label={label} disabled={!to} onClick={() => to && pauseAt(to.t)} />
   );
   const parts = Object.entries({ CPU: frame.batch.cpuMs[frame.index], GPU: frame.batch.gpuMs[frame.index] })
     .filter(([, ms]) => Number.isFinite(ms))

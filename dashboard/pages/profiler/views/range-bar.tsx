@@ -2,10 +2,10 @@ import { ActionIcon, Group, Loader, Menu, Text } from "@mantine/core";
 import { Download, Ellipsis, GitCompareArrows, SquareDashed, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { formatSide } from "../../../../shared/analysis/compare/side.ts";
 import { pathOf } from "../../../../shared/api/client.ts";
 import { exportFrames, exportTrace } from "../../../../shared/api/profiles.ts";
 import { useSession, useSessionStore } from "../../../data/session-context.ts";
+import { compareAddress } from "../../../ui/addresses.ts";
 import { formatSessionTime, plural } from "../../../ui/format.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { useRange } from "../use-range.ts";
@@ -23,9 +23,6 @@ export function RangeBar({ frames, stale }: RangeBarProps): ReactNode {
   const key = useSession((state) => state.key);
   const { from, to, selected } = useRange();
   const query = selected ? { from, to } : {};
-  const side = (range: object): string => formatSide({ by: "session", sessions: [{ ...key, ...range }] });
-  const comparison = (sides: Record<string, string>): string =>
-    `/compare?${new URLSearchParams({ game: key.game, ...sides })}`;
   const { select } = store.getState();
 
   return (
@@ -74,7 +71,7 @@ export function RangeBar({ frames, stale }: RangeBarProps): ReactNode {
           {selected && from > 0 && (
             <Menu.Item
               component={Link}
-              href={comparison({ a: side({ to: from }), b: side(query) })}
+              href={compareAddress({ ...key, to: from }, { ...key, ...query })}
               leftSection={<GitCompareArrows size={14} />}
             >
               Compare with all before it
@@ -82,7 +79,7 @@ export function RangeBar({ frames, stale }: RangeBarProps): ReactNode {
           )}
           <Menu.Item
             component={Link}
-            href={comparison({ a: side(query) })}
+            href={compareAddress({ ...key, ...query })}
             leftSection={<GitCompareArrows size={14} />}
           >
             Use as a baseline

@@ -1,6 +1,6 @@
 import { Group, Text } from "@mantine/core";
 import { ChartGantt, Maximize2, ZoomIn, ZoomOut } from "lucide-react";
-import { type MouseEvent, type ReactNode, useEffect, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { type Frame, frameAfter, frameAt } from "../../../../shared/analysis/frames.ts";
 import type { Span } from "../../../../shared/analysis/span.ts";
 import { inPercent } from "../../../../shared/analysis/words.ts";
@@ -11,6 +11,7 @@ import { Empty } from "../../../ui/empty.tsx";
 import { formatMs } from "../../../ui/format.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { useCanvas } from "../../../ui/use-canvas.ts";
+import { useWheel } from "../../../ui/use-wheel.ts";
 import classes from "../profiler.module.css";
 import { useTargetMs } from "../settings.ts";
 import { useFrame } from "../use-frame.ts";
@@ -47,16 +48,7 @@ function FlameChart({ layout }: { layout: FlameLayout }): ReactNode {
       clamp(lengthOf(view) * factor, MIN_VIEW_MS, 3 * Math.max(layout.frameMs, targetMs)) / lengthOf(view);
     setZoomed({ from: aboutT - (aboutT - view.from) * allowed, to: aboutT + (view.to - aboutT) * allowed });
   }
-  // React's own wheel listener is passive, and so could not keep the panel from scrolling.
-  useEffect(() => {
-    const element = canvas.current;
-    function onWheel(event: WheelEvent): void {
-      event.preventDefault();
-      zoom(Math.exp(event.deltaY / 400), view.from + event.offsetX * msPerPx());
-    }
-    element?.addEventListener("wheel", onWheel, { passive: false });
-    return () => element?.removeEventListener("wheel", onWheel);
-  });
+  useWheel(canvas, ({ deltaY, offsetX }) => zoom(Math.exp(deltaY / 400), view.from + offsetX * msPerPx()));
 
   return (
     <>

@@ -38,7 +38,7 @@ function MarkData({ mark }: { mark: Mark }): ReactNode {
 }
 
 function MarkList({ marks }: { marks: readonly Mark[] }): ReactNode {
-  const { seek, pause } = useSessionStore().getState();
+  const { pauseAt } = useSessionStore().getState();
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
     count: marks.length,
@@ -58,8 +58,7 @@ function MarkList({ marks }: { marks: readonly Mark[] }): ReactNode {
 
   function open(mark: Mark): void {
     setClicked(mark);
-    pause();
-    seek(mark.t);
+    pauseAt(mark.t);
   }
   return (
     <>

@@ -3,6 +3,7 @@ import { memo, type ReactNode, useDeferredValue } from "react";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
 import { holds, type Span } from "../../../data/span.ts";
+import { CHART_PERIOD_MS, Chart, MAX_CHART_POINTS } from "../../../ui/chart/chart.tsx";
 import {
   formatBytes,
   formatCount,
@@ -14,7 +15,6 @@ import {
   plural,
 } from "../../../ui/format.ts";
 import { Facts } from "../facts.tsx";
-import { CHART_PERIOD_MS, LazyChart, MAX_CHART_POINTS } from "../lazy-chart.tsx";
 import { type FramePoints, framePoints } from "./frame-points.ts";
 
 const CHART_MS = 15_000;
@@ -42,7 +42,7 @@ const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): Rea
           {isWhole ? summaryOf(found, span) : "Loading…"}
         </Text>
       </Group>
-      <LazyChart
+      <Chart
         label="Frame times"
         points={found.points}
         series={["ms"]}

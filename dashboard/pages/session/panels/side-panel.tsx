@@ -1,10 +1,10 @@
 import { Tabs } from "@mantine/core";
 import { PanelRightClose, PanelRightOpen } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
-import { useSearchParams } from "wouter";
-import { Loading } from "../../../ui/answer.tsx";
+import type { ReactNode } from "react";
+import { useChoice } from "../../../ui/address-state.ts";
 import { FaultBoundary } from "../../../ui/fault-boundary.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
+import { onDemand } from "../../../ui/on-demand.tsx";
 import classes from "../session.module.css";
 import { EventsPanel } from "./events-panel.tsx";
 import { OverviewPanel } from "./overview-panel.tsx";
@@ -15,27 +15,26 @@ const panels = [
   {
     name: "profiler",
     label: "Profiler",
-    Content: lazy(async () => ({ default: (await import("../../profiler/profiler-panel.tsx")).ProfilerPanel })),
+    Content: onDemand(async () => (await import("../../profiler/profiler-panel.tsx")).ProfilerPanel),
   },
   {
     name: "config",
     label: "Config",
-    Content: lazy(async () => ({ default: (await import("../../config/config-panel.tsx")).ConfigPanel })),
+    Content: onDemand(async () => (await import("../../config/config-panel.tsx")).ConfigPanel),
   },
   {
     name: "commands",
     label: "Commands",
-    Content: lazy(async () => ({ default: (await import("../../commands/commands-panel.tsx")).CommandsPanel })),
+    Content: onDemand(async () => (await import("../../commands/commands-panel.tsx")).CommandsPanel),
   },
 ];
 
 /** The open panel, which is part of the address. */
-export function usePanelName(): [string, (name: string) => void] {
-  const [query, setQuery] = useSearchParams();
-  const open = (name: string): void =>
-    setQuery(new URLSearchParams({ ...Object.fromEntries(query), panel: name }), { replace: true });
-  return [panels.find(({ name }) => name === query.get("panel"))?.name ?? "overview", open];
-}
+export const usePanelName = (): [string, (name: string) => void] =>
+  useChoice(
+    "panel",
+    panels.map(({ name }) => name),
+  );
 
 export function SidePanel({ wide, onWide }: { wide?: boolean; onWide?(wide: boolean): void }): ReactNode {
   const [open, setOpen] = usePanelName();
@@ -67,9 +66,7 @@ export function SidePanel({ wide, onWide }: { wide?: boolean; onWide?(wide: bool
         <Tabs.Panel key={name} value={name} className={classes.panel} tabIndex={0}>
           {name === open && (
             <FaultBoundary>
-              <Suspense fallback={<Loading />}>
-                <Content />
-              </Suspense>
+              <Content />
             </FaultBoundary>
           )}
         </Tabs.Panel>

@@ -2,11 +2,11 @@ import { firstIndex } from "../../../../shared/timeline/track.ts";
 import { type Mark, weightOf } from "../../../data/playback/marks.ts";
 import type { SessionState } from "../../../data/session-store.ts";
 import { lengthOf, type Span } from "../../../data/span.ts";
+import { ticksOf } from "../../../ui/chart/ticks.ts";
 import type { Colors } from "../../../ui/colors.ts";
 import { formatSessionTime } from "../../../ui/format.ts";
 import { markLook } from "../mark-looks.ts";
 import type { Band } from "./bands.ts";
-import { ticksOf } from "./ticks.ts";
 
 export const AXIS_PX = 22;
 export const LANE_PX = 22;

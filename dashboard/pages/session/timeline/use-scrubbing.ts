@@ -1,9 +1,10 @@
-import { type HTMLAttributes, type PointerEvent, type RefObject, useEffect, useRef, useState } from "react";
+import { type HTMLAttributes, type PointerEvent, type RefObject, useRef, useState } from "react";
 import type { Mark } from "../../../data/playback/marks.ts";
 import { zoomView } from "../../../data/playback/view.ts";
 import { useSessionStore } from "../../../data/session-context.ts";
 import { clamp, lengthOf } from "../../../data/span.ts";
 import { formatSessionTime } from "../../../ui/format.ts";
+import { useWheel } from "../../../ui/use-wheel.ts";
 import type { Band } from "./bands.ts";
 import { LANE_PX, laneMiddle, marksIn } from "./draw-tracks.ts";
 
@@ -30,25 +31,13 @@ export function useScrubbing(bands: Band[]): Scrubbing {
   const drag = useRef<{ selectsFromT?: number }>(undefined);
   const [hint, setHint] = useState<Hint>();
 
-  useEffect(() => {
-    const tracks = ref.current;
-    const turn = (event: WheelEvent): void => {
-      event.preventDefault();
-      const { left, width } = (tracks as HTMLElement).getBoundingClientRect();
-      const { view, setView } = store.getState();
-      const { deltaX, deltaY, shiftKey, clientX } = event;
-      const msPerPx = lengthOf(view) / width;
-      if (shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) {
-        const byMs = (deltaX || deltaY) * msPerPx;
-        store.getState().pan(view.from + byMs);
-      } else {
-        setView(zoomView(view, Math.exp(deltaY * ZOOM_PER_PX), view.from + (clientX - left) * msPerPx));
-      }
-    };
-    // React's own wheel listener is passive, and cannot keep the page from scrolling.
-    tracks?.addEventListener("wheel", turn, { passive: false });
-    return () => tracks?.removeEventListener("wheel", turn);
-  }, [store]);
+  useWheel(ref, ({ currentTarget, deltaX, deltaY, shiftKey, clientX }) => {
+    const { left, width } = (currentTarget as HTMLElement).getBoundingClientRect();
+    const { view, setView, pan } = store.getState();
+    const msPerPx = lengthOf(view) / width;
+    if (shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) pan(view.from + (deltaX || deltaY) * msPerPx);
+    else setView(zoomView(view, Math.exp(deltaY * ZOOM_PER_PX), view.from + (clientX - left) * msPerPx));
+  });
 
   function locate({ currentTarget, clientX, clientY }: PointerEvent): {
     share: number;

@@ -3,7 +3,7 @@ import { useLocalStorage } from "@mantine/hooks";
 import { MousePointerClick, MoveUpRight, Scan, Sparkle, Spline, Tag } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
-import { BodiesMirror, type BodiesOptions, type Layer, layers } from "../../../twin/bodies/bodies-mirror.ts";
+import { BodiesMirror, type BodiesOptions, type Guide, guides } from "../../../twin/bodies/bodies-mirror.ts";
 import { type BodyId, formOf } from "../../../twin/bodies/poses.ts";
 import type { Stage } from "../../../twin/stage.ts";
 import { useColors } from "../../../ui/colors.ts";
@@ -15,7 +15,7 @@ import classes from "./twin.module.css";
 /** A press that moves further than this turned the camera, and is no click. */
 const CLICK_PX = 4;
 
-const layerButtons = {
+const guideButtons = {
   labels: { icon: Tag, label: "Labels" },
   trails: { icon: Spline, label: "Trails" },
   velocity: { icon: MoveUpRight, label: "Velocity arrows" },
@@ -59,7 +59,7 @@ export function BodiesTwin({ stage, overlay }: { stage?: Stage; overlay: HTMLCan
   const [mirror, setMirror] = useState<BodiesMirror>();
   const [framing, setFraming] = useState<{ view: BodiesOptions["view"]; gridMetres: number }>();
   const [view, setView] = useState<BodiesOptions["view"]>();
-  const [shown, setShown] = useLocalStorage<readonly Layer[]>({ key: "playtwin-layers", defaultValue: layers });
+  const [shown, setShown] = useLocalStorage<readonly Guide[]>({ key: "playtwin-guides", defaultValue: guides });
   const [inspected, inspect] = useState<{ id?: BodyId }>();
   const [follow, setFollow] = useState(false);
   const selected = inspected?.id;
@@ -79,12 +79,12 @@ export function BodiesTwin({ stage, overlay }: { stage?: Stage; overlay: HTMLCan
     };
   }, [stage, overlay, store, colors]);
   useEffect(
-    () => mirror?.setOptions({ view, layers: shown, selected, follow }),
+    () => mirror?.setOptions({ view, guides: shown, selected, follow }),
     [mirror, view, shown, selected, follow],
   );
 
-  const toggle = (layer: Layer): void =>
-    setShown(layers.filter((other) => shown.includes(other) !== (other === layer)));
+  const toggle = (guide: Guide): void =>
+    setShown(guides.filter((other) => shown.includes(other) !== (other === guide)));
   function fit(): void {
     setFollow(false);
     mirror?.fit();
@@ -101,12 +101,12 @@ export function BodiesTwin({ stage, overlay }: { stage?: Stage; overlay: HTMLCan
           onChange={setView}
         />
         <Divider orientation="vertical" m={3} />
-        {layers.map((layer) => (
+        {guides.map((guide) => (
           <IconButton
-            key={layer}
-            {...layerButtons[layer]}
-            pressed={shown.includes(layer)}
-            onClick={() => toggle(layer)}
+            key={guide}
+            {...guideButtons[guide]}
+            pressed={shown.includes(guide)}
+            onClick={() => toggle(guide)}
           />
         ))}
         <Divider orientation="vertical" m={3} />

@@ -5,7 +5,7 @@ import { readBody } from "../../../../shared/protocol/physics/body-frame.ts";
 import { MAX_STEP_MS } from "../../../data/playback/playout.ts";
 import { useSessionEvery } from "../../../data/session-context.ts";
 import { type BodyId, slotOf } from "../../../twin/bodies/poses.ts";
-import { CHART_PERIOD_MS, LazyChart } from "../lazy-chart.tsx";
+import { CHART_PERIOD_MS, Chart } from "../../../ui/chart/chart.tsx";
 
 const CHART_MS = 4000;
 const SAMPLE_MS = 40;
@@ -44,7 +44,7 @@ export const BodyChart = memo(({ id }: { id: BodyId }): ReactNode => {
         value={quantity}
         onChange={setQuantity}
       />
-      <LazyChart
+      <Chart
         label={`${quantity} of the body`}
         points={points}
         series={[...series]}

@@ -1,4 +1,4 @@
-import { lengthOf, type Span } from "../../../data/span.ts";
+import { lengthOf, type Span } from "../../data/span.ts";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;

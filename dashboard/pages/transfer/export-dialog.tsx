@@ -1,17 +1,16 @@
 import { Button, Group, Modal, Progress, SegmentedControl, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { pathOf } from "../../../../shared/api/client.ts";
+import { pathOf } from "../../../shared/api/client.ts";
 import {
   type ExportFormat,
   exportFormats,
   exportRecording,
   getExportProgress,
   type Selection,
-} from "../../../../shared/api/recordings.ts";
-import { api } from "../../../data/api.ts";
-import { plural } from "../../../ui/format.ts";
-import { saveFile } from "./save-file.ts";
+} from "../../../shared/api/recordings.ts";
+import { useApi } from "../../data/api.ts";
+import { plural } from "../../ui/format.ts";
+import { saveFile } from "../../ui/save-file.ts";
 import { filterFault, SelectionFields } from "./selection-fields.tsx";
 
 const POLL_MS = 250;
@@ -23,12 +22,14 @@ const formats: Record<ExportFormat, { label: string; use: string }> = {
 };
 
 function ExportProgress({ id }: { id: string }): ReactNode {
-  const { data } = useQuery({
-    queryKey: ["export", id],
-    queryFn: () => api(getExportProgress, { params: { id } }),
-    // The download may not have begun at the first asking.
-    refetchInterval: ({ state }) => ((state.data?.state ?? "running") === "running" ? POLL_MS : false),
-  });
+  const { data } = useApi(
+    getExportProgress,
+    { params: { id } },
+    {
+      // The download may not have begun at the first asking.
+      refetchInterval: ({ state }) => ((state.data?.state ?? "running") === "running" ? POLL_MS : false),
+    },
+  );
   const { state = "running", fraction = 0, messages = 0, error } = data ?? {};
   return (
     <Stack gap={4} role="status">

@@ -1,19 +1,16 @@
 import { Button, Group } from "@mantine/core";
 import { Download, NotebookPen, RadioTower } from "lucide-react";
 import type { ReactNode } from "react";
-import { getSession } from "../../../shared/api/sessions.ts";
-import { useApi } from "../../data/api.ts";
-import { useCanOperate } from "../../data/role.ts";
+import { useCanOperate } from "../../data/console.ts";
 import { useSession, useSessionStore } from "../../data/session-context.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
-import { PinButton, useSessionDialogs } from "./session-dialogs.tsx";
+import { PinButton, useSessionDialogs } from "../sessions/session-dialogs.tsx";
 
 /** What can be done with the open session, or with the clip that is selected on its timeline. */
 export function SessionActions(): ReactNode {
   const store = useSessionStore();
-  const key = useSession((state) => state.key);
   const hasClip = useSession((state) => state.selection !== undefined);
-  const session = useApi(getSession, { params: key }).data ?? store.getState().detail;
+  const session = useSession((state) => state.detail);
   const disabled = !useCanOperate();
   const [dialog, open] = useSessionDialogs();
   function openForClip(action: "export" | "replay"): void {

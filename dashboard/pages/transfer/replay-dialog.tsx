@@ -1,8 +1,8 @@
 import { Button, Checkbox, Group, Modal, NumberInput, Stack, Text, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import type { Selection } from "../../../../shared/api/recordings.ts";
-import { type ReplayOptions, startReplay } from "../../../../shared/api/replays.ts";
-import { describeError, useApiMutation } from "../../../data/api.ts";
+import type { Selection } from "../../../shared/api/recordings.ts";
+import { type ReplayOptions, startReplay } from "../../../shared/api/replays.ts";
+import { describeError, useApiMutation } from "../../data/api.ts";
 import { ReplayList } from "./replay-list.tsx";
 import { filterFault, SelectionFields } from "./selection-fields.tsx";
 

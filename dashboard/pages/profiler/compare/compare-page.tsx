@@ -2,17 +2,17 @@ import { Button, Group, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
 import { ArrowLeftRight, GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
-import { metricName } from "../../../shared/analysis/compare/describe.ts";
-import { DEFAULT_THRESHOLD } from "../../../shared/analysis/difference.ts";
-import { inPercent } from "../../../shared/analysis/words.ts";
-import { getComparison, metrics } from "../../../shared/api/profiles.ts";
-import { listSessions, type Session } from "../../../shared/api/sessions.ts";
-import { useApi } from "../../data/api.ts";
-import { Answer } from "../../ui/answer.tsx";
-import { Empty } from "../../ui/empty.tsx";
-import { Page } from "../../ui/page.tsx";
-import { ComparisonResult } from "./compare/comparison-result.tsx";
-import { SidePicker } from "./compare/side-picker.tsx";
+import { metricName } from "../../../../shared/analysis/compare/describe.ts";
+import { DEFAULT_THRESHOLD } from "../../../../shared/analysis/difference.ts";
+import { inPercent } from "../../../../shared/analysis/words.ts";
+import { getComparison, metrics } from "../../../../shared/api/profiles.ts";
+import { listSessions, type Session } from "../../../../shared/api/sessions.ts";
+import { useApi } from "../../../data/api.ts";
+import { Answer } from "../../../ui/answer.tsx";
+import { Empty } from "../../../ui/empty.tsx";
+import { Page } from "../../../ui/page.tsx";
+import { ComparisonResult } from "./comparison-result.tsx";
+import { SidePicker } from "./side-picker.tsx";
 
 /** The pickers offer what the newest sessions have. An address may name any. */
 const LISTED_SESSIONS = 2000;

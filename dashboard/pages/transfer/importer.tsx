@@ -2,10 +2,10 @@ import { Button, FileButton, Modal, Portal, Stack } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { Upload } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { useCanOperate } from "../../../data/role.ts";
-import { Empty } from "../../../ui/empty.tsx";
-import classes from "../sessions.module.css";
+import { useCanOperate } from "../../data/console.ts";
+import { Empty } from "../../ui/empty.tsx";
 import { ImportJob } from "./import-job.tsx";
+import classes from "./transfer.module.css";
 
 /** The Import button. While it is on the page, files can also be dropped anywhere. */
 export function Importer(): ReactNode {

@@ -1,5 +1,5 @@
-import { pathOf } from "../../../../shared/api/client.ts";
-import { type ImportReport, importRecording, type ReadHints } from "../../../../shared/api/recordings.ts";
+import { pathOf } from "../../../shared/api/client.ts";
+import { type ImportReport, importRecording, type ReadHints } from "../../../shared/api/recordings.ts";
 
 interface Upload {
   file: File;

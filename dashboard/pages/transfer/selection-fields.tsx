@@ -1,9 +1,9 @@
 import { Group, Radio, Stack, Text, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { Selection } from "../../../../shared/api/recordings.ts";
-import { filterSchema } from "../../../../shared/protocol/filters.ts";
-import { formatSessionTime } from "../../../ui/format.ts";
-import { TimeInput } from "../time-input.tsx";
+import type { Selection } from "../../../shared/api/recordings.ts";
+import { filterSchema } from "../../../shared/protocol/filters.ts";
+import { formatSessionTime } from "../../ui/format.ts";
+import { TimeInput } from "../../ui/time-input.tsx";
 
 export const filterFault = (filter?: string): string | undefined =>
   filter && !filterSchema.safeParse(filter).success

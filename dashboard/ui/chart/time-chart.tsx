@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { CartesianGrid, Legend, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
 import type { Span } from "../../data/span.ts";
-import { useColors } from "../../ui/colors.ts";
-import { formatNumber, formatSessionTime } from "../../ui/format.ts";
-import { ticksOf } from "./timeline/ticks.ts";
+import { useColors } from "../colors.ts";
+import { formatNumber, formatSessionTime } from "../format.ts";
+import { ticksOf } from "./ticks.ts";
 
 interface TimeChartProps {
   label: string;

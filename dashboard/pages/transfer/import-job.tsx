@@ -3,12 +3,12 @@ import { useQueryClient } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "wouter";
-import { describeFinding, hintFlags, type ImportReport, type ReadHints } from "../../../../shared/api/recordings.ts";
-import { sessionPath } from "../../../../shared/protocol/topics.ts";
-import { refetchSubject } from "../../../data/api.ts";
-import { sessionAddress } from "../../../ui/addresses.ts";
-import { formatBytes, formatCount, plural } from "../../../ui/format.ts";
-import { Status } from "../../../ui/status.tsx";
+import { describeFinding, hintFlags, type ImportReport, type ReadHints } from "../../../shared/api/recordings.ts";
+import { sessionPath } from "../../../shared/protocol/topics.ts";
+import { refetchSubject } from "../../data/api.ts";
+import { sessionAddress } from "../../ui/addresses.ts";
+import { formatBytes, formatCount, plural } from "../../ui/format.ts";
+import { Status } from "../../ui/status.tsx";
 import { upload } from "./upload.ts";
 
 const MAX_LINKS = 5;

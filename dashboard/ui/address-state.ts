@@ -19,6 +19,15 @@ function change(values: AddressChange): void {
 /** A page's state in its address. A change replaces the history's entry, and an empty value leaves the address. */
 export const useAddressState = (): [query: URLSearchParams, change: typeof change] => [useSearchParams()[0], change];
 
+/** One parameter of the address, which is among `names` or else the first of them. */
+export function useChoice(parameter: string, names: readonly string[]): [string, (name: string) => void] {
+  const [query] = useSearchParams();
+  return [choiceIn(query, parameter, names), (name) => change({ [parameter]: name })];
+}
+
+export const choiceIn = (query: URLSearchParams, parameter: string, names: readonly string[]): string =>
+  names.find((name) => name === query.get(parameter)) ?? names[0] ?? "";
+
 export function numberIn(query: URLSearchParams, name: string): number | undefined {
   const value = Number(query.get(name) || Number.NaN);
   return Number.isFinite(value) ? value : undefined;

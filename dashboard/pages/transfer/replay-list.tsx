@@ -1,12 +1,12 @@
 import { Group, Progress, Text } from "@mantine/core";
 import { Pause, Play, Square, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { controlReplay, listReplays, type ReplayView } from "../../../../shared/api/replays.ts";
-import { useApi, useApiMutation } from "../../../data/api.ts";
-import { useCanOperate } from "../../../data/role.ts";
-import { formatCount } from "../../../ui/format.ts";
-import { IconButton } from "../../../ui/icon-button.tsx";
-import classes from "../sessions.module.css";
+import { controlReplay, listReplays, type ReplayView } from "../../../shared/api/replays.ts";
+import { useApi, useApiMutation } from "../../data/api.ts";
+import { useCanOperate } from "../../data/console.ts";
+import { formatCount } from "../../ui/format.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import classes from "./transfer.module.css";
 
 const POLL_MS = 500;
 const words = { playing: "Replaying", paused: "Paused", done: "Replayed", stopped: "Stopped", failed: "Failed" };
@@ -48,8 +48,11 @@ function ReplayRow({ replay, onDismiss }: { replay: ReplayView; onDismiss(): voi
 
 /** The running replays with their controls, and those that have ended since it was shown. With `only`, that one. */
 export function ReplayList({ only }: { only?: string }): ReactNode {
-  const { data: replays, isFetchedAfterMount } = useApi(listReplays);
-  useApi(listReplays, {}, { refetchInterval: replays?.some(isRunning) ? POLL_MS : false });
+  const { data: replays, isFetchedAfterMount } = useApi(
+    listReplays,
+    {},
+    { refetchInterval: ({ state }) => (state.data?.some(isRunning) ? POLL_MS : false) },
+  );
   const [hidden, setHidden] = useState<string[]>();
   if (!hidden && replays && isFetchedAfterMount)
     setHidden(replays.flatMap((old) => (isRunning(old) || only ? [] : old.id)));

@@ -1,0 +1,5 @@
+/** See vite.config.ts. */
+declare module "*?chunk" {
+  const url: string;
+  export default url;
+}

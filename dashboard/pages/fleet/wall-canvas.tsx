@@ -1,0 +1,58 @@
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
+import { sessionPath } from "../../../shared/protocol/topics.ts";
+import { useLink } from "../../data/link-context.ts";
+import { useStage } from "../../twin/use-stage.ts";
+import { type Slot, WallMirror } from "../../twin/wall/wall-mirror.ts";
+import { useColors } from "../../ui/colors.ts";
+import classes from "./fleet.module.css";
+import type { FleetDevice } from "./fleet-query.ts";
+
+/** Rows that only fly past in a scroll are not subscribed to. */
+const SETTLE_MS = 60;
+
+interface CanvasProps {
+  devices: FleetDevice[];
+  slots: Slot[];
+  top: number;
+  height: number;
+}
+
+/** It lies over the rows on the screen and scrolls with them, so a miniature never trails its card. */
+export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactNode {
+  const link = useLink();
+  const colors = useColors();
+  const { stage, unavailable, ref } = useStage(false);
+  const [mirror] = useState(() => new WallMirror(colors));
+
+  useLayoutEffect(() => stage?.show(mirror), [stage, mirror]);
+  useLayoutEffect(() => {
+    Object.assign(mirror, { slots, colors });
+    stage?.draw();
+  }, [stage, mirror, slots, colors]);
+
+  const watch = useEffectEvent(() => {
+    mirror.keep(new Set(devices.map(sessionPath)));
+    link.watch(
+      devices.map(({ game, device, session }) => ({ game, device, session })),
+      (changed) => {
+        mirror.take(changed);
+        stage?.invalidate();
+      },
+    );
+  });
+  const watched = stage && devices.map(sessionPath).sort().join();
+  useEffect(() => {
+    const timer = watched === undefined ? undefined : setTimeout(watch, SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [watched]);
+  useEffect(() => () => link.watch([]), [link]);
+
+  if (unavailable) {
+    return (
+      <p role="status" className={classes.note}>
+        This browser gives no WebGL 2, so the miniatures are not drawn. Turn on hardware acceleration.
+      </p>
+    );
+  }
+  return <canvas ref={ref} className={classes.canvas} style={{ top, height }} />;
+}

@@ -1,0 +1,28 @@
+import { type ComponentType, type ReactNode, useEffect, useState } from "react";
+import { Loading } from "./answer.tsx";
+
+/**
+ * A component whose code is fetched when it is first shown. React's `lazy` does the same, but Suspense keeps its
+ * fallback up for 300 ms, and a console nearby delivers the code in a tenth of that.
+ */
+export function onDemand<Props extends object>(
+  load: () => Promise<ComponentType<Props>>,
+  Waiting: ComponentType<NoInfer<Props>> = Loading,
+): ComponentType<Props> {
+  let loaded: ComponentType<Props> | undefined;
+  return function OnDemand(props: Props): ReactNode {
+    const [{ View, error }, setState] = useState<{ View?: ComponentType<Props>; error?: Error }>({ View: loaded });
+    useEffect(() => {
+      if (View) return;
+      load().then(
+        (component) => {
+          loaded = component;
+          setState({ View: component });
+        },
+        (error) => setState({ error }),
+      );
+    }, [View]);
+    if (error) throw error;
+    return View ? <View {...props} /> : <Waiting {...props} />;
+  };
+}
