@@ -24,7 +24,11 @@ export default defineConfig({
     // Three.js is one module of about 600 kB.
     chunkSizeWarningLimit: 800,
     reportCompressedSize: false,
-    // Mantine marks its modules "use client", which means nothing without server components.
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    rolldownOptions: {
+      // Mantine marks its modules "use client", which means nothing without server components.
+      checks: { moduleLevelDirective: false },
+      // Otherwise each icon that two pages share is a request of its own.
+      output: { codeSplitting: { groups: [{ name: "icons", test: /lucide-react/ }] } },
+    },
   },
 });

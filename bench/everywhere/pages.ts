@@ -2,6 +2,8 @@ import type { Page } from "@playwright/test";
 import { launchBrowser, openProbed } from "../dashboard/probe.ts";
 
 const SESSION = "/sessions/game/d0/s0";
+/** A new browser is busy with itself for about this long. */
+const BROWSER_START_MS = 1500;
 
 /** Each page with what shows that its data has come. */
 const pages = {
@@ -47,6 +49,7 @@ export async function timePages(url: string): Promise<Map<string, number>> {
   try {
     const page = await openProbed(browser, `${url}/nowhere`, { skipsDrawing: false });
     await page.getByText("There is no page").waitFor();
+    await page.waitForTimeout(BROWSER_START_MS);
     const times = new Map<string, number>();
     for (const visit of ["first", "later"]) {
       for (const [address, selector] of Object.entries(pages)) {

@@ -6,6 +6,7 @@ import { getConsole } from "../../shared/api/console.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { createQueryClient, useApi } from "../data/api.ts";
 import { LinkProvider } from "../data/link-provider.tsx";
+import { StagesContext } from "../twin/stages-context.ts";
 import { onDemand } from "../ui/on-demand.tsx";
 import { cssVariables, theme } from "../ui/theme.ts";
 import { Banners } from "./banners.tsx";
@@ -39,12 +40,15 @@ function Shell(): ReactNode {
 
 export function App(): ReactNode {
   const [queries] = useState(createQueryClient);
+  const [stages] = useState(() => new Map());
   return (
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queries}>
         <Notifications position="bottom-right" limit={4} />
         <div className={classes.shell}>
-          <Shell />
+          <StagesContext value={stages}>
+            <Shell />
+          </StagesContext>
         </div>
       </QueryClientProvider>
     </MantineProvider>

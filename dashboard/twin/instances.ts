@@ -53,11 +53,10 @@ export class Instances {
     }
   }
 
-  /** Of the geometry and material too. */
+  /** Of the geometry too. */
   dispose(): void {
     this.mesh.dispose();
     this.mesh.geometry.dispose();
-    (this.mesh.material as Material).dispose();
   }
 
   #grow(): void {

@@ -57,12 +57,11 @@ const CORNERS_Y = [-1, -1, 1, -1, 1, 1];
 export class Quads {
   readonly mesh: Mesh;
   readonly #vertices = new Vertices({ position: 3, local: 2, shape: 4, fill: 4 });
-  readonly #material: ShaderMaterial;
   readonly #atlas: LabelAtlas;
 
   constructor(atlas: LabelAtlas) {
     this.#atlas = atlas;
-    this.#material = new ShaderMaterial({
+    const material = new ShaderMaterial({
       vertexShader: `#include <colorspace_pars_fragment>\n${vertexShader}`,
       fragmentShader,
       uniforms: { atlas: { value: atlas.texture }, side: { value: atlas.side } },
@@ -72,7 +71,7 @@ export class Quads {
       side: DoubleSide,
       forceSinglePass: true,
     });
-    this.mesh = Object.assign(new Mesh(this.#vertices.geometry, this.#material), { frustumCulled: false });
+    this.mesh = Object.assign(new Mesh(this.#vertices.geometry, material), { frustumCulled: false });
   }
 
   clear(): void {
@@ -109,7 +108,6 @@ export class Quads {
 
   dispose(): void {
     this.#vertices.geometry.dispose();
-    this.#material.dispose();
     this.#atlas.texture.dispose();
   }
 }

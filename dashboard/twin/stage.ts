@@ -1,4 +1,4 @@
-import { type Camera, type Scene, WebGLRenderer } from "three";
+import { type Camera, type Material, type Scene, WebGLRenderer } from "three";
 
 /** Something that a stage draws. */
 export interface Mirror {
@@ -8,21 +8,24 @@ export interface Mirror {
   resize(width: number, height: number): void;
   /** Brings the scene up to date. Returns true while it is moving and wants another frame. */
   update(nowMs: number): boolean;
+  /** Of all but its materials, which the stage frees. */
   dispose(): void;
 }
 
-/** A page's one WebGL canvas. It draws only when something has changed. Throws where there is no WebGL 2. */
+/** A lasting WebGL canvas. It draws only when something has changed. Throws where there is no WebGL 2. */
 export class Stage {
-  readonly canvas: HTMLCanvasElement;
+  readonly canvas = document.createElement("canvas");
   readonly #renderer: WebGLRenderer;
   readonly #observer = new ResizeObserver(() => this.draw());
   #mirror?: Mirror;
   #size = "";
   #frame = 0;
-  #disposed = false;
+  /** Those of past mirrors. They are freed once the next has been drawn, so that it finds their shaders compiled. */
+  readonly #pastMaterials = new Set<Material>();
 
-  constructor(canvas: HTMLCanvasElement, antialias: boolean) {
-    this.canvas = canvas;
+  constructor({ antialias }: { antialias: boolean }) {
+    const { canvas } = this;
+    Object.assign(canvas.style, { display: "block", width: "100%", height: "100%" });
     this.#renderer = new WebGLRenderer({ canvas, alpha: true, antialias });
     // Until its first render, Three.js clears to opaque black.
     this.#renderer.setClearAlpha(0);
@@ -33,6 +36,9 @@ export class Stage {
 
   /** Disposes of the mirror that it showed before. */
   show(mirror: Mirror | undefined): void {
+    this.#mirror?.scene.traverse(
+      (object) => "material" in object && this.#pastMaterials.add(object.material as Material),
+    );
     this.#mirror?.dispose();
     this.#mirror = mirror;
     this.#size = "";
@@ -40,7 +46,6 @@ export class Stage {
   }
 
   readonly invalidate = (): void => {
-    if (this.#disposed) return;
     this.#frame ||= requestAnimationFrame((nowMs) => this.draw(nowMs));
   };
 
@@ -61,15 +66,7 @@ export class Stage {
     }
     if (mirror.update(nowMs)) this.invalidate();
     this.#renderer.render(mirror.scene, mirror.camera);
-  }
-
-  dispose(): void {
-    this.#disposed = true;
-    this.show(undefined);
-    cancelAnimationFrame(this.#frame);
-    this.#observer.disconnect();
-    this.#renderer.dispose();
-    // A browser allows few contexts, and frees an unused one only when it collects garbage.
-    this.#renderer.forceContextLoss();
+    for (const material of this.#pastMaterials) material.dispose();
+    this.#pastMaterials.clear();
   }
 }

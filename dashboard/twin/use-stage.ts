@@ -1,5 +1,6 @@
-import { type RefCallback, useCallback, useState } from "react";
+import { type RefCallback, use, useCallback, useState } from "react";
 import { Stage } from "./stage.ts";
+import { type StageName, StagesContext } from "./stages-context.ts";
 
 interface StageState {
   stage?: Stage;
@@ -7,21 +8,25 @@ interface StageState {
   unavailable?: boolean;
 }
 
-/** A stage that lasts as long as the canvas that gets `ref`. */
-export function useStage(antialias: boolean): StageState & { ref: RefCallback<HTMLCanvasElement> } {
+/** A stage, whose canvas fills the element that gets `ref` for as long as that is mounted. */
+export function useStage(name: StageName): StageState & { ref: RefCallback<HTMLElement> } {
+  const stages = use(StagesContext);
   const [state, setState] = useState<StageState>({});
   const ref = useCallback(
-    (canvas: HTMLCanvasElement) => {
+    (host: HTMLElement) => {
       try {
-        const stage = new Stage(canvas, antialias);
+        // The wall's shader smooths its own edges.
+        const stage = stages.get(name) ?? new Stage({ antialias: name === "twin" });
+        stages.set(name, stage);
+        host.append(stage.canvas);
         setState({ stage });
-        return () => stage.dispose();
+        return () => stage.canvas.remove();
       } catch {
         setState({ unavailable: true });
         return undefined;
       }
     },
-    [antialias],
+    [stages, name],
   );
   return { ...state, ref };
 }

@@ -21,10 +21,13 @@ interface CanvasProps {
 export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactNode {
   const link = useLink();
   const colors = useColors();
-  const { stage, unavailable, ref } = useStage(false);
+  const { stage, unavailable, ref } = useStage("wall");
   const [mirror] = useState(() => new WallMirror(colors));
 
-  useLayoutEffect(() => stage?.show(mirror), [stage, mirror]);
+  useLayoutEffect(() => {
+    stage?.show(mirror);
+    return () => stage?.show(undefined);
+  }, [stage, mirror]);
   useLayoutEffect(() => {
     Object.assign(mirror, { slots, colors });
     stage?.draw();
@@ -54,5 +57,5 @@ export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactN
       </p>
     );
   }
-  return <canvas ref={ref} className={classes.canvas} style={{ top, height }} />;
+  return <div ref={ref} className={classes.canvas} style={{ top, height }} />;
 }

@@ -104,7 +104,6 @@ export class BoardMirror implements Mirror {
 
   dispose(): void {
     this.#unsubscribe();
-    for (const part of [this.#orbit, this.#tiles, this.#faces, this.#plate.geometry, this.#plate.material])
-      part.dispose();
+    for (const part of [this.#orbit, this.#tiles, this.#faces, this.#plate.geometry]) part.dispose();
   }
 }

@@ -6,17 +6,16 @@ import { Vertices } from "../vertices.ts";
 export class Lines {
   readonly object: LineSegments;
   readonly #vertices = new Vertices({ position: 3, color: 4 });
-  readonly #material: LineBasicMaterial;
 
   /** Lines `onTop` show through whatever stands before them. */
   constructor(onTop = false) {
-    this.#material = new LineBasicMaterial({
+    const material = new LineBasicMaterial({
       vertexColors: true,
       transparent: true,
       depthTest: !onTop,
       depthWrite: false,
     });
-    this.object = Object.assign(new LineSegments(this.#vertices.geometry, this.#material), { frustumCulled: false });
+    this.object = Object.assign(new LineSegments(this.#vertices.geometry, material), { frustumCulled: false });
   }
 
   clear(): void {
@@ -35,7 +34,6 @@ export class Lines {
 
   dispose(): void {
     this.#vertices.geometry.dispose();
-    this.#material.dispose();
   }
 
   #write(at: number, point: Point, color: Color, alpha: number): void {

@@ -6,7 +6,7 @@ import { metricName } from "../../../../shared/analysis/compare/describe.ts";
 import { DEFAULT_THRESHOLD } from "../../../../shared/analysis/difference.ts";
 import { inPercent } from "../../../../shared/analysis/words.ts";
 import { getComparison, metrics } from "../../../../shared/api/profiles.ts";
-import { listSessions, type Session } from "../../../../shared/api/sessions.ts";
+import { listSessions } from "../../../../shared/api/sessions.ts";
 import { useApi } from "../../../data/api.ts";
 import { Answer } from "../../../ui/answer.tsx";
 import { Empty } from "../../../ui/empty.tsx";
@@ -22,7 +22,9 @@ const distinct = (values: (string | undefined)[]): string[] => [
   ...new Set(values.filter((value) => value !== undefined)),
 ];
 
-function Comparer({ sessions: all }: { sessions: Session[] }): ReactNode {
+function Comparer(): ReactNode {
+  const listed = useApi(listSessions, { query: { limit: LISTED_SESSIONS } });
+  const all = listed.data?.filter((session) => session.kinds.includes("profile")) ?? [];
   const [params, setParams] = useSearchParams();
   const { game = all[0]?.game, ...query } = Object.fromEntries([...params].filter(([, value]) => value !== ""));
   const { a = "", b = "", metric = "mean", threshold = String(DEFAULT_THRESHOLD), device, tag } = query;
@@ -38,9 +40,13 @@ function Comparer({ sessions: all }: { sessions: Session[] }): ReactNode {
       </Button>
     );
     return (
-      <Empty icon={GitCompareArrows} title="No profiled sessions yet" action={connect}>
-        Once a game reports its frames, you can compare its builds, configs and sessions here.
-      </Empty>
+      <Answer query={listed}>
+        {() => (
+          <Empty icon={GitCompareArrows} title="No profiled sessions yet" action={connect}>
+            Once a game reports its frames, you can compare its builds, configs and sessions here.
+          </Empty>
+        )}
+      </Answer>
     );
   }
 
@@ -114,13 +120,8 @@ function Comparer({ sessions: all }: { sessions: Session[] }): ReactNode {
   );
 }
 
-export function ComparePage(): ReactNode {
-  const sessions = useApi(listSessions, { query: { limit: LISTED_SESSIONS } });
-  return (
-    <Page title="Compare">
-      <Answer query={sessions}>
-        {(all) => <Comparer sessions={all.filter((session) => session.kinds.includes("profile"))} />}
-      </Answer>
-    </Page>
-  );
-}
+export const ComparePage = (): ReactNode => (
+  <Page title="Compare">
+    <Comparer />
+  </Page>
+);

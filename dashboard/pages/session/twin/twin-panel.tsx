@@ -17,12 +17,12 @@ interface TwinPanelProps {
 }
 
 export function TwinPanel({ kind, kinds, onKind }: TwinPanelProps): ReactNode {
-  const { stage, unavailable, ref } = useStage(true);
+  const { stage, unavailable, ref } = useStage("twin");
   const [overlay, setOverlay] = useState<HTMLCanvasElement | null>(null);
   const choices = kinds.map((value) => ({ value, label: value === "board" ? "Board" : "Bodies" }));
   return (
     <section className={classes.twin} aria-label="Twin">
-      <canvas ref={ref} className={classes.layer} />
+      <div ref={ref} className={classes.layer} />
       <canvas ref={setOverlay} className={classes.passive} />
       {kind === "board" && <BoardTwin stage={stage} tableOnly={unavailable} />}
       {kind === "physics" && overlay && <BodiesTwin stage={stage} overlay={overlay} />}
