@@ -7,7 +7,6 @@ import { Devices } from "./fleet/devices.ts";
 import { changeAnnouncer, startFeed } from "./ingest/feed.ts";
 import { payloadOptions } from "./ingest/payload-options.ts";
 import { Recorder } from "./ingest/recorder.ts";
-import { Stamper } from "./ingest/stamper.ts";
 import { problemLogger } from "./log.ts";
 import type { Broker } from "./mqtt/broker.ts";
 import { startBroker } from "./mqtt/start-broker.ts";
@@ -47,9 +46,8 @@ export async function startCore(
   const tokens = await Tokens.load(store);
   const access = new Access(tokens, options.shared);
 
-  const stamper = new Stamper(payloadOptions(limits));
-  const recorder = new Recorder(store, stamper, problems);
-  const devices = await Devices.load(store.table("devices"), stamper.clocks, Boolean(options.upstream));
+  const recorder = new Recorder(store, payloadOptions(limits), problems);
+  const devices = await Devices.load(store.table("devices"), recorder.stamper.clocks, Boolean(options.upstream));
   recorder.onRecord((recorded) => devices.take(recorded));
   onStop(() => devices.saveAll());
 

@@ -9,6 +9,9 @@ export const { version }: { version: string } = require("#package");
 
 export const distPath = (path: string): string => join(dirname(require.resolve("#package")), "dist", path);
 
+/** The built file of `NAME.worker.ts`. */
+export const workerFile = (name: string): string => distPath(`node/${name}.worker.js`);
+
 /** The ids of the games that were built into the package. */
 export function bundledGames(): string[] {
   const play = distPath("web/play");

@@ -14,9 +14,11 @@ const byName = new Intl.Collator("en", { numeric: true });
 export function startDevices(core: Core): Feature {
   const { store, recorder, devices, broker, changed } = core;
   const frameRates = new FrameRates();
-  recorder.onRecord((recorded) =>
-    frameRates.take(recorded, recorded.reading && devices.get(recorded.reading.key)?.clock.session),
-  );
+  recorder.onRecord(({ reading }) => {
+    if (reading?.placed.kind !== "profile") return;
+    const { key, placed } = reading;
+    if (key.session === devices.get(key)?.clock.session) frameRates.take(key, placed.value);
+  });
   devices.on("change", (_device, cause) => {
     changed("devices");
     if (cause === "session" || cause === "status") changed("sessions");

@@ -92,12 +92,8 @@ export class Devices extends EventEmitter<DeviceEvents> {
   /** For the recorder. */
   take({ reading }: Recorded): void {
     if (!reading) return;
-    const path = devicePath(reading.key);
-    const clock = this.#clocks.get(path);
-    if (!clock) return;
-    const { game, device: id } = reading.key;
-    const device = this.#byPath.get(path) ?? { game, device: id, clock, heard: true, latest: {} };
-    this.#byPath.set(path, device);
+    const device = this.#byPath.get(devicePath(reading.key)) ?? this.#add(reading.key);
+    const { clock } = device;
     device.heard = true;
 
     const newSession = device.saved?.session !== clock.session;
@@ -108,6 +104,14 @@ export class Devices extends EventEmitter<DeviceEvents> {
 
   saveAll(): void {
     for (const device of this.#byPath.values()) if (device.saved) this.#save(device);
+  }
+
+  #add({ game, device }: DeviceKey): Tracked {
+    const path = devicePath({ game, device });
+    // The stamper has just given the device its clock.
+    const tracked = { game, device, clock: this.#clocks.get(path) as DeviceClock, heard: true, latest: {} };
+    this.#byPath.set(path, tracked);
+    return tracked;
   }
 
   #save(tracked: Tracked): void {

@@ -1,5 +1,5 @@
-import { type DeviceKey, devicePath } from "../../shared/protocol/topics.ts";
-import type { Recorded } from "../ingest/recorder.ts";
+import type { FrameBatch } from "../../shared/protocol/profile/frame-batch.ts";
+import { type DeviceKey, devicePath, type SessionKey } from "../../shared/protocol/topics.ts";
 
 const KEPT_SECONDS = 30;
 
@@ -13,14 +13,12 @@ interface Second {
 export class FrameRates {
   readonly #byDevice = new Map<string, { session: string; seconds: Second[] }>();
 
-  /** For the recorder. Backlog, which is older than what was seen already, is left out. */
-  take({ reading }: Recorded, currentSession: string | undefined): void {
-    if (reading?.placed.kind !== "profile" || reading.key.session !== currentSession) return;
-    const path = devicePath(reading.key);
-    const known = this.#byDevice.get(path);
-    const seconds = known?.session === currentSession ? known.seconds : [];
-    this.#byDevice.set(path, { session: currentSession, seconds });
-    const { t, ms } = reading.placed.value;
+  /** Backlog, which is older than what was seen already, is left out. */
+  take(key: SessionKey, { t, ms }: FrameBatch): void {
+    const { session } = key;
+    const known = this.#byDevice.get(devicePath(key));
+    const seconds = known?.session === session ? known.seconds : [];
+    if (seconds !== known?.seconds) this.#byDevice.set(devicePath(key), { session, seconds });
     for (let i = 0; i < t.length; i++) {
       const second = Math.floor((t[i] ?? 0) / 1000);
       if (second > (seconds.at(-1)?.second ?? -1)) seconds.push({ second, frames: 0, totalMs: 0 });

@@ -11,6 +11,7 @@ import { twinAt } from "../../shared/timeline/twin.ts";
 import { damagedBytes, damagedJson, outcomeOf } from "../../tests/support/damage.ts";
 import { packedSteps, worldScene, worldStep } from "../../tests/support/moving-world.ts";
 import { payloadOptions } from "./payload-options.ts";
+import { readMessage } from "./read-message.ts";
 import { Stamper } from "./stamper.ts";
 
 const options = payloadOptions(defaultLimits);
@@ -49,7 +50,9 @@ test.each(samples)("a damaged %s %s is refused, or read alike by the recorder an
   const accepted = new Set();
   const property = fc.property(damaged({ session: "s", seq: 0, t: 5, ...sample }), (payload) => {
     const message = { id: 1, time: 1798901466405, topic, qos: 1, retain: false, payload };
-    const { reading, fault } = new Stamper(options).stamp(message);
+    const content = readMessage(message, options);
+    const { fault } = content;
+    const reading = new Stamper().stamp(message, content);
     accepted.add(!fault);
     if (fault) return void expect(fault).toMatch(/^Unreadable \w+ payload: .+/s);
     const entry = readEntry(message, options);

@@ -1,7 +1,14 @@
 import type { Publish, StoredMessage } from "../../shared/protocol/message.ts";
+import type { PayloadOptions } from "../../shared/protocol/payload.ts";
 import type { Problems } from "../problems.ts";
 import type { Reading, Store } from "../store/store.ts";
-import type { Stamper } from "./stamper.ts";
+import { type Content, readMessage } from "./read-message.ts";
+import { Stamper } from "./stamper.ts";
+
+// Payloads that are read one after another take far less time than each between two sockets, where the processor's
+// caches have lost the reading code. So messages wait for the end of the turn, or until this much has gathered.
+const RUN_MESSAGES = 128;
+const RUN_BYTES = 128 * 1024;
 
 /** Where a live message came from. A `seed` is an upstream delivery flagged retained: old news that only sets state. */
 export interface Source {
@@ -21,29 +28,29 @@ export interface Recorded {
 
 /** The one way into the recording for live messages, whoever publishes them. */
 export class Recorder {
+  readonly stamper = new Stamper();
   readonly #store: Store;
-  readonly #stamper: Stamper;
+  readonly #options: PayloadOptions;
   readonly #problems: Problems;
   readonly #listeners: ((recorded: Recorded) => void)[] = [];
+  #run: Recorded[] = [];
+  #runBytes = 0;
   #lastTime = 0;
 
-  constructor(store: Store, stamper: Stamper, problems: Problems) {
+  constructor(store: Store, options: PayloadOptions, problems: Problems) {
     this.#store = store;
-    this.#stamper = stamper;
+    this.#options = options;
     this.#problems = problems;
   }
 
-  /** Stamps and appends a message. Acknowledge it only after `store.committed()`. */
-  record({ topic, qos, retain, payload }: Publish, source: Source): StoredMessage {
+  /** Takes a message into the store's next commit. Acknowledge it only after `store.committed()`. */
+  record({ topic, qos, retain, payload }: Publish, source: Source): void {
     // Arrival times never go back, even if the wall clock does.
     this.#lastTime = Math.max(this.#lastTime, Date.now());
     const message: StoredMessage = { id: 0, time: this.#lastTime, topic, qos, retain, payload };
-    const { reading, fault } = this.#stamper.stamp(message, source.overdue);
-    if (fault) this.#problems.report(topic, fault);
-    message.id = this.#store.append(message, reading);
-    const recorded = { message, reading, source };
-    for (const listener of this.#listeners) listener(recorded);
-    return message;
+    if (this.#run.push({ message, reading: undefined, source }) === 1) this.#store.beforeCommit(() => this.#endRun());
+    this.#runBytes += payload.length;
+    if (this.#run.length >= RUN_MESSAGES || this.#runBytes >= RUN_BYTES) this.#endRun();
   }
 
   /**
@@ -52,5 +59,20 @@ export class Recorder {
    */
   onRecord(listener: (recorded: Recorded) => void): void {
     this.#listeners.push(listener);
+  }
+
+  #endRun(): void {
+    const run = this.#run;
+    this.#run = [];
+    this.#runBytes = 0;
+    const contents = run.map(({ message }) => readMessage(message, this.#options));
+    run.forEach((recorded, i) => {
+      const { message, source } = recorded;
+      const content = contents[i] as Content;
+      if (content.fault) this.#problems.report(message.topic, content.fault);
+      recorded.reading = this.stamper.stamp(message, content, source.overdue);
+      message.id = this.#store.append(message, recorded.reading);
+      for (const listener of this.#listeners) listener(recorded);
+    });
   }
 }

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { defaultLimits } from "../../shared/protocol/limits.ts";
 import { payloadOptions } from "./payload-options.ts";
+import { readMessage } from "./read-message.ts";
 import { Stamper } from "./stamper.ts";
 
 const START = Date.UTC(2027, 0, 2, 12);
@@ -8,14 +9,15 @@ const MINUTE = 60_000;
 let stamper;
 
 beforeEach(() => {
-  stamper = new Stamper(payloadOptions(defaultLimits));
+  stamper = new Stamper();
 });
 
 function send(afterMs, kind, json) {
   const payload = Buffer.from(typeof json === "string" ? json : JSON.stringify(json));
   const message = { time: START + afterMs, topic: `playtwin/v1/up/g/d/${kind}`, qos: 1, retain: false, payload };
-  const { fault } = stamper.stamp(message);
-  return { session: message.session, t: message.t, fault };
+  const content = readMessage(message, payloadOptions(defaultLimits));
+  stamper.stamp(message, content);
+  return { session: message.session, t: message.t, fault: content.fault };
 }
 
 const current = () => stamper.clocks.get("g/d")?.session;

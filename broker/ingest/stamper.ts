@@ -1,16 +1,13 @@
-import { z } from "zod";
 import { protocolLimits } from "../../shared/protocol/limits.ts";
 import type { Message } from "../../shared/protocol/message.ts";
-import { type PayloadOptions, readPayload, UnreadableError } from "../../shared/protocol/payload.ts";
-import { isUpKind, readUp, type UpPayload, upKinds, upReaders } from "../../shared/protocol/registry.ts";
-import { type DeviceKey, devicePath, ID_RULE, isPlaytwinTopic, parseTopic } from "../../shared/protocol/topics.ts";
+import type { UpPayload } from "../../shared/protocol/registry.ts";
+import { devicePath } from "../../shared/protocol/topics.ts";
 import { place } from "../../shared/timeline/entry.ts";
 import type { Reading } from "../store/store.ts";
+import type { Content } from "./read-message.ts";
 
 /** Backlog comes from recent sessions, so only those need a clock. */
 const MAX_CLOCKS = 32;
-
-const compiledReaders = upReaders((schema) => z.compile(schema), false);
 
 /** Which session a device is in, and how its sessions' time relates to the console's. */
 export interface DeviceClock {
@@ -24,71 +21,41 @@ export interface DeviceClock {
   origins: Map<string, number>;
 }
 
-export interface Stamp {
-  reading?: Reading;
-  /** Why a message under Playtwin's root cannot be used, and the remedy. */
-  fault?: string;
-}
-
 /** Resolves the `session` and `t` of `up` messages. Live traffic has one, and each import its own. */
 export class Stamper {
   /** By `game/device`. */
   readonly clocks = new Map<string, DeviceClock>();
-  readonly #options: PayloadOptions;
   /** The `seq` of each recent session's last online status. */
   readonly #claimSeqs = new WeakMap<DeviceClock, Map<string, number>>();
 
-  constructor(options: PayloadOptions) {
-    this.#options = options;
-  }
-
   /**
-   * Sets the message's `session` and `t` where it lacks them. A message with a fault changes no device's state.
+   * Sets the message's `session` and `t` where it lacks them. An unreadable message changes no device's state.
    * An `overdue` one is placed where its device was last heard.
    */
-  stamp(message: Message, overdue = false): Stamp {
-    if (!isPlaytwinTopic(message.topic)) return {};
-    const parts = parseTopic(message.topic);
-    if (!parts) {
-      return { fault: `The topic must be playtwin/v1/up/{game}/{device}/{kind}, and a game or device id ${ID_RULE}.` };
-    }
-    if (parts.way === "down") return {};
-    const { game, device, kind } = parts;
-    // An empty payload only clears a retained message.
-    if (message.payload.length === 0 && message.retain) return this.#stampUnread(message, parts);
-    if (!isUpKind(kind)) {
-      return this.#stampUnread(message, parts, `"${kind}" is no kind of telemetry; use one of ${upKinds.join(", ")}.`);
-    }
-    try {
-      const payload = readUp(kind, readPayload(message.payload, this.#options), compiledReaders);
-      const { session, t } = this.#resolve(parts, payload, message, overdue);
-      message.session = session;
-      message.t = t;
-      return { reading: { key: { game, device, session }, placed: place(payload, t) } };
-    } catch (error) {
-      if (!(error instanceof UnreadableError)) throw error;
-      const fault = `Unreadable ${kind} payload: ${error.message}. It is recorded as bytes; correct the sender.`;
-      return this.#stampUnread(message, parts, fault);
-    }
+  stamp(message: Message, { sender, payload }: Content, overdue = false): Reading | undefined {
+    if (!sender) return undefined;
+    if (!payload) return void this.#stampUnread(message, devicePath(sender));
+    const { session, t } = this.#resolve(devicePath(sender), payload, message, overdue);
+    message.session = session;
+    message.t = t;
+    return { key: { game: sender.game, device: sender.device, session }, placed: place(payload, t) };
   }
 
-  #stampUnread(message: Message, key: DeviceKey, fault?: string): Stamp {
-    const clock = this.clocks.get(devicePath(key));
-    if (clock && message.session === undefined) {
-      message.session = clock.session;
-      message.t = sinceOrigin(message.time, clock.origins.get(clock.session));
-    }
-    return { fault };
+  #stampUnread(message: Message, device: string): void {
+    const clock = this.clocks.get(device);
+    if (!clock || message.session !== undefined) return;
+    message.session = clock.session;
+    message.t = sinceOrigin(message.time, clock.origins.get(clock.session));
   }
 
-  #resolve(key: DeviceKey, payload: UpPayload, message: Message, overdue: boolean): { session: string; t: number } {
-    const known = this.clocks.get(devicePath(key));
+  #resolve(device: string, payload: UpPayload, message: Message, overdue: boolean): { session: string; t: number } {
+    const known = this.clocks.get(device);
     const time = overdue && known ? known.lastSeen : message.time;
     const continues = known && time - known.lastSeen < protocolLimits.sessionSilenceMs;
     const named = message.session ?? payload.session;
     const session = named ?? (continues ? known.session : sessionNameAt(time));
     const clock = known ?? { session, lastSeen: time, sendsStatus: false, origins: new Map<string, number>() };
-    if (!known) this.clocks.set(devicePath(key), clock);
+    if (!known) this.clocks.set(device, clock);
 
     const origin = clock.origins.get(session);
     const givenT = message.t ?? payload.t;

@@ -3,7 +3,7 @@ import { constants, getPriority, setPriority } from "node:os";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import type { Core } from "../feature.ts";
 import { streamed } from "../http/route.ts";
-import { workerFile } from "../worker-file.ts";
+import { workerFile } from "../package-files.ts";
 import type { Analyses } from "./analyses.ts";
 import { type StoreStreams, storeStreams } from "./store-streams.ts";
 import { StreamLink } from "./stream-link.ts";

@@ -2,10 +2,12 @@ import { ApiError } from "../../shared/api/endpoint.ts";
 import { type ImportReport, importRecording, type ReadHints, type Selection } from "../../shared/api/recordings.ts";
 import { topicMatcher } from "../../shared/protocol/filters.ts";
 import type { Message } from "../../shared/protocol/message.ts";
+import type { PayloadOptions } from "../../shared/protocol/payload.ts";
 import { parseTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
 import type { Core } from "../feature.ts";
 import { type Route, route } from "../http/route.ts";
 import { payloadOptions } from "../ingest/payload-options.ts";
+import { readMessage } from "../ingest/read-message.ts";
 import { Stamper } from "../ingest/stamper.ts";
 import type { Reading } from "../store/store.ts";
 import { readRecording } from "./formats/read-recording.ts";
@@ -30,10 +32,10 @@ function selector({ topic, session, from = -Infinity, to = Infinity }: Selection
   };
 }
 
-function stamp(stamper: Stamper, message: Message): { message: Message; reading?: Reading } {
+function stamp(stamper: Stamper, options: PayloadOptions, message: Message): { message: Message; reading?: Reading } {
   // Only an `up` message has a session, and then a time in it, whatever a file says.
   if (message.session !== undefined && parseTopic(message.topic)?.way !== "up") message.session = undefined;
-  const { reading } = stamper.stamp(message);
+  const reading = stamper.stamp(message, readMessage(message, options));
   message.t = message.session === undefined ? undefined : (message.t ?? 0);
   return { message, reading };
 }
@@ -44,7 +46,8 @@ async function importFile(
   query: Selection & ReadHints,
 ): Promise<ImportReport> {
   const file = new FileReading(query, limits.maxPacketBytes);
-  const stamper = new Stamper(payloadOptions(limits));
+  const stamper = new Stamper();
+  const options = payloadOptions(limits);
   const selects = selector(query);
   const sessions = new Map<string, SessionKey>();
   const target = store.beginImport();
@@ -65,7 +68,7 @@ async function importFile(
   try {
     for await (const batch of inTurns(readRecording(chunks, file))) {
       for (const message of batch) {
-        const item = stamp(stamper, message);
+        const item = stamp(stamper, options, message);
         if (!selects(message)) continue;
         const key = item.reading?.key;
         if (key && sessions.size < MAX_LISTED_SESSIONS) sessions.set(sessionPath(key), key);

@@ -50,6 +50,7 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
       link.block().add(message, link.lastId + 1, reading?.placed);
       return ++link.lastId;
     },
+    beforeCommit: (write) => link.beforeCommit(write),
     committed: () => link.committed(),
     get backlogBytes() {
       return link.uncommittedBytes + link.status.waitingBytes;

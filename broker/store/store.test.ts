@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { listSessions } from "../../shared/api/sessions.ts";
 import type { StoredMessage } from "../../shared/protocol/message.ts";
 import { type SessionKey, sessionPath, upTopic } from "../../shared/protocol/topics.ts";
+import { modelStore } from "../../tests/support/model-store.ts";
 import { all, type Stamped, stamped, TestStore, telemetry } from "../../tests/support/store.ts";
-import { modelStore } from "./model-store.ts";
 import type { MessageQuery, Store } from "./store.ts";
 
 const keys: SessionKey[] = [

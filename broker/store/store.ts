@@ -58,6 +58,8 @@ export interface Table<T> {
 export interface Store {
   /** Records a live message and returns its id. `reading` is given for a readable `up` message. */
   append(message: Message, reading?: Reading): number;
+  /** Calls back before the next commit is closed and before any later read, so its writes count as made now. */
+  beforeCommit(write: () => void): void;
   /** Resolves once every write so far is synced. On a full disk it waits for room. One commit has one promise. */
   committed(): Promise<void>;
   /** Bytes written but not yet committed or indexed. Sources slow down while this is high. */

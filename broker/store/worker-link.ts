@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { workerFile } from "../package-files.ts";
 import type { Problems } from "../problems.ts";
-import { workerFile } from "../worker-file.ts";
 import { BlockWriter } from "./block.ts";
 import type { Calls, Reads } from "./engine/requests.ts";
 import type { EngineSetup, EngineStatus, Reply, Request, TableWrite } from "./worker-protocol.ts";
@@ -11,6 +11,7 @@ type PartOf<Name extends keyof Reads> = ReturnType<Reads[Name]> extends AsyncGen
 
 interface Commit {
   bytes: number;
+  lastWrites: (() => void)[];
   resolve(): void;
 }
 
@@ -62,6 +63,10 @@ export class WorkerLink {
     this.#tableWrites.push(write);
   }
 
+  beforeCommit(write: () => void): void {
+    (this.#open ?? this.#begin()).lastWrites.push(write);
+  }
+
   /** The same promise for all writes of one batch. */
   committed(): Promise<void> {
     return this.#lastCommit;
@@ -107,7 +112,7 @@ export class WorkerLink {
     this.#lastCommit = new Promise((done) => {
       resolve = done;
     });
-    this.#open = { bytes: 0, resolve };
+    this.#open = { bytes: 0, lastWrites: [], resolve };
     setImmediate(() => this.#flush());
     return this.#open;
   }
@@ -115,6 +120,7 @@ export class WorkerLink {
   #flush(): void {
     const commit = this.#open;
     if (!commit) return;
+    for (const write of commit.lastWrites) write();
     const block = this.#block.bytes > 0 ? this.#block.finish() : undefined;
     commit.bytes += block?.length ?? 0;
     this.#sentBytes += commit.bytes;

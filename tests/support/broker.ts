@@ -5,12 +5,11 @@ import { onTestFinished } from "vitest";
 import type { AdmitMqtt, Grant } from "../../broker/access/grant.ts";
 import { payloadOptions } from "../../broker/ingest/payload-options.ts";
 import { Recorder } from "../../broker/ingest/recorder.ts";
-import { Stamper } from "../../broker/ingest/stamper.ts";
 import { startBroker } from "../../broker/mqtt/start-broker.ts";
 import { Problems } from "../../broker/problems.ts";
-import { modelStore } from "../../broker/store/model-store.ts";
 import type { Store } from "../../broker/store/store.ts";
 import { defaultLimits, type Limits } from "../../shared/protocol/limits.ts";
+import { modelStore } from "./model-store.ts";
 
 const ANYONE: Grant = {
   role: "operator",
@@ -62,7 +61,7 @@ async function listen(server: Server): Promise<number> {
 export async function brokerInProcess(setup: { admit?: AdmitMqtt; limits?: Partial<Limits> } = {}) {
   const limits = { ...defaultLimits, ...setup.limits };
   const [store, problems] = [stoppableStore(), new Problems()];
-  const recorder = new Recorder(store, new Stamper(payloadOptions(limits)), problems);
+  const recorder = new Recorder(store, payloadOptions(limits), problems);
   const broker = await startBroker({ store, recorder, problems, limits, admit: setup.admit ?? (() => ANYONE) });
   onTestFinished(() => broker.close());
   const mqttPort = await listen(createServer((socket) => broker.accept(socket)));

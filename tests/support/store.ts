@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { payloadOptions } from "../../broker/ingest/payload-options.ts";
+import { readMessage } from "../../broker/ingest/read-message.ts";
 import { Stamper } from "../../broker/ingest/stamper.ts";
 import { Problems } from "../../broker/problems.ts";
 import { openStore } from "../../broker/store/open-store.ts";
@@ -18,7 +19,8 @@ export interface Stamped {
   reading?: Reading;
 }
 
-const stamper = new Stamper(payloadOptions(defaultLimits));
+const stamper = new Stamper();
+const options = payloadOptions(defaultLimits);
 
 /** A message as the recorder would hand it to the store. An object is sent as JSON. */
 export function stamped(topic: string, content: Uint8Array | string | object, time = Date.now()): Stamped {
@@ -27,7 +29,7 @@ export function stamped(topic: string, content: Uint8Array | string | object, ti
       ? content
       : Buffer.from(typeof content === "string" ? content : JSON.stringify(content));
   const message: Message = { time, topic, qos: 1, retain: false, payload };
-  return { message, reading: stamper.stamp(message).reading };
+  return { message, reading: stamper.stamp(message, readMessage(message, options)) };
 }
 
 export const telemetry = (key: SessionKey, kind: string, payload: object, time?: number): Stamped =>

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import type { CommandRecord } from "../../../shared/api/commands.ts";
 import { controlLimits } from "../../../shared/config/limits.ts";
-import { modelStore } from "../../store/model-store.ts";
+import { modelStore } from "../../../tests/support/model-store.ts";
 import { CommandLog } from "./command-log.ts";
 
 const queued = (id: string): CommandRecord => ({

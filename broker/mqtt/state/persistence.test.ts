@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import abstractSuite from "aedes-persistence/abstract.js";
 import { describe, expect, test } from "vitest";
-import { modelStore } from "../../store/model-store.ts";
+import { modelStore } from "../../../tests/support/model-store.ts";
 import { Persistence } from "./persistence.ts";
 
 /** Runs a test that was written for `node:test`, and holds it to the number of assertions that it plans. */

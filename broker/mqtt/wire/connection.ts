@@ -57,7 +57,6 @@ export class Connection extends EventEmitter {
     };
     transport.listen({
       data: (bytes) => this.#receive(bytes),
-      drain: () => this.output.onRoom(),
       fault: (error) => this.refuse(refusals.protocol(error)),
       end,
       close: () => {

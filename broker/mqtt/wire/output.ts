@@ -1,7 +1,7 @@
 import type { Publish, Qos } from "../../../shared/protocol/message.ts";
 import type { Transport } from "./transport.ts";
 
-const MIN_SLAB_BYTES = 256;
+const MIN_SLAB_BYTES = 16;
 const MAX_SLAB_BYTES = 64 * 1024;
 /** Past either of these, an outbox keeps its messages instead of writing them. */
 const FULL_SOCKET_BYTES = 1024 * 1024;
@@ -22,7 +22,7 @@ class Barrier {
  * carries many packets; Aedes makes one for each part of each packet.
  */
 export class Output {
-  /** Called when bytes have left the process. */
+  /** Called when bytes have left the process, if it may have been `full`. */
   onRoom: () => void = () => {};
   readonly #transport: Transport;
   readonly #queue: (Buffer | Barrier)[] = [];
@@ -31,6 +31,7 @@ export class Output {
   #end = 0;
   #heldBytes = 0;
   #commit?: Promise<void>;
+  #lastBarrier?: Barrier;
   #scheduled = false;
   #ending = false;
 
@@ -56,6 +57,7 @@ export class Output {
     this.#seal();
     const barrier = new Barrier();
     this.#queue.push(barrier);
+    this.#lastBarrier = barrier;
     // After a failed commit nothing may be acknowledged.
     commit.then(
       () => {
@@ -115,8 +117,9 @@ export class Output {
     this.#start = this.#end;
   }
 
+  /** Behind a barrier there is no need: lifting it flushes. */
   #schedule(): void {
-    if (this.#scheduled) return;
+    if (this.#scheduled || this.#lastBarrier?.lifted === false) return;
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
@@ -133,8 +136,10 @@ export class Output {
       this.#start = this.#end = 0;
     }
     const chunks = this.#queue.splice(0, count).filter((item) => Buffer.isBuffer(item));
+    // A callback takes a tick of its own, which a lone acknowledgement can do without.
+    const onSent = this.unsentBytes > FULL_SOCKET_BYTES / 2 ? () => this.onRoom() : undefined;
     for (const chunk of chunks) this.#heldBytes -= chunk.length;
-    if (chunks.length > 0) this.#transport.send(chunks);
+    if (chunks.length > 0) this.#transport.send(chunks, onSent);
     if (this.#ending && this.#queue.length === 0) this.#transport.end();
   }
 }

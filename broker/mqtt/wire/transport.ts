@@ -8,8 +8,6 @@ interface TransportEvents {
   end(): void;
   /** The connection is gone. */
   close(): void;
-  /** Bytes that were sent have left the process. */
-  drain?(): void;
   /** The other end broke a rule of the transport. */
   fault?(error: Error): void;
 }
@@ -17,7 +15,8 @@ interface TransportEvents {
 /** A stream of bytes, the same over TCP, TLS and WebSocket. */
 export interface Transport {
   listen(events: TransportEvents): void;
-  send(chunks: Buffer[]): void;
+  /** `onSent` is called when the bytes have left the process. */
+  send(chunks: Buffer[], onSent?: () => void): void;
   /** Sent, but still in this process because the other end is not reading. */
   readonly bufferedBytes: number;
   pause(): void;
@@ -28,21 +27,20 @@ export interface Transport {
 }
 
 export function socketTransport(socket: Socket): Transport {
-  let drain: (() => void) | undefined;
   // Without this, a round trip of small packets waits 40 ms for a delayed TCP acknowledgement.
   socket.setNoDelay(true);
   // A client that has sent its last byte is still owed its acknowledgements.
   socket.allowHalfOpen = true;
   return {
     listen(events) {
-      drain = events.drain;
       // A reset is an ordinary way to go, and `close` follows it.
       socket.on("error", () => {});
       socket.on("data", events.data).on("end", events.end).on("close", events.close);
     },
-    send(chunks) {
+    send(chunks, onSent) {
+      if (chunks.length === 1) return void socket.write(chunks[0] as Buffer, onSent);
       socket.cork();
-      for (const chunk of chunks) socket.write(chunk, chunk === chunks.at(-1) ? drain : undefined);
+      for (const chunk of chunks) socket.write(chunk, chunk === chunks.at(-1) ? onSent : undefined);
       socket.uncork();
     },
     get bufferedBytes() {
@@ -56,15 +54,13 @@ export function socketTransport(socket: Socket): Transport {
 }
 
 export function webSocketTransport(socket: WebSocket): Transport {
-  let drain: (() => void) | undefined;
   return {
     listen(events) {
-      drain = events.drain;
       socket.on("message", events.data).on("close", events.close);
       socket.on("error", (error) => events.fault?.(error));
     },
-    send(chunks) {
-      for (const chunk of chunks) socket.send(chunk, chunk === chunks.at(-1) ? drain : undefined);
+    send(chunks, onSent) {
+      for (const chunk of chunks) socket.send(chunk, chunk === chunks.at(-1) ? onSent : undefined);
     },
     get bufferedBytes() {
       return socket.bufferedAmount;

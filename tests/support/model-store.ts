@@ -1,3 +1,5 @@
+import { BlockWriter } from "../../broker/store/block.ts";
+import type { Reading, Store, Table, TopicTotals } from "../../broker/store/store.ts";
 import { type FrameSummary, mergeSummaries, summarise } from "../../shared/analysis/summary.ts";
 import type { SessionDetail, SessionLabels } from "../../shared/api/sessions.ts";
 import { topicMatcher } from "../../shared/protocol/filters.ts";
@@ -6,8 +8,6 @@ import { upKinds } from "../../shared/protocol/registry.ts";
 import { parseTopic, type SessionKey, sessionPath } from "../../shared/protocol/topics.ts";
 import type { Entry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
-import { BlockWriter } from "./block.ts";
-import type { Reading, Store, Table, TopicTotals } from "./store.ts";
 
 interface Row {
   message: StoredMessage;
@@ -93,6 +93,7 @@ export function modelStore(): Store {
     committed: () => new Promise((resolve) => setImmediate(resolve)),
     backlogBytes: 0,
     compactingBytes: 0,
+    beforeCommit: queueMicrotask,
     get lastId() {
       return lastId;
     },
