@@ -3,6 +3,8 @@ import type { Database } from "./sqlite/database.ts";
 
 /** How long any job runs before the commits get their turn. */
 const SLICE_MS = 1.5;
+/** How long a job with all the time in the world leaves the core to the broker between slices. */
+const MOST_REST_MS = 8;
 const PAGE_ITEMS = 250;
 
 /** A job of many small writes, which yields wherever a transaction may end. */
@@ -19,20 +21,20 @@ export class Pace {
   }
 }
 
-/** Runs steps in one short transaction. Resolves to true once there are no more. */
-export async function writeSlice(db: Database, steps: Steps, isUrgent = true): Promise<boolean> {
+/** Runs steps in one short transaction. Resolves to true once there are no more. `leisure` is 0 for an urgent job, up to 1. */
+export async function writeSlice(db: Database, steps: Steps, leisure = 0): Promise<boolean> {
   const end = performance.now() + SLICE_MS;
   const done = db.transaction(() => {
     while (!steps.next().done) if (performance.now() > end) return false;
     return true;
   });
-  // A job with time to spare leaves the core to the broker between slices, and so does not come as one burst.
-  await (isUrgent || done ? setImmediate() : setTimeout(2));
+  const restMs = done ? 0 : leisure * MOST_REST_MS;
+  await (restMs < 1 ? setImmediate() : setTimeout(restMs));
   return done;
 }
 
-export async function writeInSlices(db: Database, steps: Steps, isUrgent = () => true): Promise<void> {
-  for (let done = false; !done; ) done = await writeSlice(db, steps, isUrgent());
+export async function writeInSlices(db: Database, steps: Steps, leisure = () => 0): Promise<void> {
+  for (let done = false; !done; ) done = await writeSlice(db, steps, leisure());
 }
 
 /** A long list in parts that either thread handles quickly. The last is the return value. */

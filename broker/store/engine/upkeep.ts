@@ -91,9 +91,9 @@ export class Upkeep {
     const began = performance.now();
     const [generation] = journal.sealed;
     if (generation) {
-      const isUrgent = (): boolean => this.#waiting.length > 0 || journal.isFillingFast(generation);
-      await writeInSlices(db, compact(this.#parts, generation), isUrgent);
-      await writeInSlices(db, journal.sweep(), isUrgent);
+      const leisure = (): number => (this.#waiting.length > 0 ? 0 : journal.leisureFor(generation));
+      await writeInSlices(db, compact(this.#parts, generation), leisure);
+      await writeInSlices(db, journal.sweep(), leisure);
       this.onChange();
       for (const waiter of this.#waiting) if (waiter.generation <= generation.number) waiter.done();
       this.#waiting = this.#waiting.filter((waiter) => waiter.generation > generation.number);

@@ -69,7 +69,8 @@ export class Catalogue {
     this.#listings.set(session, undefined);
   }
 
-  *save({ number, sessions, storedAt }: Generation): Steps {
+  *save(compacted: Generation): Steps {
+    const { number, sessions } = compacted;
     for (const [session, records] of sessions) {
       const { state, generation } = this.#loadOrBegin(session);
       if (generation >= number) continue;
@@ -78,7 +79,7 @@ export class Catalogue {
         for (const summary of applyRecord(state, record)?.summaries ?? []) summaries.push(summary);
         if (i % 500 === 499) yield;
       }
-      saveSummaries(this.#db, session, summaries, storedAt);
+      saveSummaries(this.#db, session, summaries, compacted);
       this.#write(session, { state, generation: number });
       yield;
     }

@@ -5,9 +5,12 @@ import { compress, decompress } from "../recording/compression.ts";
 import type { Generation } from "../recording/generation.ts";
 import type { Database } from "../sqlite/database.ts";
 
-// A row holds one minute of a session's per-second summaries, as a JSON array in order of time.
+// A row holds one minute of a session's per-second summaries, as a JSON array in order of time. A minute that is still
+// going on has a row for each generation: with a large fleet there are twenty, and each would rewrite all before it.
 const MINUTE_MS = 60_000;
 const PAGE_MINUTES = 20;
+/** A few seconds' row will soon be joined to the others, and is not worth compressing. */
+const PLAIN_UP_TO_BYTES = 4096;
 
 function byMinute(summaries: FrameSummary[]): Map<number, FrameSummary[]> {
   const minutes = new Map<number, FrameSummary[]>();
@@ -18,25 +21,29 @@ function byMinute(summaries: FrameSummary[]): Map<number, FrameSummary[]> {
   return minutes;
 }
 
-function merged(json: string, more: FrameSummary[] = []): FrameSummary[] {
+/** `rows` are JSON arrays. */
+function merged(rows: string[], more: FrameSummary[]): FrameSummary[] {
   const seconds = new Map<number, FrameSummary>();
-  for (const summary of [...(JSON.parse(json) as FrameSummary[]), ...more]) {
+  for (const summary of [...rows.flatMap((json): FrameSummary[] => JSON.parse(json)), ...more]) {
     const known = seconds.get(summary.t);
     seconds.set(summary.t, known ? mergeSummaries(known, summary) : summary);
   }
   return [...seconds.values()].sort((a, b) => a.t - b.t);
 }
 
-function loadMinute(db: Database, session: string, minute: number): string {
-  const sql = "SELECT data FROM summaries WHERE session = ? AND minute = ?";
-  const row = db.get<{ data: ArrayBuffer }>(sql, session, minute);
-  return row ? decompress(row.data).toString() : "[]";
+function loadMinute(db: Database, session: string, minute: number): string[] {
+  const sql = "SELECT data FROM summaries WHERE session = ? AND minute = ? ORDER BY generation";
+  return db.all<{ data: ArrayBuffer }>(sql, session, minute).map((row) => decompress(row.data).toString());
 }
 
-export function saveSummaries(db: Database, session: string, summaries: FrameSummary[], storedAt: number): void {
-  for (const [minute, more] of byMinute(summaries)) {
-    const json = JSON.stringify(merged(loadMinute(db, session, minute), more));
-    db.run("REPLACE INTO summaries VALUES (?, ?, ?, ?)", session, minute, storedAt, compress(Buffer.from(json)));
+export function saveSummaries(db: Database, session: string, summaries: FrameSummary[], generation: Generation): void {
+  const minutes = byMinute(summaries);
+  for (const [minute, more] of minutes) {
+    const earlier = minutes.has(minute + 1) ? loadMinute(db, session, minute) : [];
+    if (earlier.length > 0) db.run("DELETE FROM summaries WHERE session = ? AND minute = ?", session, minute);
+    const json = Buffer.from(JSON.stringify(merged(earlier, more)));
+    const data = compress(json, json.length > PLAIN_UP_TO_BYTES);
+    db.run("INSERT INTO summaries VALUES (?, ?, ?, ?, ?)", session, minute, generation.number, generation.storedAt, data);
   }
 }
 
@@ -61,11 +68,11 @@ export async function* readSummaries(
   const pace = new Pace();
   let page: string[] = [];
   for (const minute of [...minutes].filter((one) => one >= first && one <= last).sort((a, b) => a - b)) {
-    const json = loadMinute(db, session, minute);
+    const rows = loadMinute(db, session, minute);
     const unsaved = recent.filter((part) => part.minutes.has(minute) && part.number > savedGeneration());
     const more = unsaved.flatMap((part) => part.minutes.get(minute) ?? []);
-    const asStored = more.length === 0 && minute > first && minute < last;
-    const inRange = asStored ? json : JSON.stringify(merged(json, more).filter(({ t }) => t >= from && t < to));
+    const asStored = rows.length === 1 && more.length === 0 && minute > first && minute < last ? rows[0] : undefined;
+    const inRange = asStored ?? JSON.stringify(merged(rows, more).filter(({ t }) => t >= from && t < to));
     if (inRange !== "[]") page.push(inRange.slice(1, -1));
     if (page.length === PAGE_MINUTES) {
       yield `[${page.join()}]`;

@@ -64,9 +64,10 @@ export class Journal {
     return bytes >= Math.min(this.#mostBytes, Math.max(LEAST_GENERATION_BYTES, streams * BYTES_PER_STREAM));
   }
 
-  /** Whether the compaction of a generation must hurry to end before the next one is due. */
-  isFillingFast({ number, bytes, openedAt, storedAt }: Generation): boolean {
-    return storedAt - openedAt < FLOOD_MS || this.open.number > number + 1 || this.open.bytes > 0.6 * bytes;
+  /** From 1 down to 0 as the next generation fills, so that compaction is spread over that time and ends within it. */
+  leisureFor({ number, bytes, openedAt, storedAt }: Generation): number {
+    if (storedAt - openedAt < FLOOD_MS || this.open.number > number + 1) return 0;
+    return Math.max(0, 1 - this.open.bytes / bytes);
   }
 
   seal(): void {

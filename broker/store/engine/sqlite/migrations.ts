@@ -28,7 +28,9 @@ export const migrations: readonly string[] = [
     topic BLOB PRIMARY KEY, generation INTEGER, messages INTEGER, bytes INTEGER, firstTime REAL, lastTime REAL
   ) WITHOUT ROWID;
   CREATE TABLE sessions (session TEXT PRIMARY KEY, generation INTEGER, state TEXT);
-  CREATE TABLE summaries (session TEXT, minute INTEGER, storedAt REAL, data BLOB, PRIMARY KEY (session, minute));
+  CREATE TABLE summaries (
+    session TEXT, minute INTEGER, generation INTEGER, storedAt REAL, data BLOB, PRIMARY KEY (session, minute, generation)
+  );
   CREATE INDEX summariesByAge ON summaries (storedAt);
   CREATE TABLE labels (session TEXT PRIMARY KEY, labels TEXT);
   -- The sessions that are being removed, and those that were.
