@@ -9,6 +9,7 @@ import { Logins } from "./logins.ts";
 import { refusals } from "./refusals.ts";
 import { Router } from "./router.ts";
 import type { Will } from "./state/persistence.ts";
+import { Arrivals } from "./wire/arrivals.ts";
 import { Congestion } from "./wire/congestion.ts";
 import { Connection } from "./wire/connection.ts";
 import { withCutFrames } from "./wire/frame-cutter.ts";
@@ -41,7 +42,7 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
   }
 
   const connections = new Set<Connection>();
-  const parts = { limits, problems, congestion: new Congestion(store) };
+  const parts = { limits, problems, congestion: new Congestion(store), arrivals: new Arrivals() };
   function connect(transport: Transport, peer: Peer): void {
     const connection = new Connection(transport, peer, parts);
     if (connections.size >= limits.maxConnections + MAX_STRANGERS) connection.refuse(refusals.connections(limits));

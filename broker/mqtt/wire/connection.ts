@@ -4,6 +4,7 @@ import type { Peer } from "../../access/grant.ts";
 import type { Problems } from "../../problems.ts";
 import { refusals } from "../refusals.ts";
 import type { Outbox } from "../state/outbox.ts";
+import type { Arrivals } from "./arrivals.ts";
 import type { Congestion } from "./congestion.ts";
 import { MAX_DELIVERY_BYTES, Output } from "./output.ts";
 import { OversizeError, PacketReader } from "./packet-reader.ts";
@@ -15,11 +16,14 @@ import { wrongProtocol } from "./wrong-protocol.ts";
 const MAX_CONNECT_BYTES = 5 * 65_537 + 20;
 /** How long a closing client has to read its last bytes. */
 const LINGER_MS = 2000;
+/** More than this is read at once, so that congestion can stop the sender. */
+const FEW_BYTES = 8 * 1024;
 
 export interface ConnectionParts {
   limits: Limits;
   problems: Problems;
   congestion: Congestion;
+  arrivals: Arrivals;
 }
 
 /**
@@ -163,7 +167,8 @@ export class Connection extends EventEmitter {
     this.#chunksHeard++;
     this.#silence?.refresh();
     this.#reader.add(bytes);
-    this.emit("readable");
+    if (this.#reader.bytes < FEW_BYTES) this.#parts.arrivals.add(this);
+    else this.emit("readable");
   }
 
   #pause(): null {
