@@ -37,13 +37,14 @@ function loadMinute(db: Database, session: string, minute: number): string[] {
 }
 
 export function saveSummaries(db: Database, session: string, summaries: FrameSummary[], generation: Generation): void {
+  const { number, storedAt } = generation;
   const minutes = byMinute(summaries);
   for (const [minute, more] of minutes) {
     const earlier = minutes.has(minute + 1) ? loadMinute(db, session, minute) : [];
     if (earlier.length > 0) db.run("DELETE FROM summaries WHERE session = ? AND minute = ?", session, minute);
     const json = Buffer.from(JSON.stringify(merged(earlier, more)));
     const data = compress(json, json.length > PLAIN_UP_TO_BYTES);
-    db.run("INSERT INTO summaries VALUES (?, ?, ?, ?, ?)", session, minute, generation.number, generation.storedAt, data);
+    db.run("INSERT INTO summaries VALUES (?, ?, ?, ?, ?)", session, minute, number, storedAt, data);
   }
 }
 
