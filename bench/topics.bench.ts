@@ -110,7 +110,8 @@ const benchmark: Benchmark = async (report) => {
     const queries = {
       "The tree at a past moment, 8 branches open": { at, open: branches },
       "The first filter": { filter: "+/sensor-7" },
-      "The first search of all last payloads": { search: "tempC" },
+      "The first search, until its first matches": { search: "tempC", waitMs: 60 },
+      "  until it has read the rest of the last payloads": { search: "tempC" },
       "  a later one": { search: "closed" },
     };
     for (const [name, body] of Object.entries(queries)) {

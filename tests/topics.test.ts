@@ -78,6 +78,13 @@ test("the tree of a past moment has the topics and payloads of then", async () =
   expect(rows.at(-1)).toEqual({ path: "past", label: "past", depth: 0, children: 2, topics: 2, isTopic: false });
 });
 
+test("a search of many payloads that is cut short says so, and goes on when it is asked again", async () => {
+  await add(Array.from({ length: 1500 }, (_, i) => ({ time: 2500, topic: `many/${i}`, payload: `${i % 500}!` })));
+  const search = () => call(readTopicTree, { filter: "many/#", search: "499!", waitMs: 0 });
+  expect(await search()).toMatchObject({ rowCount: 2, unsearched: 500 });
+  expect(await search()).toMatchObject({ rowCount: 3, unsearched: 0 });
+});
+
 test("the history pages through every message once, also among equal times, and a chart keeps a spike", async () => {
   const values = Array.from({ length: 750 }, (_, i) => (i === 333 ? 1e6 : i));
   await add(

@@ -35,7 +35,8 @@ export function refetchSubject(queries: QueryClient, subject?: string): void {
   void refetch().then(() => (wasFetching ? refetch() : undefined));
 }
 
-interface QueryOptions<E extends Endpoint> extends Pick<UseQueryOptions<AnswerOf<E>>, "enabled" | "refetchInterval"> {
+export interface QueryOptions<E extends Endpoint>
+  extends Pick<UseQueryOptions<AnswerOf<E>>, "enabled" | "refetchInterval"> {
   /** Forgets the answer once it is off the screen, so that it is never shown again out of date. */
   forget?: boolean;
   /** Goes on showing the last answer while that for a changed call is on its way. */

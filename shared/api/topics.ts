@@ -41,6 +41,8 @@ const treeQuerySchema = z.object({
   /** With either of these, the rows are the matching topics, as a list. */
   filter: filterSchema.optional(),
   search: z.string().optional(),
+  /** After this long a search answers with what it has. Asking again goes on from there. */
+  waitMs: z.number().min(0).optional(),
   /** Unix milliseconds; by default now. */
   at: z.number().optional(),
   offset: z.int().min(0).default(0),
@@ -58,6 +60,8 @@ export const readTopicTree = endpoint({
     offset: z.number(),
     rows: z.array(topicRowSchema),
     rowCount: z.number(),
+    /** The topics whose last payload a search has yet to read. */
+    unsearched: z.number(),
     topics: z.number(),
     messages: z.number(),
     perSecond: z.number(),

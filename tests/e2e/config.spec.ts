@@ -218,7 +218,7 @@ test("devices selected on the fleet wall are configured and commanded together",
   await expect(page.getByRole("dialog")).toContainText(/gravity ?differs by device/);
   await field(page, "gravity").fill("20");
   await press(page, "Send");
-  await expect(page.getByRole("dialog")).toContainText("Applied 2");
+  await expect(page.getByRole("dialog")).toContainText("Applied: 2");
   expect(twins.map(({ config }) => `${config.gravity} ${config.sound}`)).toEqual(["20 true", "20 false"]);
 
   await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();

@@ -103,6 +103,7 @@ test("a config and a command reach the devices selected on the wall, and no othe
     await send(`arcade/${device}/status`, { online: true });
   }
   await page.goto(`${playtwin.url}/?game=arcade`);
+  await expect(page.getByText("No board or bodies")).toHaveCount(3);
   for (const device of ["a", "c"]) await page.getByLabel(`Select arcade/${device}`).check();
   await button(page, "Configure").click();
   await page.getByLabel("gravity", { exact: true }).fill("3.7");
@@ -152,6 +153,19 @@ test("frame times are summed up only once they are all loaded, beside an empty t
     return gl.getParameter(gl.COLOR_CLEAR_VALUE)[3];
   });
   expect(await clearAlpha).toBe(0);
+});
+
+test("a session that grew between two visits opens at its new end, on the same canvas", async ({ page }) => {
+  await send("grown/run/board", { t: 1000, cols: 1, cells: [2] });
+  await send("grown/run/status", { t: 1000, session: "next", online: true });
+  await page.goto(`${playtwin.url}/sessions/grown/run/s`);
+  await expect(page.getByRole("gridcell")).toHaveText("2");
+  const canvas = await page.locator("canvas").first().elementHandle();
+  await page.getByRole("link", { name: "Sessions" }).click();
+  await send("grown/run/board", { t: 120_000, cols: 1, cells: [4] });
+  await page.locator("[href='/sessions/grown/run/s']").click();
+  await expect(page.getByRole("gridcell")).toHaveText("4");
+  expect(await canvas.evaluate((element) => element.isConnected)).toBe(true);
 });
 
 test("the store's and the upstream link's states are announced, and a viewer changes nothing", async ({ page }) => {

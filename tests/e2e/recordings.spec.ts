@@ -36,6 +36,7 @@ test.afterAll(async () => {
 test("a topic's history, exact payloads, changes, chart and past are a few clicks from the tree", async ({ page }) => {
   await page.goto(`${running.url}/topics`);
   const content = page.getByRole("region", { name: "Content" });
+  await expect(page.getByRole("treeitem", { name: /^temp/ })).toBeVisible();
   await page.getByRole("tree").press("Enter");
   await page.getByRole("treeitem", { name: /^temp/ }).click();
   await expect(page.getByRole("treeitem", { selected: true })).toContainText("400");

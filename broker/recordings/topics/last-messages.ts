@@ -25,9 +25,14 @@ export class LastMessages {
     return this.#byTopic.get(topic);
   }
 
+  /** Those that are topics at this moment, and have not been asked for. */
+  lacking(nodes: TopicNode[]): TopicNode[] {
+    return nodes.filter(({ topic, firstTime }) => firstTime <= this.time && !this.#byTopic.has(topic));
+  }
+
   /** Resolves once `of` answers for these. */
   async load(nodes: TopicNode[]): Promise<void> {
-    const lacking = nodes.filter(({ topic, firstTime }) => firstTime <= this.time && !this.#byTopic.has(topic));
+    const lacking = this.lacking(nodes);
     for (const { topic } of lacking) this.#byTopic.set(topic, undefined);
     if (lacking.length > 0) this.#reading = this.#reading.then(() => this.#read(lacking));
     await this.#reading;

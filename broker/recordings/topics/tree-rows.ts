@@ -8,6 +8,8 @@ import type { TreeAt } from "./trees.ts";
 
 /** About what a small screen shows without scrolling. */
 const FIRST_ROWS = 24;
+/** A search reads so many last messages between two looks at the clock. */
+const SEARCH_TOPICS = 1000;
 
 /** The branches of as many whole levels as fit the first screen. */
 function firstOpen(root: TopicNode, time: number): string[] {
@@ -31,19 +33,29 @@ function unfold(parent: TopicNode, time: number, isOpen: (node: TopicNode) => bo
   return into;
 }
 
-async function matching(root: TopicNode, lasts: LastMessages, { filter, search }: TreeQuery): Promise<TopicNode[]> {
+interface Found {
+  nodes: TopicNode[];
+  unsearched: number;
+}
+
+async function matching(root: TopicNode, lasts: LastMessages, query: TreeQuery): Promise<Found> {
+  const { filter, search, waitMs = Infinity } = query;
   const inFilter = filter ? topicMatcher(filter) : () => true;
   const topics = unfold(root, lasts.time, () => true).filter(
     ({ topic, firstTime }) => firstTime <= lasts.time && inFilter(topic),
   );
-  if (!search) return topics;
-  await lasts.load(topics);
+  if (!search) return { nodes: topics, unsearched: 0 };
+  const unread = lasts.lacking(topics);
+  const deadline = performance.now() + waitMs;
+  do await lasts.load(unread.splice(0, SEARCH_TOPICS));
+  while (unread.length > 0 && performance.now() < deadline);
   const pattern = searcher(search);
   // ASCII is found in the bytes as they are, which spares decoding every payload.
   const textOf = /^[ -~]*$/.test(search)
     ? (head: string) => head
     : (head: string) => Buffer.from(head, "latin1").toString();
-  return topics.filter(({ topic }) => pattern.test(topic) || pattern.test(textOf(lasts.of(topic)?.head ?? "")));
+  const nodes = topics.filter(({ topic }) => pattern.test(topic) || pattern.test(textOf(lasts.of(topic)?.head ?? "")));
+  return { nodes, unsearched: unread.length };
 }
 
 /** The stretch of rows that a query asks for. Only a search reads the payloads of any others. */
@@ -53,7 +65,9 @@ export async function readRows({ tree, lasts }: TreeAt, query: TreeQuery): Promi
   const { offset, limit, open = firstOpen(root, time) } = query;
   const isList = Boolean(query.filter || query.search);
   const opened = new Set(open);
-  const nodes = isList ? await matching(root, lasts, query) : unfold(root, time, (node) => opened.has(node.topic));
+  const { nodes, unsearched } = isList
+    ? await matching(root, lasts, query)
+    : { nodes: unfold(root, time, (node) => opened.has(node.topic)), unsearched: 0 };
   const shown = nodes.slice(offset, offset + limit);
   await lasts.load(shown);
 
@@ -84,6 +98,7 @@ export async function readRows({ tree, lasts }: TreeAt, query: TreeQuery): Promi
     offset,
     rows,
     rowCount: nodes.length,
+    unsearched,
     topics: topicsOf(root),
     ...figuresOf(root),
     partial,

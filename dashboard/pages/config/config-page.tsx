@@ -7,6 +7,7 @@ import { scopeOf } from "../../../shared/config/layers.ts";
 import { useApi } from "../../data/api.ts";
 import { configAddress } from "../../ui/addresses.ts";
 import { Answer } from "../../ui/answer.tsx";
+import { ConnectButton } from "../../ui/connect-button.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { Page } from "../../ui/page.tsx";
 import { STATES_REFETCH_MS } from "./config-state.tsx";
@@ -46,7 +47,7 @@ export function ConfigPage(): ReactNode {
       <Answer query={states}>
         {({ devices }) =>
           game === undefined ? (
-            <Empty icon={SlidersHorizontal} title="No game yet">
+            <Empty icon={SlidersHorizontal} title="No game yet" action={<ConnectButton />}>
               Connect a game, or name one above to set its config before its first device connects.
             </Empty>
           ) : (

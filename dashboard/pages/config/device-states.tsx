@@ -58,7 +58,7 @@ export function DeviceStates({ devices }: { devices: ConfigStatus[] }): ReactNod
           .filter(({ state, members }) => members.length > 0 || only === state)
           .map(({ state, members }) => (
             <Chip key={state} size="xs" checked={only === state} onChange={(on) => setOnly(on ? state : undefined)}>
-              {stateLooks[state].label} {formatCount(members.length)}
+              {stateLooks[state].label}: {formatCount(members.length)}
             </Chip>
           ))}
       </Group>

@@ -2,13 +2,14 @@ import { Button, Checkbox, Group, Text } from "@mantine/core";
 import { useCallbackRef } from "@mantine/hooks";
 import { Gamepad2, SearchX, TriangleAlert } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from "react";
-import { Link, useSearchParams } from "wouter";
+import { useSearchParams } from "wouter";
 import { type Device, listDevices } from "../../../shared/api/devices.ts";
 import { devicePath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
 import { useConsole } from "../../data/console.ts";
 import { choiceIn } from "../../ui/address-state.ts";
 import { Answer } from "../../ui/answer.tsx";
+import { ConnectButton } from "../../ui/connect-button.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { formatCount, plural } from "../../ui/format.ts";
 import { onDemand } from "../../ui/on-demand.tsx";
@@ -32,9 +33,7 @@ function NoDevices(): ReactNode {
   const games = useConsole()?.games ?? [];
   const actions = (
     <Group gap={6} justify="center">
-      <Button component={Link} href="/connect">
-        Connect your game
-      </Button>
+      <ConnectButton />
       {games.map((game) => (
         <Button key={game} component="a" href={`/play/${game}/`} target="_blank" variant="default">
           Play {game}

@@ -28,7 +28,7 @@ function Summary({ current }: { current?: Device }): ReactNode {
   const imported = useSession((state) => state.detail.imported);
   return (
     <>
-      <Text size="xs" c="dimmed" truncate maw={320}>
+      <Text size="xs" c="dimmed" truncate maw={320} style={{ fontVariantNumeric: "normal" }}>
         {key.game} · {name || key.session}
       </Text>
       {current ? (

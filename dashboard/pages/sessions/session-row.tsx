@@ -59,7 +59,9 @@ function Identity({ session }: { session: Session }): ReactNode {
         ))}
       </Group>
       <Text size="xs" c="dimmed" truncate title={note}>
-        {game} / {device}
+        <bdi>
+          {game} / {device}
+        </bdi>
         {note && ` · ${note}`}
       </Text>
     </>

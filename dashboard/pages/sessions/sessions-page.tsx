@@ -9,6 +9,7 @@ import { useApi } from "../../data/api.ts";
 import { numberIn, useAddressState } from "../../ui/address-state.ts";
 import { compareAddress } from "../../ui/addresses.ts";
 import { Answer } from "../../ui/answer.tsx";
+import { ConnectButton } from "../../ui/connect-button.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Importer } from "../transfer/importer.tsx";
@@ -37,17 +38,17 @@ function CompareButton({ chosen: [a, b] }: { chosen: Session[] }): ReactNode {
 }
 
 function NoSessions({ filtered }: { filtered: boolean }): ReactNode {
-  const action = (
-    <Button component={Link} href={filtered ? "/sessions" : "/connect"} variant="default">
-      {filtered ? "Show all sessions" : "Connect a game"}
+  const showAll = (
+    <Button component={Link} href="/sessions" variant="default">
+      Show all sessions
     </Button>
   );
   return filtered ? (
-    <Empty icon={SearchX} title="No session matches" action={action}>
+    <Empty icon={SearchX} title="No session matches" action={showAll}>
       Game, device, build and tag must match in full; the search takes any part.
     </Empty>
   ) : (
-    <Empty icon={History} title="No sessions yet" action={action}>
+    <Empty icon={History} title="No sessions yet" action={<ConnectButton />}>
       Every run of a connected game is recorded here. You can also drop a recording on this page.
     </Empty>
   );

@@ -6,10 +6,14 @@ import { Chart } from "../../ui/chart/chart.tsx";
 import { formatDateTime, plural } from "../../ui/format.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 import classes from "./topics.module.css";
-import { useRead } from "./use-read.ts";
+import { REFRESH_MS, useRead } from "./use-read.ts";
 
 export function FieldChart({ onClose, ...query }: SeriesQuery & { onClose(): void }): ReactNode {
-  const { points = [], values = 0, older } = useRead(readSeries, { body: query }, query.at === undefined).data ?? {};
+  const {
+    points = [],
+    values = 0,
+    older,
+  } = useRead(readSeries, { body: query }, query.at === undefined && REFRESH_MS).data ?? {};
   const name = query.field.join(" › ") || "payload";
   const start = points[0]?.time ?? 0;
   const thinned = points.length < values ? ", thinned to their extremes" : "";

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { clearRetained, type EncodedPublish, publishMessage, readRetained } from "../../../shared/api/topics.ts";
 import { api, showError, useApiMutation } from "../../data/api.ts";
 import { useCanOperate } from "../../data/console.ts";
-import { useRead } from "./use-read.ts";
+import { REFRESH_MS, useRead } from "./use-read.ts";
 
 /** The offer stays until it is closed, and outlasts the page. */
 function offerUndo(cleared: EncodedPublish): void {
@@ -31,7 +31,7 @@ function offerUndo(cleared: EncodedPublish): void {
 
 /** Is there only while the topic has a retained message. */
 export function RetainedButton({ topic }: { topic: string }): ReactNode {
-  const { data } = useRead(readRetained, { body: { topic } }, true);
+  const { data } = useRead(readRetained, { body: { topic } }, REFRESH_MS);
   const clear = useApiMutation(clearRetained, { onSuccess: offerUndo });
   const disabled = !useCanOperate();
   if (!data?.retained) return null;

@@ -16,7 +16,9 @@ import { TimeCursor } from "./time-cursor.tsx";
 import { TopicActions, TopicFilters } from "./topic-tools.tsx";
 import { STRETCH_ROWS, TopicTree } from "./topic-tree.tsx";
 import classes from "./topics.module.css";
-import { useRead } from "./use-read.ts";
+import { REFRESH_MS, useRead } from "./use-read.ts";
+
+const SEARCH_MS = 60;
 
 const validFilter = (text: string | null): string | undefined => (text && !filterFault(text) ? text : undefined);
 
@@ -40,11 +42,8 @@ export function TopicsPage(): ReactNode {
   const at = numberIn(address, "at");
   const [chosenOpen, setOpen] = useState(selected === undefined ? undefined : branchesOf(selected));
   const [offset, setOffset] = useState(0);
-  const answer = useRead(
-    readTopicTree,
-    { body: { open: chosenOpen, filter, search, at, offset, limit: STRETCH_ROWS } },
-    true,
-  );
+  const body = { open: chosenOpen, filter, search, waitMs: SEARCH_MS, at, offset, limit: STRETCH_ROWS };
+  const answer = useRead(readTopicTree, { body }, ({ state }) => (state.data?.unsearched ? SEARCH_MS / 2 : REFRESH_MS));
   const { data } = answer;
   // The console's choice of branches is kept, so that they do not fold as more topics come.
   if (!chosenOpen && data?.open.length) setOpen(data.open);
@@ -95,7 +94,7 @@ export function TopicsPage(): ReactNode {
                     {at === undefined && <span className={classes.figure}>Messages</span>}
                     {at === undefined && <span className={classes.figure}>Rate</span>}
                   </header>
-                  {tree.rowCount === 0 ? (
+                  {tree.rowCount === 0 && tree.unsearched === 0 ? (
                     <Empty icon={SearchX} title="No topic matches">
                       {search
                         ? "Only names and last payloads are searched here. The history searches every message."
@@ -111,6 +110,11 @@ export function TopicsPage(): ReactNode {
                       }
                       onSelect={select}
                     />
+                  )}
+                  {tree.unsearched > 0 && (
+                    <Text className={classes.note} c="dimmed" role="status">
+                      Searching the payloads of {plural(tree.unsearched, "more topic")}…
+                    </Text>
                   )}
                   {tree.partial && (
                     <Text className={classes.note} c="yellow" role="status">

@@ -1,7 +1,7 @@
 import { Button, Group, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
 import { ArrowLeftRight, GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link, useSearchParams } from "wouter";
+import { useSearchParams } from "wouter";
 import { metricName } from "../../../../shared/analysis/compare/describe.ts";
 import { DEFAULT_THRESHOLD } from "../../../../shared/analysis/difference.ts";
 import { inPercent } from "../../../../shared/analysis/words.ts";
@@ -9,6 +9,7 @@ import { getComparison, metrics } from "../../../../shared/api/profiles.ts";
 import { listSessions } from "../../../../shared/api/sessions.ts";
 import { useApi } from "../../../data/api.ts";
 import { Answer } from "../../../ui/answer.tsx";
+import { ConnectButton } from "../../../ui/connect-button.tsx";
 import { Empty } from "../../../ui/empty.tsx";
 import { Page } from "../../../ui/page.tsx";
 import { ComparisonResult } from "./comparison-result.tsx";
@@ -34,15 +35,10 @@ function Comparer(): ReactNode {
     { enabled: Boolean(game && a && b) },
   );
   if (!game) {
-    const connect = (
-      <Button component={Link} href="/connect">
-        Connect a game
-      </Button>
-    );
     return (
       <Answer query={listed}>
         {() => (
-          <Empty icon={GitCompareArrows} title="No profiled sessions yet" action={connect}>
+          <Empty icon={GitCompareArrows} title="No profiled sessions yet" action={<ConnectButton />}>
             Once a game reports its frames, you can compare its builds, configs and sessions here.
           </Empty>
         )}
@@ -71,7 +67,7 @@ function Comparer(): ReactNode {
   const narrows = [a, b].some((side) => !side.startsWith("session:"));
 
   return (
-    <Stack gap="sm" maw={1200} mx="auto">
+    <Stack gap="sm" maw={1200} w="100%" mx="auto">
       <Group gap={8} align="end">
         <NativeSelect
           label="Game"

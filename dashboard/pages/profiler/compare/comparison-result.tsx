@@ -47,7 +47,7 @@ function Differences({ title, rows }: { title: string; rows: ComparedRow[] }): R
     0.001,
   );
   return (
-    // On a phone it scrolls sideways, which the keyboard must be able to do too.
+    // On a narrow screen it scrolls sideways, which the keyboard must be able to do too.
     <Paper withBorder component="section" aria-label={title} tabIndex={0} className={classes.scrolls}>
       <table className={`${classes.table} ${classes.differences}`}>
         <thead>

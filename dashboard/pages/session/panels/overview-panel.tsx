@@ -66,7 +66,7 @@ function FrameTimes(): ReactNode {
 function SessionFacts(): ReactNode {
   const detail = useSession((state) => state.detail);
   const facts = {
-    Session: detail.session,
+    Session: <bdi>{detail.session}</bdi>,
     Started: formatDateTime(detail.startedAt),
     Length: formatDuration(detail.durationMs),
     Build: detail.build,
