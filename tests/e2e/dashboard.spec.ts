@@ -161,9 +161,10 @@ test("a session that grew between two visits opens at its new end, on the same c
   await page.goto(`${playtwin.url}/sessions/grown/run/s`);
   await expect(page.getByRole("gridcell")).toHaveText("2");
   const canvas = await page.locator("canvas").first().elementHandle();
-  await page.getByRole("link", { name: "Sessions" }).click();
+  await page.getByRole("link", { name: "Connect" }).click();
+  await page.getByRole("heading", { name: "Add your game" }).waitFor();
   await send("grown/run/board", { t: 120_000, cols: 1, cells: [4] });
-  await page.locator("[href='/sessions/grown/run/s']").click();
+  await page.goBack();
   await expect(page.getByRole("gridcell")).toHaveText("4");
   expect(await canvas.evaluate((element) => element.isConnected)).toBe(true);
 });
