@@ -33,8 +33,8 @@ function isMostlyGzip(records: BlockRecord[], bytes: number): boolean {
   return gzipBytes > 0.75 * bytes;
 }
 
-/** Writes streams, which are in order of topic, as the chunks of one segment. */
-export function* writeChunks(db: Database, segment: number, storedAt: number, streams: Stream[]): Steps {
+/** Writes streams, which are in order of topic, as the chunks of one segment. While `isBehind`, it does not compress. */
+export function* writeChunks(db: Database, segment: number, storedAt: number, streams: Stream[], isBehind = () => false): Steps {
   const block = new BlockWriter();
   let records: BlockRecord[] = [];
   let hashes: number[] = [];
@@ -47,7 +47,7 @@ export function* writeChunks(db: Database, segment: number, storedAt: number, st
     const tier =
       kind === null ? tiers.ordinary : kind === "physics" || kind === "profile" ? tiers.detail : tiers.outline;
     const span = session === undefined ? [null, null, null, null, null] : sessionSpan(records);
-    const worthTrying = session === undefined || !isMostlyGzip(records, block.bytes);
+    const worthTrying = !isBehind() && (session === undefined || !isMostlyGzip(records, block.bytes));
     const data = compress(block.finishInPlace(), worthTrying);
     const id = db.run(
       "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

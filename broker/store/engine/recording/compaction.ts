@@ -31,7 +31,8 @@ export function* compact({ db, journal, catalogue }: Parts, generation: Generati
       }
       yield;
     }
-    yield* writeChunks(db, first, generation.storedAt, live);
+    // With another generation waiting, publishers are about to be paused, and compressing is half of the work here.
+    yield* writeChunks(db, first, generation.storedAt, live, () => journal.open.number > generation.number + 1);
     yield* writeChunks(db, segmentOf(generation.number, true), generation.storedAt, imported);
     db.run(
       `INSERT INTO segments SELECT segment, min(fromTime), max(toTime), min(firstId), max(lastId)
