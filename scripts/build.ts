@@ -5,7 +5,11 @@ import { build as bundle } from "esbuild";
 import { build as buildSite } from "vite";
 import manifest from "../package.json" with { type: "json" };
 import { buildSdk } from "./build-sdk.ts";
+import { dropDebug } from "./drop-debug.ts";
 import { shakeZod } from "./shake-zod.ts";
+
+/** These load several times as fast in one piece as in their own hundreds of files. */
+const BUNDLED = ["zod", "aedes", "mqtt-packet"];
 
 async function buildNode(): Promise<void> {
   const workers = readdirSync("broker", { recursive: true, encoding: "utf8" })
@@ -20,9 +24,10 @@ async function buildNode(): Promise<void> {
     format: "esm",
     platform: "node",
     target: "node20",
-    // Every command needs zod, which loads several times as fast in one piece as in its own ninety files.
-    external: ["playtwin/sdk", ...Object.keys(manifest.dependencies).filter((name) => name !== "zod")],
-    plugins: [shakeZod],
+    external: ["playtwin/sdk", ...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name))],
+    // The CommonJS packages among them require Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    plugins: [shakeZod, dropDebug],
     logLevel: "warning",
   });
 }
