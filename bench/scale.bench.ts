@@ -9,7 +9,7 @@ import { type Line, packedScript, plainScript } from "./scale/scripts.ts";
 import { handMadeStack, playtwinStack, type Stack } from "./scale/stacks.ts";
 import { MOST_P99_MS, mostDevices, runTrial } from "./scale/trial.ts";
 
-const [SECONDS, TRIALS] = process.env.PLAYTWIN_BENCH_LONG ? [20, 6] : [5, 4];
+const [SECONDS, COUNTS] = process.env.PLAYTWIN_BENCH_LONG ? [30, 4] : [5, 4];
 
 const benchmark: Benchmark = async (report) => {
   async function measure(
@@ -21,8 +21,8 @@ const benchmark: Benchmark = async (report) => {
   ) {
     const script = scriptOf(SECONDS);
     let games = 0;
-    await runTrial(stack, scriptOf(3), "warm-up", Math.ceil(guess / 2));
-    const { best, failed } = await mostDevices((count) => runTrial(stack, script, `g${++games}`, count), guess, TRIALS);
+    await runTrial(stack, scriptOf(8), "warm-up", guess);
+    const { best, failed } = await mostDevices((count) => runTrial(stack, script, `g${++games}`, count), guess, COUNTS);
     const bytes = script.reduce((sum, line) => sum + line.payload.length, 0);
     report({ name: `${name}: devices held for ${SECONDS} s`, value: best?.devices ?? 0, unit: "devices", atLeast });
     report({ name: "  the fewest that it did not hold", value: failed, unit: "devices" });
@@ -39,7 +39,7 @@ const benchmark: Benchmark = async (report) => {
   if (lacks("mosquitto", "mosquitto-clients")) return;
   const mosquitto = await startMosquitto();
   const name = "JSON, Mosquitto and mosquitto_sub";
-  const theirs = await measure(name, handMadeStack(mosquitto), plainScript, 150).finally(() => mosquitto.close());
+  const theirs = await measure(name, handMadeStack(mosquitto), plainScript, 400).finally(() => mosquitto.close());
   report({ name: "Playtwin against the hand-made stack", value: ours / theirs, unit: "x", atLeast: 2 });
 };
 

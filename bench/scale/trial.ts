@@ -45,16 +45,22 @@ export async function runTrial(stack: Stack, script: Line[], game: string, devic
   }
 }
 
-/** The best of some trials, which step by half again from a first guess and then halve what is left. */
-export async function mostDevices(run: (devices: number) => Promise<Trial>, guess: number, trials: number) {
+/** Two trials of three decide a count, so that neither one stall of the machine nor one lucky run does. */
+async function twoOfThree(run: () => Promise<Trial>): Promise<Trial> {
+  const [first, second] = [await run(), await run()];
+  return first.holds === second.holds ? second : run();
+}
+
+/** The best of some counts, which step by a quarter from a first guess and then halve what is left. */
+export async function mostDevices(run: (devices: number) => Promise<Trial>, guess: number, counts: number) {
   let best: Trial | undefined;
   let failed = Infinity;
-  for (let devices = guess, left = trials; left > 0 || (!best && devices > 1); left--) {
-    const trial = await run(devices);
+  for (let devices = guess, left = counts; left > 0 || (!best && devices > 1); left--) {
+    const trial = await twoOfThree(() => run(devices));
     if (trial.holds) best = trial;
     else failed = devices;
     const held = best?.devices ?? 0;
-    devices = Math.round(failed === Infinity ? held * 1.5 : best ? (held + failed) / 2 : failed / 1.5);
+    devices = Math.floor(failed === Infinity ? held * 1.25 : best ? (held + failed) / 2 : failed / 1.25);
   }
   return { best, failed };
 }

@@ -34,7 +34,13 @@ function isMostlyGzip(records: BlockRecord[], bytes: number): boolean {
 }
 
 /** Writes streams, which are in order of topic, as the chunks of one segment. While `isBehind`, it does not compress. */
-export function* writeChunks(db: Database, segment: number, storedAt: number, streams: Stream[], isBehind = () => false): Steps {
+export function* writeChunks(
+  db: Database,
+  segment: number,
+  storedAt: number,
+  streams: Stream[],
+  isBehind = () => false,
+): Steps {
   const block = new BlockWriter();
   let records: BlockRecord[] = [];
   let hashes: number[] = [];
