@@ -10,13 +10,21 @@ import { connectTarget, type Target } from "./target.ts";
 
 const MAX_RUNNING = 8;
 const MAX_ENDED = 3;
+/** The first batches are read on the threads that would deliver the first messages, and would make those late. */
+const LEAD_IN_MS = 100;
 
 /** Replays of the recording that run inside the console. They end with it. */
 export function startReplays({ store, broker, changed }: Core): Feature {
   const replays = new Map<string, { replay: Replay; view(): ReplayView }>();
 
   async function targetOf(url: string | undefined, by: string): Promise<Target> {
-    if (!url) return { name: "this console", keepsOrder: true, publish: (publish) => broker.publish(publish, by) };
+    if (!url)
+      return {
+        name: "this console",
+        keepsOrder: true,
+        leadInMs: LEAD_IN_MS,
+        publish: (publish) => broker.publish(publish, by),
+      };
     return connectTarget(url).catch((error: Error) => {
       throw new ApiError(422, error.message);
     });

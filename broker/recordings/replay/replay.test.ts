@@ -47,6 +47,12 @@ test("keeps the recorded timing at any speed, and shortens a long silence if tol
   expect(plain.replay.progress).toMatchObject({ state: "done", sent: 4 });
 });
 
+test("a target's lead-in moves the whole replay", async () => {
+  const { times } = play([at(0), at(50)], {}, { leadInMs: 100 });
+  await pass(200);
+  expect(times()).toEqual([100, 150]);
+});
+
 test("what was in force at a clip's start is sent at once, however old", async () => {
   const inForce = (time) => at(time, "a", { inForce: true });
   const { times } = play([inForce(0), inForce(60_000), at(3_600_000), at(3_600_100)]);

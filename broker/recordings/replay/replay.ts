@@ -72,7 +72,7 @@ export class Replay {
     const { speed, maxGapMs = Infinity } = this.#options;
     const { progress } = this;
     const rewrite = rewriter(this.#options);
-    const restMs = progress.pass++ > 0 ? LOOP_REST_MS : 0;
+    const restMs = progress.pass++ > 0 ? LOOP_REST_MS : (this.#target.leadInMs ?? 0);
     let begun = false;
     let latest: number | undefined;
     // The stream reads the next batch while this one plays.

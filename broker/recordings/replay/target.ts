@@ -11,6 +11,8 @@ export interface Target {
   name: string;
   /** Whether it keeps the order of messages whatever their QoS. */
   keepsOrder: boolean;
+  /** How long to wait before the first message. */
+  leadInMs?: number;
   /** Resolves once the broker has the message, as far as its QoS tells. */
   publish(publish: Publish): Promise<void>;
   /** Resolves to the cause if the connection is lost. */
