@@ -12,6 +12,7 @@ import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, readEntry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
 import { readBlock } from "../store/block.ts";
+import { summariesIn } from "../store/summary-page.ts";
 import type { StoreStreams } from "./store-streams.ts";
 
 /** A long analysis lets the others in this often. */
@@ -66,7 +67,7 @@ export class ProfileReader {
 
   /** Of every second that has a part in the span, in order. */
   async *summaries(key: SessionKey, { from, to }: Span): AsyncIterable<FrameSummary[]> {
-    for await (const page of this.#store.summaries(key, { from: secondOf(from), to })) yield JSON.parse(page);
+    for await (const page of this.#store.summaries(key, { from: secondOf(from), to })) yield summariesIn(page);
   }
 
   async seconds(key: SessionKey, span: Span): Promise<Second[]> {

@@ -1,5 +1,4 @@
 import { deserialize, serialize } from "node:v8";
-import type { FrameSummary } from "../../shared/analysis/summary.ts";
 import type { Limits } from "../../shared/protocol/limits.ts";
 import type { StoredMessage } from "../../shared/protocol/message.ts";
 import { sessionPath } from "../../shared/protocol/topics.ts";
@@ -7,6 +6,7 @@ import type { Problems } from "../problems.ts";
 import { readBlock } from "./block.ts";
 import { importsThrough } from "./imports.ts";
 import type { Store, Table } from "./store.ts";
+import { summariesIn } from "./summary-page.ts";
 import { fromColumns, toColumns } from "./topic-columns.ts";
 import { WorkerLink } from "./worker-link.ts";
 
@@ -73,7 +73,7 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
     sessions: (query) => joined(link.read("sessions", query), (part) => part),
     session: (key) => link.call("session", sessionPath(key)),
     sessionsByKey: (keys) => joined(link.read("sessionsByPath", keys.map(sessionPath)), (part) => part),
-    summaries: (key, range) => joined(summaryPages(key, range), (json): FrameSummary[] => JSON.parse(json)),
+    summaries: (key, range) => joined(summaryPages(key, range), summariesIn),
     summaryPages,
     labelSession: (key, labels) => link.call("labelSession", sessionPath(key), labels),
     deleteSession: (key) => link.call("deleteSession", sessionPath(key)),

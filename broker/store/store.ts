@@ -5,6 +5,7 @@ import type { Message, Range, StoredMessage } from "../../shared/protocol/messag
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
+import type { SummaryPage } from "./summary-page.ts";
 
 /** What the console understood of a readable `up` message. A packed profile comes without its zones. */
 export interface Reading {
@@ -102,8 +103,8 @@ export interface Store {
   sessionsByKey(keys: readonly SessionKey[]): Promise<(Session | undefined)[]>;
   /** One for each second of the range that has frames, in order. They outlast the frames in retention. */
   summaries(key: SessionKey, range: Range): Promise<FrameSummary[]>;
-  /** The same as JSON arrays of up to 1,200 each, for a caller that passes them on unread. */
-  summaryPages(key: SessionKey, range: Range): AsyncIterable<string>;
+  /** The same in pages of up to 1,200, for a caller that passes them on unread. */
+  summaryPages(key: SessionKey, range: Range): AsyncIterable<SummaryPage>;
   labelSession(key: SessionKey, labels: Partial<SessionLabels>): Promise<void>;
   deleteSession(key: SessionKey): Promise<void>;
 

@@ -188,7 +188,7 @@ export function modelStore(): Store {
     },
     usage: () => ({ bytes: 0, maxBytes: 1, messages: rows.length, state: "ok" }),
     async *summaryPages(key, range) {
-      yield JSON.stringify(await this.summaries(key, range));
+      yield [JSON.stringify(await this.summaries(key, range))];
     },
     async *backup() {},
     close: async () => {},

@@ -1,7 +1,8 @@
 import { type FrameSummary, mergeSummaries } from "../../../../shared/analysis/summary.ts";
 import type { Range } from "../../../../shared/protocol/message.ts";
+import { type SummaryPage, summariesIn } from "../../summary-page.ts";
 import { Pace } from "../pace.ts";
-import { compress, decompress } from "../recording/compression.ts";
+import { compress } from "../recording/compression.ts";
 import type { Generation } from "../recording/generation.ts";
 import type { Database } from "../sqlite/database.ts";
 
@@ -21,19 +22,18 @@ function byMinute(summaries: FrameSummary[]): Map<number, FrameSummary[]> {
   return minutes;
 }
 
-/** `rows` are JSON arrays. */
-function merged(rows: string[], more: FrameSummary[]): FrameSummary[] {
+function merged(rows: ArrayBuffer[], more: FrameSummary[]): FrameSummary[] {
   const seconds = new Map<number, FrameSummary>();
-  for (const summary of [...rows.flatMap((json): FrameSummary[] => JSON.parse(json)), ...more]) {
+  for (const summary of [...summariesIn(rows), ...more]) {
     const known = seconds.get(summary.t);
     seconds.set(summary.t, known ? mergeSummaries(known, summary) : summary);
   }
   return [...seconds.values()].sort((a, b) => a.t - b.t);
 }
 
-function loadMinute(db: Database, session: string, minute: number): string[] {
+function loadMinute(db: Database, session: string, minute: number): ArrayBuffer[] {
   const sql = "SELECT data FROM summaries WHERE session = ? AND minute = ? ORDER BY generation";
-  return db.all<{ data: ArrayBuffer }>(sql, session, minute).map((row) => decompress(row.data).toString());
+  return db.all<{ data: ArrayBuffer }>(sql, session, minute).map((row) => row.data);
 }
 
 export function saveSummaries(db: Database, session: string, summaries: FrameSummary[], generation: Generation): void {
@@ -48,14 +48,14 @@ export function saveSummaries(db: Database, session: string, summaries: FrameSum
   }
 }
 
-/** Gives JSON arrays, most of whose text is just as it is stored. `savedGeneration` may rise while it reads. */
+/** Most minutes go out as they are stored, for their reader to unpack. `savedGeneration` may rise while it reads. */
 export async function* readSummaries(
   db: Database,
   generations: Generation[],
   savedGeneration: () => number,
   session: string,
   { from = 0, to = Infinity }: Range,
-): AsyncGenerator<string, string | undefined> {
+): AsyncGenerator<SummaryPage, SummaryPage | undefined> {
   const [first, last] = [Math.floor(from / MINUTE_MS), Math.floor(to / MINUTE_MS)];
   const recent = generations.map(({ number, sessions }) => {
     const records = (sessions.get(session) ?? []).filter(({ counts, toT }) => counts && toT >= from - 1000);
@@ -67,19 +67,18 @@ export async function* readSummaries(
   );
   const minutes = new Set([...stored.map((row) => row.minute), ...recent.flatMap((part) => [...part.minutes.keys()])]);
   const pace = new Pace();
-  let page: string[] = [];
+  let page: SummaryPage = [];
   for (const minute of [...minutes].filter((one) => one >= first && one <= last).sort((a, b) => a - b)) {
     const rows = loadMinute(db, session, minute);
     const unsaved = recent.filter((part) => part.minutes.has(minute) && part.number > savedGeneration());
     const more = unsaved.flatMap((part) => part.minutes.get(minute) ?? []);
     const asStored = rows.length === 1 && more.length === 0 && minute > first && minute < last ? rows[0] : undefined;
-    const inRange = asStored ?? JSON.stringify(merged(rows, more).filter(({ t }) => t >= from && t < to));
-    if (inRange !== "[]") page.push(inRange.slice(1, -1));
+    page.push(asStored ?? JSON.stringify(merged(rows, more).filter(({ t }) => t >= from && t < to)));
     if (page.length === PAGE_MINUTES) {
-      yield `[${page.join()}]`;
+      yield page;
       page = [];
     }
     await pace.rest();
   }
-  return page.length > 0 ? `[${page.join()}]` : undefined;
+  return page.length > 0 ? page : undefined;
 }
