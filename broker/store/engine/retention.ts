@@ -10,11 +10,17 @@ const DAY_MS = 86_400_000;
 const WARN_AT = 0.7;
 const TRIM_AT = 0.9;
 const TRIM_TO = 0.85;
+const URGENT_AT = 0.93;
 /**
  * After weeks, boards and events alone could fill the store and leave no physics even of the last minute. So a tier
  * is spared while it holds under this share of the cap, and is younger than this share of a later tier's age.
  */
 const SPARED_SHARE = 0.1;
+
+/** The journal reuses this much free space, so it is not worth returning to the disk. */
+const SPARE_BYTES = 96 * 1024 * 1024;
+/** The same under a small size cap. With the write-ahead log, it keeps a store at rest under 95% of its cap. */
+const SPARE_SHARE = 1 / 64;
 
 /** The kinds whose last value stays in force, so that what comes after it cannot be shown without it. */
 const STATE_KINDS = new Set(["status", "manifest", "board", "scene", "reported"]);
@@ -59,6 +65,17 @@ export class Retention {
     const candidates = this.maxAgeMs < Infinity || this.#share() >= TRIM_AT ? this.#candidates() : [];
     if (candidates.some((one) => this.#isExpired(one))) return true;
     return this.#share() >= TRIM_AT && (candidates.length > 0 || !this.#isStuck);
+  }
+
+  /** From 1 down to 0 as the store nears its cap, so that trimming goes no faster than the recording makes it. */
+  get leisure(): number {
+    return Math.max(0, Math.min(1, (URGENT_AT - this.#share()) / (URGENT_AT - TRIM_TO)));
+  }
+
+  /** The free space that may stay in the file. A store at its cap is about to fill what it has trimmed. */
+  get spareBytes(): number {
+    const trimmedShare = this.state === "trimming" ? Math.max(0, TRIM_AT - this.#share()) : 0;
+    return Math.min(SPARE_BYTES, SPARE_SHARE * this.maxBytes) + trimmedShare * this.maxBytes;
   }
 
   /** Call it when a session is unpinned, or when trimming has failed. */

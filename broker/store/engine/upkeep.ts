@@ -9,14 +9,12 @@ import { isDiskFault, PAGE_BYTES } from "./sqlite/database.ts";
 export const RETRY_MS = 250;
 /** A quiet journal is compacted at least this often, so that retention sees it. */
 const GENERATION_MS = 300_000;
-/** The journal reuses this much free space, so it is not worth returning. */
-const SPARE_BYTES = 96 * 1024 * 1024;
-/** The same under a small size cap. With the write-ahead log, it keeps a store at rest under 95% of its cap. */
-const SPARE_SHARE = 1 / 64;
 
 interface Chore {
   start(): Steps;
   steps?: Steps;
+  /** As for `writeSlice`. */
+  leisure(): number;
   done(): void;
 }
 
@@ -42,8 +40,7 @@ export class Upkeep {
     const { journal, db } = this.#parts;
     const ageMs = Date.now() - journal.open.openedAt;
     if (ageMs > Math.min(GENERATION_MS, this.#retention.maxAgeMs / 10)) journal.seal();
-    const spareBytes = Math.min(SPARE_BYTES, SPARE_SHARE * this.#retention.maxBytes);
-    if (!this.#running && db.freePages * PAGE_BYTES > spareBytes) void this.chore(function* () {});
+    if (!this.#running && db.freePages * PAGE_BYTES > this.#retention.spareBytes) void this.chore(function* () {});
     void this.wake();
   }
 
@@ -62,7 +59,9 @@ export class Upkeep {
       yield* job();
       yield* vacuum(db);
     }
-    const finished = new Promise<void>((done) => this.#chores.push({ start, done }));
+    const finished = new Promise<void>((done) =>
+      this.#chores.push({ start, done: () => done(db.shrink()), leisure: () => 0 }),
+    );
     void this.wake();
     return finished;
   }
@@ -85,32 +84,39 @@ export class Upkeep {
     this.#running = false;
   }
 
+  /** That of the most urgent job, since it has to wait for the others. */
+  #leisure(): number {
+    return Math.min(this.#waiting.length > 0 ? 0 : 1, ...this.#chores.map((chore) => chore.leisure()));
+  }
+
   /** Resolves to whether there was anything to do. */
   async #round(): Promise<boolean> {
     const { db, journal } = this.#parts;
     const began = performance.now();
     const [generation] = journal.sealed;
     if (generation) {
-      const leisure = (): number => (this.#waiting.length > 0 ? 0 : journal.leisureFor(generation));
+      const leisure = (): number => Math.min(this.#leisure(), journal.leisureFor(generation));
       await writeInSlices(db, compact(this.#parts, generation), leisure);
       await writeInSlices(db, journal.sweep(), leisure);
       this.onChange();
       for (const waiter of this.#waiting) if (waiter.generation <= generation.number) waiter.done();
       this.#waiting = this.#waiting.filter((waiter) => waiter.generation > generation.number);
     }
-    if (this.#chores.length === 0 && this.#retention.isDue) void this.chore(() => this.#retention.trim());
+    const retention = this.#retention;
+    if (this.#chores.length === 0 && retention.isDue) {
+      this.#chores.push({ start: () => retention.trim(), leisure: () => retention.leisure, done: () => {} });
+    }
     const [chore] = this.#chores;
     if (!chore) return generation !== undefined;
-    // Under a steady flood, chores get twice the time that compaction takes, so trimming keeps up with it.
+    // Under a steady flood, an urgent chore gets twice the time that compaction takes, so trimming keeps up with it.
     const until = performance.now() + 2 * (performance.now() - began);
     chore.steps ??= chore.start();
-    while (!(await writeSlice(db, chore.steps))) {
-      if (journal.sealed.length > 0 && performance.now() > until) return true;
+    while (!(await writeSlice(db, chore.steps, this.#leisure()))) {
+      if (journal.sealed.length > 0 && (performance.now() > until || this.#leisure() > 0)) return true;
     }
-    db.shrink();
     this.#chores.shift();
-    this.onChange();
     chore.done();
+    this.onChange();
     return true;
   }
 }
