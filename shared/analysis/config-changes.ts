@@ -1,3 +1,4 @@
+import { diffValues, formatPath, formatValue } from "../config/values.ts";
 import type { JsonObject } from "../protocol/fields.ts";
 import type { Entry } from "../timeline/entry.ts";
 import { type Span, spanOf } from "./span.ts";
@@ -9,21 +10,10 @@ export interface ConfigSpan extends Span {
   change?: string;
 }
 
-const MAX_TEXT_CHARS = 120;
-
-/** A JSON value short enough for a sentence. */
-export function brief(value: unknown): string {
-  const text = JSON.stringify(value) ?? "unset";
-  return text.length > MAX_TEXT_CHARS ? `${text.slice(0, MAX_TEXT_CHARS)}…` : text;
-}
-
-function describeChange(before: JsonObject, after: JsonObject): string {
-  const [old, now] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
-  return [...new Set([...now.keys(), ...old.keys()])]
-    .filter((key) => JSON.stringify(old.get(key)) !== JSON.stringify(now.get(key)))
-    .map((key) => `${key} ${brief(old.get(key))} → ${brief(now.get(key))}`)
+const describeChange = (before: JsonObject, after: JsonObject): string =>
+  diffValues(before, after)
+    .map((change) => `${formatPath(change.path)} ${formatValue(change.before)} → ${formatValue(change.after)}`)
     .join(", ");
-}
 
 /** The configs of a session, from its reports in order. A pending or rejected one leaves the last in force. */
 export function configSpans(reports: readonly Entry<"reported">[]): ConfigSpan[] {

@@ -1,7 +1,8 @@
+import { counted } from "../analysis/words.ts";
 import type { Preview } from "../api/config.ts";
 import { formatPath } from "./values.ts";
 
-const devices = (count: number): string => `${count.toLocaleString("en")} device${count === 1 ? "" : "s"}`;
+const devices = (count: number): string => counted(count, "device");
 
 /** A preview in sentences, the same in the dashboard and the CLI. */
 export function describePreview(preview: Preview): { reach: string; warnings: string[] } {

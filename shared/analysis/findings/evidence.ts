@@ -1,7 +1,8 @@
 import type { Analysis, Finding } from "../../api/profiles.ts";
+import { formatValue } from "../../config/values.ts";
 import type { Timeline } from "../../timeline/timeline.ts";
 import { analyse } from "../analyzer.ts";
-import { brief, type ConfigSpan } from "../config-changes.ts";
+import type { ConfigSpan } from "../config-changes.ts";
 import type { Span } from "../span.ts";
 
 const EVENTS_BEFORE_MS = 2000;
@@ -37,7 +38,7 @@ export function justBefore({ configs }: Evidence, timeline: Timeline, { from, to
   const events = timeline.range("event", from - EVENTS_BEFORE_MS, to).map(({ t, value: { name, data } }) => ({
     t,
     kind: "event" as const,
-    text: data === undefined ? name : `${name} ${brief(data)}`,
+    text: data === undefined ? name : `${name} ${formatValue(data, 120)}`,
   }));
   const changes = changesIn(configs, { from: from - CONFIG_BEFORE_MS, to });
   return [...events.slice(-MOST_LISTED), ...changes].sort((a, b) => a.t - b.t);

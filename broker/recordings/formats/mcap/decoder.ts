@@ -1,3 +1,4 @@
+import { ZoneTree } from "../../../../shared/analysis/zone-tree.ts";
 import type { JsonObject } from "../../../../shared/protocol/fields.ts";
 import type { Message } from "../../../../shared/protocol/message.ts";
 import { isGzip, type PayloadOptions, readPayload, UnreadableError } from "../../../../shared/protocol/payload.ts";
@@ -34,16 +35,12 @@ export interface Decoded {
 
 function framesOf(batch: FrameBatch): (JsonObject & { t: number })[] {
   const measured = (value = Number.NaN): number | undefined => (Number.isNaN(value) ? undefined : value);
+  const tree = new ZoneTree();
   return Array.from(batch.t, (t, i) => {
-    const totals = new Map<string, number>();
-    for (let zone = batch.zoneStart[i] ?? 0; zone < (batch.zoneStart[i + 1] ?? 0); zone++) {
-      const name = batch.names[batch.zones.name[zone] ?? 0] ?? "";
-      totals.set(name, (totals.get(name) ?? 0) + (batch.zones.ms[zone] ?? 0));
-    }
     const counters = [...batch.counters].map(([name, values]) => ({ name, value: measured(values[i]) }));
     return {
       ...{ t, ms: batch.ms[i], cpuMs: measured(batch.cpuMs[i]), gpuMs: measured(batch.gpuMs[i]) },
-      zones: [...totals].map(([name, ms]) => ({ name, ms })),
+      zones: tree.addFrame(batch, i).map(({ name, frameMs }) => ({ name, ms: frameMs })),
       counters: counters.filter(({ value }) => value !== undefined),
     };
   });
