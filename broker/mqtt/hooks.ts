@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { Aedes, Client, ConnectPacket } from "aedes";
+import type { Aedes, Client, ConnectPacket, PublishPacket } from "aedes";
 import { filterSchema } from "../../shared/protocol/filters.ts";
 import type { Publish } from "../../shared/protocol/message.ts";
 import type { BrokerParts } from "./broker.ts";
@@ -19,6 +19,12 @@ interface HookParts extends BrokerParts {
 }
 
 const connectionOf = (client: Client): Connection => client.conn as unknown as Connection;
+
+/** The parser puts U+FFFD for faulty bytes [MQTT-1.5.3-1], so the topic no longer fits the packet's length. */
+function wasNotUtf8({ topic, qos, payload, length }: PublishPacket): boolean {
+  if (length === undefined || !topic.includes("\ufffd")) return false;
+  return length !== 2 + Buffer.byteLength(topic) + (qos > 0 ? 2 : 0) + payload.length;
+}
 
 /** Joins Aedes' hooks and events to the logins and the router. Every hook answers at once, so order is kept. */
 export function installHooks(engine: Aedes, parts: HookParts): void {
@@ -80,10 +86,12 @@ function hookPublish(engine: Aedes, { logins, router, store, problems }: HookPar
     return undefined;
   }
 
-  engine.authorizePublish = (client, { topic, qos, retain, payload, messageId }, done) => {
+  engine.authorizePublish = (client, packet, done) => {
+    const { topic, qos, retain, payload, messageId } = packet;
     const login = logins.of(client);
     if (!login) return done(new Error("The client has gone."));
-    const refusal = take(login, { topic, qos, retain, payload: payload as Buffer }, messageId);
+    const message = { topic, qos, retain, payload: payload as Buffer };
+    const refusal = wasNotUtf8(packet) ? refusals.topicNotUtf8(topic) : take(login, message, messageId);
     if (!refusal) return done();
     // MQTT 3.1.1 has no way to refuse a message but to close [MQTT-3.3.5-2].
     problems.report(login.connection.name, refusal);

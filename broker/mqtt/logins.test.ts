@@ -1,10 +1,12 @@
 import { EventEmitter } from "node:events";
+import { generate } from "mqtt-packet";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { brokerInProcess } from "../../tests/support/broker.ts";
 import {
   allHeard,
   connectWire,
   mqttClient,
+  openWire,
   payloads,
   publishPacket,
   transports,
@@ -169,4 +171,30 @@ test("the console's feed goes unrecorded to those who watch it, and its own publ
   await watcher.endAsync();
   await expect.poll(() => broker.isWatched("$playtwin/feed/a")).toBe(false);
   expect(store.lastId).toBe(0);
+});
+
+test("a topic that is not UTF-8 is refused, not altered, and a real U+FFFD is a topic like any other", async () => {
+  const { mqttUrl, problems, store } = await setUp();
+  const wire = await connectWire(mqttUrl, as("root"));
+  wire.send(publishPacket("caf\ufffd", "x", { qos: 1, messageId: 1 }));
+  await wire.got("puback");
+  wire.send(Buffer.from([0x30, 7, 0, 4, ...Buffer.from("caféx", "latin1")]));
+  await expect.poll(() => wire.closed).toBe(true);
+  expect([problems(), store.lastId]).toEqual([expect.stringContaining("is not UTF-8"), 1]);
+});
+
+test("a will at QoS 3 is refused", async () => {
+  const { mqttUrl, problems } = await setUp();
+  const connect = generate({
+    cmd: "connect",
+    clientId: "a",
+    ...as("root"),
+    will: { topic: "a", payload: "x", qos: 1 },
+  });
+  // The connect flags, where 0x10 is the high bit of the will's QoS.
+  connect[9] |= 0x10;
+  const wire = await openWire(mqttUrl);
+  wire.send(connect);
+  expect(await wire.got("connack")).toMatchObject([{ returnCode: 5 }]);
+  expect(problems()).toMatch(/will has QoS 3/);
 });

@@ -76,6 +76,8 @@ export class Logins {
       const fault = topicRefusal(will) ?? (grant.mayPublish(will) ? undefined : refusals.mayNotPublish(will));
       if (fault) return refusal(NOT_AUTHORIZED, `Its will was refused. ${fault}`);
     }
+    // [MQTT-3.1.2-14], which the parser does not check.
+    if ((connect.will?.qos ?? 0) > 2) return refusal(NOT_AUTHORIZED, refusals.willQos);
     // A fleet that reconnects all through a full disk would pile up wills without end.
     if (will !== undefined && store.usage().state === "diskFull") return refusal(SERVER_UNAVAILABLE, refusals.diskFull);
     // [MQTT-3.1.3-8]. Aedes would keep a session under an id of its own making, which nobody could resume.

@@ -31,6 +31,8 @@ export const refusals = {
     `Only the console publishes under ${CONSOLE_PREFIX}. Use another topic than ${topic}.`,
   badTopic: (topic: string) =>
     `A topic has 1 to 65535 bytes and at most 100 levels, without +, # or NUL. Correct the topic "${topic}".`,
+  topicNotUtf8: (topic: string) => `Its topic "${topic}" is not UTF-8, so it was closed. Encode topics as UTF-8.`,
+  willQos: "Its will has QoS 3, which does not exist. Use 0, 1 or 2.",
   badFilter: (filter: string) =>
     `In a filter, + stands for one whole level and # only for the last. Correct the filter "${filter}".`,
   subscriptions: (max: number) => `It has ${max} subscriptions, which is the limit. Use wildcards instead.`,
