@@ -173,9 +173,7 @@ describe.each(DEVICES)(`after ${ROUNDS} rounds of faults from seed ${SEED}, %s`,
   test("is the same live, in replay, and exported and imported", async () => {
     const { key, loader } = bots.get(path);
     const { durationMs, gaps } = await playtwin.api(getSession, { params: key });
-    // An import may be a clip, so what is absent before its first message is no gap.
-    const imported = { durationMs, gaps: gaps.filter(({ fromSeq }) => fromSeq > 0) };
-    expect(await colleague.api(getSession, { params: key })).toMatchObject(imported);
+    expect(await colleague.api(getSession, { params: key })).toMatchObject({ durationMs, gaps });
 
     const live = [0, 1000, 3000].map((agoMs) => ({ t: durationMs - agoMs }));
     const replayed = Array.from({ length: 8 }, () => ({ t: below(Math.floor(durationMs)), seek: true }));

@@ -118,6 +118,19 @@ describe("files", () => {
     expect(clip.length).toBeLessThan(30);
     expect(await recorded(playtwin, "playtwin/v1/+/g/d/+")).toEqual(expect.arrayContaining(clip));
     expect(await colleague.api(getSession, { params: key })).toMatchObject({ missing: 0, imported: true });
+    const passedOn = join(dir, "passed-on.jsonl");
+    await colleague.cli("export", passedOn, "--session", "s");
+    expect(readFileSync(passedOn, "utf8")).toMatch(/\/scene".*"inForce":true/);
+  });
+
+  test("a whole session that lost its first messages has lost them after an import too", async () => {
+    const late = { game: "late", device: "d", session: "one" };
+    const payload = JSON.stringify({ session: late.session, seq: 3, t: 900, name: "shot" });
+    await client.publishAsync("playtwin/v1/up/late/d/event", payload, { qos: 1 });
+    const file = join(dir, "late.jsonl");
+    await playtwin.cli("export", file, "--session", "late/d/one");
+    await colleague.cli("import", file);
+    expect(await colleague.api(getSession, { params: late })).toMatchObject({ missing: 3, imported: true });
   });
 
   test("an import publishes nothing, and changes no live device, config or retained value", async () => {

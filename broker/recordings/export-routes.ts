@@ -54,12 +54,17 @@ const fileName = (name: string, format: string): string =>
       .slice(0, 200) || "topics"
   }.${format}`;
 
+/** `inForce` says how a clip was cut. It is no part of the message as it came. */
+async function* unmarked(batches: AsyncIterable<Message[]>): AsyncIterable<Message[]> {
+  for await (const batch of batches) yield batch.map((one) => (one.inForce ? { ...one, inForce: undefined } : one));
+}
+
 export function exportRoutes({ store, limits }: Core): Route[] {
   const progresses = new Map<string, ExportProgress>();
   return [
     route(listMessages, ({ query: { topic, order, ...rest } }) => {
       const batches = store.messages({ ...rest, filter: topic, newestFirst: order === "desc" });
-      return streamed(writeLines(inTurns(batches)), { "content-type": listMessages.response });
+      return streamed(writeLines(inTurns(unmarked(batches))), { "content-type": listMessages.response });
     }),
     route(exportRecording, async ({ query: { format, id, ...selection } }) => {
       const progress: ExportProgress = { state: "running", messages: 0, fraction: 0 };

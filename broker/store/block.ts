@@ -25,6 +25,7 @@ const IN_SESSION = 8;
 const READABLE = 16;
 const STANDS_ALONE = 32;
 const REPEAT = 64;
+const IN_FORCE = 128;
 
 const MOST_KEPT_BYTES = 4 * 1024 * 1024;
 
@@ -103,6 +104,9 @@ export class BlockRecord {
   get counts(): boolean {
     return this.has(READABLE) && !this.has(REPEAT);
   }
+  get inForce(): boolean {
+    return this.has(IN_FORCE);
+  }
   /** Only the journal keeps these. */
   get facts(): Facts {
     const start = this.at + this.bytes;
@@ -118,6 +122,7 @@ export class BlockRecord {
     const { id, time, payload, flags } = this;
     const { topic, session } = this.address;
     const message: StoredMessage = { id, time, topic, qos: (flags & QOS) as Qos, retain: this.has(RETAIN), payload };
+    if (this.inForce) message.inForce = true;
     if (session === undefined) return message;
     message.session = session;
     message.t = this.t;
@@ -165,7 +170,7 @@ export class BlockWriter {
     const size = headerBytes + payload.length + (facts ? Buffer.byteLength(factsText) : 0);
     const at = this.#reserve(size);
     const view = this.#view;
-    let flags = message.qos | (message.retain ? RETAIN : 0);
+    let flags = message.qos | (message.retain ? RETAIN : 0) | (message.inForce ? IN_FORCE : 0);
     if (session !== undefined) {
       flags |= IN_SESSION | (placed ? READABLE : 0) | (placed?.standsAlone ? STANDS_ALONE : 0);
       const t = message.t ?? 0;

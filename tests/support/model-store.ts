@@ -51,7 +51,7 @@ export function modelStore(): Store {
     const own = ofSession(key);
     if (own.length === 0) return undefined;
     const imported = own.every((row) => row.imported);
-    const beginsLate = imported || deleted.has(sessionPath(key));
+    const beginsLate = own.some((row) => row.message.inForce) || deleted.has(sessionPath(key));
     const timeline = timelineOf(key);
     const gaps = upKinds.flatMap((kind) => {
       const counted = (timeline.range(kind) as Entry[]).filter((entry) => entry.seq !== undefined);

@@ -89,7 +89,7 @@ export class Replay {
           this.#dueAt = this.#pausedAt + restMs;
         }
         // What was in force at a clip's start is sent then, however long before it had arrived.
-        if (!message.inForce) {
+        if (!message.inForce || latest !== undefined) {
           latest ??= message.time;
           this.#dueAt += Math.min(Math.max(0, message.time - latest), maxGapMs) / speed;
           latest = Math.max(latest, message.time);

@@ -14,8 +14,8 @@ export interface SessionState {
   bytes: number;
   errors: number;
   imported: boolean;
-  /** It was deleted or wholly trimmed, and then went on. */
-  resumed: boolean;
+  /** It is a clip, or it was deleted or wholly trimmed and then went on. What came before was not lost. */
+  beginsLate: boolean;
   /** From its last online status. */
   device?: Facts["device"] & { t: number };
   frames: FrameHistogram;
@@ -29,14 +29,14 @@ const MAX_PAUSES = 1000;
 
 export const noLabels: SessionLabels = { name: "", note: "", pinned: false };
 
-export const emptyState = (resumed: boolean): SessionState => ({
+export const emptyState = (beginsLate: boolean): SessionState => ({
   startedAt: Number.MAX_VALUE,
   durationMs: 0,
   messages: 0,
   bytes: 0,
   errors: 0,
   imported: true,
-  resumed,
+  beginsLate,
   frames: {},
   pauses: [],
   kinds: {},
@@ -49,6 +49,7 @@ export function applyRecord(state: SessionState, record: BlockRecord): Facts | u
   state.messages++;
   state.bytes += record.payloadBytes;
   state.imported &&= record.address.imported === true;
+  state.beginsLate ||= record.inForce;
   const { kind, seq, fromT, toT } = record;
   if (!kind || !record.counts) return undefined;
   state.durationMs = Math.max(state.durationMs, toT);
@@ -74,10 +75,9 @@ export function applyTrim(state: SessionState, removed: BlockRecord[]): void {
   }
 }
 
-/** A clip, or what is left of a deleted session, begins in the middle. What came before it was not lost. */
 function unrecordedStart(state: SessionState, kind: UpKind): number {
   const first = state.kinds[kind]?.gaps[0];
-  return (state.imported || state.resumed) && first?.fromSeq === 0 ? first.count : 0;
+  return state.beginsLate && first?.fromSeq === 0 ? first.count : 0;
 }
 
 export function listingOf(path: string, state: SessionState, labels: SessionLabels): Session {
