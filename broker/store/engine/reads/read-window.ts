@@ -25,7 +25,7 @@ function* recordsOfKind(
   const endSegment = segmentOf(journal.generations[0]?.number ?? 0);
   const recent = journal.generations
     .flatMap((generation) => generation.streamsByTopic.get(upTopic(key, kind)) ?? [])
-    .filter((stream) => stream.session === session)
+    .filter((stream) => stream.session === session && stream.fromT <= Math.max(from, to))
     .map((stream) => stream.records);
 
   /** The last record at or before `from` that stands alone. */

@@ -25,6 +25,8 @@ export interface Stream {
   session?: string;
   records: BlockRecord[];
   payloadBytes: number;
+  /** With a session: the earliest session time of any of them. */
+  fromT: number;
   extent: Extent;
 }
 
@@ -73,6 +75,7 @@ export class Generation {
       stream.payloadBytes += record.payloadBytes;
       extend(stream.extent, record);
       if (stream.session === undefined) continue;
+      stream.fromT = Math.min(stream.fromT, record.fromT);
       if (!this.sessions.get(stream.session)?.push(record)) this.sessions.set(stream.session, [record]);
       onSession(stream.session, record);
     }
@@ -91,7 +94,8 @@ export class Generation {
     const key = JSON.stringify(address);
     const known = this.#streams.get(key);
     if (known) return known;
-    const stream = { address, session: sessionOf(address), records: [], payloadBytes: 0, extent: emptyExtent() };
+    const session = sessionOf(address);
+    const stream = { address, session, records: [], payloadBytes: 0, fromT: Infinity, extent: emptyExtent() };
     if (!streams?.push(stream)) this.streamsByTopic.set(address.topic, [stream]);
     this.#streams.set(key, stream);
     return stream;
