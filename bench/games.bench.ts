@@ -1,6 +1,6 @@
 // The slingshot in Chromium, by Playtwin's own profiler. Draw calls are counted and not rasterised.
 // The ten minutes are 36,000 frames on a simulated clock; with PLAYTWIN_BENCH_LONG=1 they pass in real time.
-import type { Browser } from "@playwright/test";
+import type { Browser, Page } from "@playwright/test";
 import { max, mean, min, quantile } from "simple-statistics";
 import { getSession } from "../shared/api/sessions.ts";
 import { startConsole, type TestConsole } from "../tests/support/console.ts";
@@ -19,6 +19,25 @@ async function openGame(playtwin: TestConsole, browser: Browser, device: string)
   const sessionMs = async () => (await playtwin.api(getSession, { params: await operator.session() })).durationMs;
   await page.getByText("Live twin").waitFor();
   return { page, operator, sessionMs };
+}
+
+async function openFight(playtwin: TestConsole, browser: Browser, device: string) {
+  const game = await openGame(playtwin, browser, device);
+  const save = [`playtwin-play/slingshot/${device}`, JSON.stringify({ run: busiestFight(), session: "none" })] as const;
+  await game.page.evaluate((entry) => localStorage.setItem(...entry), save);
+  await game.page.reload();
+  await game.page.getByText("Live twin").waitFor();
+  await game.operator.command("autoplay");
+  await game.page.waitForTimeout(WARM_UP_MS);
+  return game;
+}
+
+/** By the browser's trace, which leaves out the time in which another thread had the frame's core. */
+async function frameThreadMs(browser: Browser, page: Page): Promise<number[]> {
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
+  await page.waitForTimeout(FIGHT_MS);
+  const events: { name: string; tdur?: number }[] = JSON.parse(`${await browser.stopTracing()}`).traceEvents;
+  return events.flatMap(({ name, tdur = 0 }) => (name === "FireAnimationFrame" ? tdur / 1000 : []));
 }
 
 /** Runs a minute of frames as fast as they go, and holds the game after them. */
@@ -46,13 +65,8 @@ const benchmark: Benchmark = async (report) => {
   const playtwin = await startConsole();
   const browser = await launchBrowser();
   try {
-    const fight = await openGame(playtwin, browser, "fight");
-    const save = JSON.stringify({ run: busiestFight(), session: "none" });
-    await fight.page.evaluate((text) => localStorage.setItem("playtwin-play/slingshot/fight", text), save);
-    await fight.page.reload();
-    await fight.page.getByText("Live twin").waitFor();
-    await fight.operator.command("autoplay");
-    await fight.page.waitForTimeout(WARM_UP_MS + FIGHT_MS);
+    const fight = await openFight(playtwin, browser, "fight");
+    await fight.page.waitForTimeout(FIGHT_MS);
     const column = await fight.operator.frames({ from: WARM_UP_MS });
     await fight.page.close();
     report({ name: "busiest fight: draw calls, most", value: max(column("drawCalls")), unit: "a frame", atMost: 20 });
@@ -60,6 +74,10 @@ const benchmark: Benchmark = async (report) => {
     report({ name: "busiest fight: JS, p95", value: quantile(column("cpuMs"), 0.95), unit: "ms/frame", atMost: 2 });
     report({ name: "busiest fight: JS, p99", value: quantile(column("cpuMs"), 0.99), unit: "ms/frame", atMost: 2 });
     report({ name: "busiest fight: JS, worst frame", value: max(column("cpuMs")), unit: "ms/frame" });
+    const traced = await openFight(playtwin, browser, "traced");
+    const worstMs = max(await frameThreadMs(browser, traced.page));
+    await traced.page.close();
+    report({ name: "busiest fight: JS, worst frame, in time on a core", value: worstMs, unit: "ms/frame", atMost: 2 });
 
     const { page, operator, sessionMs } = await openGame(playtwin, browser, "soak");
     await operator.command("autoplay");

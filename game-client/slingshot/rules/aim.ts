@@ -24,15 +24,16 @@ export function impulseOf(direction: Vector, power: number, unit: Unit, tuning: 
 }
 
 /** The corners of the shooter's path, from where it stands, for `length` metres or a few bounces. */
-export function aimLine({ world, shooter }: Turn, direction: Vector, length: number): Vector[] {
+export function aimLine({ simulation: { world, bodies }, shooter }: Turn, direction: Vector, length: number): Vector[] {
   if (!shooter) return [];
   const circle = new RAPIER.Ball(kinds[shooter.unit.kind].radius * CAST_RADIUS_SHARE);
+  const own = bodies.get(shooter);
   let at = shooter.position;
   let heading = { x: direction.x / lengthOf(direction), y: direction.y / lengthOf(direction) };
   let justHit: Collider | undefined;
   const corners = [at];
   for (let left = length; left > 0 && corners.length <= MAX_BOUNCES + 1; ) {
-    const hit = world.castShape(at, 0, heading, circle, 0, left, false, undefined, undefined, justHit, shooter.body);
+    const hit = world.castShape(at, 0, heading, circle, 0, left, false, undefined, undefined, justHit, own);
     const travelled = hit?.time_of_impact ?? left;
     at = { x: at.x + heading.x * travelled, y: at.y + heading.y * travelled };
     corners.push(at);

@@ -1,5 +1,5 @@
 import RAPIER, {
-  type Collider,
+  type EventQueue,
   type RigidBody,
   type TempContactForceEvent,
   type World,
@@ -32,8 +32,14 @@ export interface Piece {
   /** Its position one step earlier. */
   previous: Vector;
   velocity: Vector;
-  collider: Collider;
-  body: RigidBody;
+}
+
+/** Rapier's side of a turn. */
+interface Simulation {
+  world: World;
+  events: EventQueue;
+  bodies: Map<Piece, RigidBody>;
+  byHandle: Map<number, Piece>;
 }
 
 /** A contact in the last step. The pieces already show its result. */
@@ -54,7 +60,6 @@ export interface Hit {
  * the referee all get the same bits from the same shot. Call `free` at the end.
  */
 export class Turn {
-  readonly world: World;
   readonly pieces: Piece[];
   readonly shooter?: Piece;
   readonly hits: Hit[] = [];
@@ -62,48 +67,57 @@ export class Turn {
   state: "aiming" | "flying" | "over" = "aiming";
   steps = 0;
   readonly #run: Run;
-  readonly #events = new RAPIER.EventQueue(true);
-  readonly #byHandle: Map<number, Piece>;
   /** The buff goes to each unit once a turn, or two that touch would pass it back and forth. */
   readonly #holders: Set<number>;
   /** The last step in which each pair of colliders pressed on each other. */
   readonly #pressedAt = new Map<string, number>();
   #buffSpent = false;
+  #simulation?: Simulation;
 
   constructor(run: Run) {
     this.#run = run;
     this.buff = run.buff;
     this.#holders = new Set([run.buff.holder]);
-    this.world = createWorld(run);
     this.pieces = run.units
       .filter((unit) => unit.hp > 0)
       .map((unit) => {
-        const collider = addUnit(this.world, unit, run.tuning);
         const { x, y } = unit;
-        const motion = { position: { x, y }, previous: { x, y }, velocity: { x: 0, y: 0 } };
-        return { unit: { ...unit }, ...motion, collider, body: collider.parent() as RigidBody };
+        return { unit: { ...unit }, position: { x, y }, previous: { x, y }, velocity: { x: 0, y: 0 } };
       });
-    this.#byHandle = new Map(this.pieces.map((piece) => [piece.collider.handle, piece]));
     if (run.phase === "fight") this.shooter = this.pieces.find((piece) => piece.unit.id === run.active);
+  }
+
+  /** It is built when first needed, since the frame that ends the turn before has enough to do. */
+  get simulation(): Simulation {
+    if (this.#simulation) return this.#simulation;
+    const world = createWorld(this.#run);
+    this.#simulation = { world, events: new RAPIER.EventQueue(true), bodies: new Map(), byHandle: new Map() };
+    for (const piece of this.pieces) {
+      const collider = addUnit(world, piece.unit, this.#run.tuning);
+      this.#simulation.bodies.set(piece, collider.parent() as RigidBody);
+      this.#simulation.byHandle.set(collider.handle, piece);
+    }
     // Rapier's casts find nothing, and its bodies have no mass, before the first step.
-    this.world.step();
+    world.step();
+    return this.#simulation;
   }
 
   shoot({ x, y }: Impulse): void {
-    this.shooter?.body.applyImpulse({ x: x / 1000, y: y / 1000 }, true);
+    if (this.shooter) this.simulation.bodies.get(this.shooter)?.applyImpulse({ x: x / 1000, y: y / 1000 }, true);
     this.state = "flying";
   }
 
-  /** Does nothing but for a shot in flight. */
+  /** Moves nothing but for a shot in flight. */
   step(): void {
+    const { world, events, bodies } = this.simulation;
     if (this.state !== "flying") return;
     this.hits.length = 0;
-    this.world.step(this.#events);
+    world.step(events);
     let moving = false;
-    for (const piece of this.pieces) if (piece.unit.hp > 0 && this.#follow(piece)) moving = true;
-    this.#events.drainContactForceEvents(this.#collide);
+    for (const [piece, body] of bodies) if (piece.unit.hp > 0 && this.#follow(piece, body)) moving = true;
+    events.drainContactForceEvents(this.#collide);
     for (const { wounds } of this.hits) {
-      for (const { victim } of wounds) if (victim.unit.hp === 0) victim.body.setEnabled(false);
+      for (const { victim } of wounds) if (victim.unit.hp === 0) bodies.get(victim)?.setEnabled(false);
     }
     if (++this.steps === MAX_TURN_STEPS || !moving) this.state = "over";
   }
@@ -117,12 +131,12 @@ export class Turn {
   }
 
   free(): void {
-    this.#events.free();
-    this.world.free();
+    this.#simulation?.events.free();
+    this.#simulation?.world.free();
   }
 
   /** Reads a piece's motion from its body. False if it is at rest. */
-  #follow({ body, position, previous, velocity }: Piece): boolean {
+  #follow({ position, previous, velocity }: Piece, body: RigidBody): boolean {
     previous.x = position.x;
     previous.y = position.y;
     body.translation(position);
@@ -137,8 +151,8 @@ export class Turn {
   }
 
   readonly #collide = (event: TempContactForceEvent): void => {
-    const first = this.#byHandle.get(event.collider1());
-    const second = this.#byHandle.get(event.collider2());
+    const first = this.simulation.byHandle.get(event.collider1());
+    const second = this.simulation.byHandle.get(event.collider2());
     const piece = first ?? second;
     // Rapier reports nearly half of a bounce's force again in the next step, although no velocity changes then.
     const pair = `${event.collider1()} ${event.collider2()}`;
