@@ -1,20 +1,17 @@
 // What telemetry costs the game's thread in Chromium at 60 fps: the SDK beside one JSON message a step and a frame
 // through MQTT.js. The cost is the thread's whole CPU time, with timers, acknowledgements and garbage collection,
 // less that of the same loop without telemetry.
-import { type Browser, type CDPSession, chromium, type Page } from "@playwright/test";
-import { build } from "esbuild";
+import type { Browser, CDPSession, Page } from "@playwright/test";
 import { startBot } from "../game-client/slingshot/bot.ts";
-import { chromiumOptions } from "../scripts/programs.ts";
 import type { Benchmark } from "./benchmark.ts";
 import type { Steps, Way } from "./sdk/page.ts";
-import { type Sink, startSink } from "./sdk/sink.ts";
+import type { Sink } from "./sdk/sink.ts";
+import { withPage } from "./sdk/site.ts";
 import { STEP_MS } from "./sdk/synthetic-game.ts";
 
-const TURNS = 5;
+const TURNS = process.env.PLAYTWIN_BENCH_LONG ? 20 : 5;
 const TURN_FRAMES = 60;
 const RUSH_FRAMES = 300;
-/** They give `performance.now()` its finest ticks. */
-const ISOLATED = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
 
 async function open(browser: Browser, sink: Sink, way: Way, steps?: Steps) {
   const page = await browser.newPage();
@@ -77,15 +74,8 @@ async function slingshotSteps(sink: Sink): Promise<Steps> {
   return steps;
 }
 
-const benchmark: Benchmark = async (report) => {
-  const { outputFiles } = await build({ entryPoints: ["bench/sdk/page.ts"], bundle: true, write: false });
-  const sink = await startSink((request, response) => {
-    const isScript = request.url === "/page.js";
-    response.writeHead(200, { ...ISOLATED, "content-type": isScript ? "text/javascript" : "text/html" });
-    response.end(isScript ? outputFiles[0]?.text : '<script src="/page.js"></script>');
-  });
-  const browser = await chromium.launch(chromiumOptions());
-  try {
+const benchmark: Benchmark = (report) =>
+  withPage("bench/sdk/page.ts", async (browser, sink) => {
     for (const steps of [undefined, await slingshotSteps(sink)]) {
       const what = steps ? "slingshot's bodies, 30 zones" : "200 bodies, 30 zones";
       const { idleMs, sdkMs, handMadeMs } = await frameCosts(browser, sink, steps);
@@ -110,10 +100,6 @@ const benchmark: Benchmark = async (report) => {
       ((await bytesOf(2 * RUSH_FRAMES, 0, 2000)) - (await bytesOf(RUSH_FRAMES, 0, 2001))) / RUSH_FRAMES / 2000;
     report({ name: "heap allocated for each zone", value: perZone, unit: "B", atMost: 1 });
     report({ name: "heap allocated for each body", value: perBody, unit: "B", atMost: 1 });
-  } finally {
-    await browser.close();
-    await sink.close();
-  }
-};
+  });
 
 export default benchmark;
