@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import mqtt, { type MqttClient } from "mqtt";
 import { type ConnectOptions, connect } from "playtwin/sdk";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { botOptions } from "../game-client/engine/link.ts";
 import { Slingshot } from "../game-client/slingshot/game.ts";
@@ -152,7 +152,9 @@ describe("telemetry", () => {
   test.each([
     [{ device: "my desk" }, /option device: must be 1 to 64 characters/],
     [{ url: "http://127.0.0.1:1" }, /option url: must begin with ws:/],
+    [{ url: "ws://" }, /option url: must name a host/],
     [{ maxQos: 0 as never }, /option maxQos/],
+    [{ commands: { restart() {} } as never }, /option commands: .*`run`/],
   ])("option %j is named as the fault, and the game runs on its defaults", async (options, fault) => {
     const { twin, problems, reaches } = start("options", { ...options, config: z.object({ n: z.int().default(7) }) });
     await reaches("closed");
@@ -160,6 +162,13 @@ describe("telemetry", () => {
     await twin.flush();
     expect([twin.config, problems]).toEqual([{ n: 7 }, [expect.stringMatching(fault)]]);
   });
+});
+
+test.each([undefined, null, "ws://127.0.0.1:1"])("connect(%j) says what it needs", async (options) => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  await connect(options as never).close();
+  await expect.poll(() => warn.mock.calls).toEqual([[expect.stringMatching(/option url: is required, as in connect/)]]);
 });
 
 describe("the link", () => {
@@ -267,8 +276,7 @@ describe("the outbox", () => {
       options,
       `twin.board({ cols: 1, cells: [2] });
        twin.event("before the kill");
-       const { existsSync } = await import("node:fs");
-       setInterval(() => existsSync(${JSON.stringify(outbox)}) && process.kill(process.pid, "SIGKILL"), 5);`,
+       process.kill(process.pid, "SIGKILL");`,
     );
     const [crashed, closed] = await Promise.all([
       runGame(options, `twin.physics({ bodies: [] }); setTimeout(() => { throw new Error("Boom"); });`),

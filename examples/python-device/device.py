@@ -91,6 +91,9 @@ class Device:
         self.send("scene", SCENE, retain=True)
 
     def receive(self, message):
+        # An empty payload only clears a retained message.
+        if not message.payload:
+            return
         try:
             if message.topic.endswith("/config"):
                 self.configure(json.loads(message.payload))

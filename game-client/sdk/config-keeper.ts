@@ -1,6 +1,6 @@
 import type { Config as ConfigDocument } from "../../shared/protocol/kinds/config.ts";
 import type { Reported } from "../../shared/protocol/kinds/reported.ts";
-import { messageOf } from "./names.ts";
+import { messageOf, toName } from "./names.ts";
 import type { ConnectOptions } from "./options.ts";
 import type { Channel } from "./orders.ts";
 import type { Memory } from "./runtime.ts";
@@ -93,7 +93,7 @@ export class ConfigKeeper<Config> {
       if (!text) return false;
       const { rev, values }: ConfigDocument = JSON.parse(text);
       this.values = validate(this.#options.config, values);
-      this.#fate = { rev, status: "applied" };
+      this.#fate = { rev: rev ? toName(rev) : undefined, status: "applied" };
       return true;
     } catch (error) {
       this.#channel.problem(`The last good config cannot be used, so the defaults apply (${messageOf(error)}).`);

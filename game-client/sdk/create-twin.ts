@@ -1,3 +1,4 @@
+import { checkOptions } from "./check-options.ts";
 import { type Commands, runCommand, toManifest } from "./commands.ts";
 import { ConfigKeeper } from "./config-keeper.ts";
 import { errorEvents } from "./error-events.ts";
@@ -22,7 +23,8 @@ function settingsOf(options: Omit<GivenSettings, "session" | "device"> & { devic
   return { ...passed, device, session: newSessionId(), platform: options.platform ?? runtime.platform() };
 }
 
-export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, runtime: Runtime): Twin<Config> {
+export function createTwin<Config, Args>(given: ConnectOptions<Config, Args>, runtime: Runtime): Twin<Config> {
+  const { options, fault } = checkOptions(given);
   const { now, autoProfile = !now, captureErrors = true, profileBatchMs = 500 } = options;
   const settings = settingsOf(options, runtime);
   const channel = new GameChannel(now, options.onProblem);
@@ -43,7 +45,7 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
   const flushes = new Map<number, () => void>();
   let flushCount = 0;
 
-  const sendJson = (kind: "manifest" | "board" | "scene" | "event", payload: object): void =>
+  const sendJson = (kind: "manifest" | "board" | "scene" | "event", payload: object): boolean =>
     channel.send({ type: "json", kind, t: channel.now(), json: toJson(payload, channel) });
 
   function mirror<Method extends string>(
@@ -62,6 +64,13 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
   function drain(): void {
     steps.flush();
     frames.drain(channel.now());
+  }
+
+  /** The game may end at any moment. */
+  function save(): void {
+    steps.flush();
+    frames.flush();
+    channel.send({ type: "save", t: channel.now() });
   }
 
   function stop(): void {
@@ -124,9 +133,9 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
         channel.send({ type: "flush", t: channel.now(), id: flushCount });
       });
     },
-    close({ timeoutMs = 5000 } = {}) {
+    close(how) {
       drain();
-      channel.send({ type: "close", t: channel.now(), timeoutMs });
+      channel.send({ type: "close", t: channel.now(), timeoutMs: how?.timeoutMs ?? 5000 });
       stop();
       return closed;
     },
@@ -134,21 +143,21 @@ export function createTwin<Config, Args>(options: ConnectOptions<Config, Args>, 
 
   const tooManyErrors = (): void => channel.lose("overLimit", "Uncaught errors come too fast to send them all.");
   const stopWatching = runtime.watch({
-    error: captureErrors ? errorEvents(twin, tooManyErrors) : undefined,
+    error: captureErrors ? errorEvents(twin, save, tooManyErrors) : undefined,
     measure: autoProfile ? measure : undefined,
     hidden(isHidden) {
       frames.setHidden(channel.now(), isHidden);
       // A hidden page's timers slow down, and it may be discarded without another word.
-      if (isHidden) steps.flush();
-      if (isHidden) frames.flush();
+      if (isHidden) save();
     },
     leaving() {
       drain();
-      channel.send({ type: "save", t: channel.now() });
+      save();
     },
   });
 
   try {
+    if (fault) throw new Error(fault);
     channel.post = runtime.startUplink(settings, { now: twin.now, simulated: Boolean(now) }, onNotice);
   } catch (error) {
     queueMicrotask(() => onNotice({ type: "failed", reason: messageOf(error) }));

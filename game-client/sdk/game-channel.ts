@@ -1,12 +1,18 @@
+import type { UpKind } from "../../shared/protocol/registry.ts";
 import { messageOf } from "./names.ts";
-import type { Channel, Order } from "./orders.ts";
+import type { Channel, Loss, Order } from "./orders.ts";
 import type { LossCause } from "./twin.ts";
 
 const MAX_REMEMBERED_PROBLEMS = 100;
 
+function kindOf(order: Order): UpKind | undefined {
+  if (order.type === "json") return order.kind;
+  return order.type === "steps" ? "physics" : order.type === "frames" ? "profile" : undefined;
+}
+
 /** The game thread's clock, and its way to the uplink and to the game's maker. */
 export class GameChannel implements Channel {
-  /** Absent while there is no uplink. */
+  /** Absent while there is no uplink. Throws if it cannot take the order: a `RangeError` for want of room. */
   post?: (order: Order) => void;
   /** False once the twin is closing. Only the results of running commands pass after that. */
   recording = true;
@@ -14,7 +20,7 @@ export class GameChannel implements Channel {
   readonly clock: () => number;
   readonly #onProblem: (message: string) => void;
   readonly #told = new Set<string>();
-  readonly #lost = new Map<LossCause, number>();
+  readonly #lost = new Map<string, Loss>();
   #lastT = 0;
 
   constructor(now?: () => number, onProblem = (message: string) => console.warn(`Playtwin: ${message}`)) {
@@ -36,10 +42,18 @@ export class GameChannel implements Channel {
     return this.#lastT;
   }
 
-  send(order: Order): void {
-    if (!this.recording && order.type !== "result") return;
-    if (this.#lost.size > 0) this.#sendLosses();
-    this.post?.(order);
+  send(order: Order): boolean {
+    if (!this.recording && order.type !== "result") return false;
+    try {
+      this.post?.(this.#lost.size > 0 ? { ...order, losses: [...this.#lost.values()] } : order);
+      this.#lost.clear();
+      return true;
+    } catch (error) {
+      const kind = kindOf(order);
+      const why = `A message of kind ${kind} is left out (${messageOf(error)}).`;
+      this.lose(error instanceof RangeError ? "overLimit" : "unreadable", why, kind);
+      return false;
+    }
   }
 
   problem(message: string): void {
@@ -49,13 +63,12 @@ export class GameChannel implements Channel {
     queueMicrotask(() => this.#onProblem(message));
   }
 
-  /** Losses can come by the thousand in one frame, so they travel with the next order. */
-  lose(cause: LossCause, why: string): void {
-    this.#lost.set(cause, (this.#lost.get(cause) ?? 0) + 1);
+  lose(cause: LossCause, why: string, kind?: UpKind): void {
+    const key = `${cause} ${kind}`;
+    this.#lost.set(key, { cause, kind, count: (this.#lost.get(key)?.count ?? 0) + 1 });
     this.problem(why);
   }
 
-  /** Makes a call of the public surface safe: what it throws is counted and told instead. */
   guard<Args extends unknown[]>(name: string, action: (...args: Args) => void): (...args: Args) => void {
     return (...args) => {
       try {
@@ -73,10 +86,5 @@ export class GameChannel implements Channel {
       this.problem(`The clock given as "now" failed (${messageOf(error)}).`);
       return Number.NaN;
     }
-  }
-
-  #sendLosses(): void {
-    for (const [cause, count] of this.#lost) this.post?.({ type: "lost", t: this.#lastT, cause, count });
-    this.#lost.clear();
   }
 }

@@ -1,9 +1,18 @@
 import { protocolLimits } from "../../shared/protocol/limits.ts";
 
-/** A name that the console will read. One bad name would otherwise cost a whole batch. */
-export const toName = (name: unknown): string => String(name).slice(0, protocolLimits.maxNameChars) || "unnamed";
+/** `String` throws on an object without a prototype. */
+function textOf(value: unknown): string {
+  try {
+    return String(value);
+  } catch {
+    return typeof value;
+  }
+}
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** A name that the console will read. One bad name would otherwise cost a whole batch. */
+export const toName = (name: unknown): string => textOf(name).slice(0, protocolLimits.maxNameChars) || "unnamed";
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : textOf(error));
 
 /** Eight characters, from 40 random bits. `crypto.randomUUID` is missing on a plain http:// page. */
 export const randomId = (): string =>

@@ -4,6 +4,7 @@ import type { Config } from "../../shared/protocol/kinds/config.ts";
 import type { Contact } from "../../shared/protocol/kinds/physics.ts";
 import type { Pause } from "../../shared/protocol/kinds/profile.ts";
 import type { BodyIdentity } from "../../shared/protocol/physics/body-frame.ts";
+import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { Connection, ConnectOptions } from "./options.ts";
 import type { LossCause, Losses } from "./twin.ts";
 
@@ -35,13 +36,19 @@ export interface RecordedFrame {
 export const ZoneField = { name: 0, thread: 1, depth: 2, startT: 3, endT: 4 } as const;
 export const ZONE_STRIDE = 5;
 
-type Numbers = Float64Array<ArrayBuffer>;
+/** `kind` is there for whole messages that never reached the uplink. Their `seq`s stay unused, so they show as a gap. */
+export interface Loss {
+  cause: LossCause;
+  count: number;
+  kind?: UpKind;
+}
 
-export type Order =
+/** Losses can come by the thousand in one frame, so they travel with the next order. */
+export type Order = { losses?: Loss[] } & (
   | { type: "json"; t: number; kind: "manifest" | "board" | "scene" | "event" | "reported"; json: string }
   | { type: "result"; t: number; id: string; json: string }
-  /** `numbers` holds each step's `BodyFrame.values` in turn. */
-  | { type: "steps"; t: number; steps: RecordedStep[]; numbers: Numbers }
+  /** `numbers` holds each step's `BodyFrame.values` in turn. It is written over once the order is sent. */
+  | { type: "steps"; t: number; steps: RecordedStep[]; numbers: Float64Array }
   | {
       type: "frames";
       t: number;
@@ -49,13 +56,13 @@ export type Order =
       pauses: Pause[];
       names: string[];
       threads: string[];
-      numbers: Numbers;
+      numbers: Float64Array;
     }
-  | { type: "lost"; t: number; cause: LossCause; count: number }
   /** The game may end at any moment now. */
   | { type: "save"; t: number }
   | { type: "flush"; t: number; id: number }
-  | { type: "close"; t: number; timeoutMs: number };
+  | { type: "close"; t: number; timeoutMs: number }
+);
 
 export type Notice =
   /** The state `closed` is the last notice. */
@@ -73,8 +80,11 @@ export type Notice =
 export interface Channel {
   /** Session time. It never falls, and is in whole microseconds. */
   now(): number;
-  send(order: Order): void;
+  /** Returns false if the order is left out. */
+  send(order: Order): boolean;
   problem(message: string): void;
   /** Counts a loss, and tells the game's maker why. */
   lose(cause: LossCause, why: string): void;
+  /** Makes a call of the public surface safe: what it throws is counted and told instead. */
+  guard<Args extends unknown[]>(name: string, action: (...args: Args) => void): (...args: Args) => void;
 }

@@ -5,10 +5,14 @@ import { Tape } from "./tape.ts";
 import type { BodyInput, ContactInput, PhysicsInput } from "./twin.ts";
 
 const { maxBodies, maxStepsPerBatch } = protocolLimits;
-/** No step waits longer than this. */
-const BATCH_MS = 100;
-/** A step this far into a batch is its last: at 50 or 60 Hz the next would come too late. */
-const LAST_STEP_MS = 75;
+/**
+ * How long a batch is open: five steps at 50 Hz, and six at 60. A timer ends it, between two frames, because a worker
+ * that is woken can take the core from under the frame for milliseconds.
+ */
+const BATCH_MS = 90;
+const MAX_SPAN_MS = 100;
+/** No session lasts so long, and the console would refuse this step and all that follow it. */
+const MAX_T = 1e12;
 
 const copyContact = ({ a, b, point, impulse }: ContactInput) => ({
   a: a ?? undefined,
@@ -22,7 +26,8 @@ export class StepRecorder {
   readonly #channel: Channel;
   readonly #tape = new Tape();
   #steps: RecordedStep[] = [];
-  #roster: BodyIdentity[] = [];
+  /** Absent until the uplink has been given one. */
+  #roster?: BodyIdentity[];
   /** Where the last whole step ends, in case a malformed body threw in the middle of one. */
   #recorded = 0;
   #lastT = 0;
@@ -33,24 +38,27 @@ export class StepRecorder {
   }
 
   record({ t: givenT, step, bodies, contacts }: PhysicsInput): void {
+    const t = Math.max(this.#lastT, typeof givenT === "number" && givenT < MAX_T ? givenT : this.#channel.now());
+    // The timer is late, or the game's clock is faster than its own.
+    if (t - (this.#steps[0]?.t ?? t) >= MAX_SPAN_MS || this.#steps.length === maxStepsPerBatch) this.flush();
     const count = Math.min(bodies.length, maxBodies);
     if (count < bodies.length) this.#channel.lose("overLimit", `A step's bodies past ${maxBodies} are left out.`);
     this.#tape.length = this.#recorded;
     const at = this.#tape.extend(count * BODY_STRIDE);
     const { numbers } = this.#tape;
-    let sameRoster = count === this.#roster.length;
+    const roster = this.#roster ?? [];
+    let sameRoster = count === this.#roster?.length;
     for (let i = 0; i < count; i++) {
       const body = bodies[i] as BodyInput;
-      const known = this.#roster[i];
+      const known = roster[i];
       sameRoster &&= known?.id === body.id && known.shape === body.shape && known.label === body.label;
       writeBody(body, numbers, at + i * BODY_STRIDE);
     }
 
-    const t = Math.max(this.#lastT, Number.isFinite(givenT) ? (givenT ?? 0) : this.#channel.now());
     const recorded: RecordedStep = { t, step: step ?? undefined, contacts: contacts?.map(copyContact) ?? [] };
     if (!sameRoster) {
       this.#roster = bodies.slice(0, count).map(({ id, shape, label }, i) => {
-        const known = this.#roster[i];
+        const known = roster[i];
         return known?.id === id && known.shape === shape && known.label === label ? known : { id, shape, label };
       });
       recorded.roster = this.#roster;
@@ -58,9 +66,7 @@ export class StepRecorder {
     this.#steps.push(recorded);
     this.#recorded = this.#tape.length;
     this.#lastT = t;
-
-    if (t - (this.#steps[0]?.t ?? t) >= LAST_STEP_MS || this.#steps.length === maxStepsPerBatch) this.flush();
-    else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
   flush(): void {
@@ -68,9 +74,10 @@ export class StepRecorder {
     this.#timer = undefined;
     const steps = this.#steps;
     if (steps.length === 0) return;
-    const numbers = this.#tape.cut(this.#recorded);
+    this.#tape.length = this.#recorded;
     this.#steps = [];
     this.#recorded = 0;
-    this.#channel.send({ type: "steps", t: this.#channel.now(), steps, numbers });
+    const sent = this.#channel.send({ type: "steps", t: this.#channel.now(), steps, numbers: this.#tape.rewind() });
+    if (!sent) this.#roster = undefined;
   }
 }

@@ -1,6 +1,10 @@
-/** Numbers that are written on the game's thread. It allocates only when it grows or is cut. */
+const LEAST_LENGTH = 256;
+/** Little room to spare, since posting a view to a worker copies its whole buffer. */
+const GROWTH = 1.25;
+
+/** Numbers that are written on the game's thread. It allocates only when its size changes, or it is cut. */
 export class Tape {
-  numbers = new Float64Array(256);
+  numbers = new Float64Array(LEAST_LENGTH);
   length = 0;
 
   /** Makes room for `count` more numbers, and returns where they begin. */
@@ -8,15 +12,23 @@ export class Tape {
     const at = this.length;
     this.length += count;
     if (this.length > this.numbers.length) {
-      const grown = new Float64Array(this.length * 2);
+      const grown = new Float64Array(Math.ceil(this.length * GROWTH));
       grown.set(this.numbers);
       this.numbers = grown;
     }
     return at;
   }
 
+  /** Empties the tape. The numbers that it returns last until the next are written. */
+  rewind(): Float64Array {
+    const written = this.numbers.subarray(0, this.length);
+    if (this.numbers.length > 4 * this.length + LEAST_LENGTH) this.numbers = new Float64Array(LEAST_LENGTH);
+    this.length = 0;
+    return written;
+  }
+
   /** Removes the first `count` numbers, and returns them in a buffer of their own. */
-  cut(count: number): Float64Array<ArrayBuffer> {
+  cut(count: number): Float64Array {
     const head = this.numbers.slice(0, count);
     this.numbers.copyWithin(0, count, this.length);
     this.length -= count;

@@ -3,7 +3,7 @@ import mqtt from "mqtt";
 import { messageOf } from "../names.ts";
 import { Uplink } from "../uplink/uplink.ts";
 import { databaseStorage } from "./database-storage.ts";
-import { type FromWorker, sizeOf, storageName, type ToWorker } from "./worker-messages.ts";
+import { type FromWorker, type Start, sizeOf, storageName, type ToWorker } from "./worker-messages.ts";
 
 const REPORT_TAKEN_BYTES = 4 * 1024 * 1024;
 
@@ -15,7 +15,8 @@ let takenBytes = 0;
 let lastT = 0;
 let originMs = Infinity;
 
-function start({ settings, simulated }: Extract<ToWorker, { type: "start" }>): void {
+function start({ settings, simulated }: Start): void {
+  originMs = performance.now();
   try {
     uplink = new Uplink(settings, {
       schemes: ["ws", "wss"],
@@ -32,13 +33,14 @@ function start({ settings, simulated }: Extract<ToWorker, { type: "start" }>): v
 }
 
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
-  lastT = data.t;
-  originMs = performance.now() - data.t;
-  if (data.type === "start") return start(data);
-  takenBytes += sizeOf(data);
-  if (takenBytes >= REPORT_TAKEN_BYTES) {
-    notify({ type: "taken", bytes: takenBytes });
-    takenBytes = 0;
+  if (!Array.isArray(data)) return start(data);
+  for (const order of data) {
+    lastT = order.t;
+    originMs = performance.now() - order.t;
+    takenBytes += sizeOf(order);
+    uplink?.take(order);
   }
-  uplink?.take(data);
+  if (takenBytes < REPORT_TAKEN_BYTES) return;
+  notify({ type: "taken", bytes: takenBytes });
+  takenBytes = 0;
 });

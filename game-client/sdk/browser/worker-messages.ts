@@ -1,13 +1,18 @@
 import type { GivenSettings, Notice, Order } from "../orders.ts";
 
-export type ToWorker = { type: "start"; t: number; settings: GivenSettings; simulated: boolean } | Order;
+export interface Start {
+  settings: GivenSettings;
+  simulated: boolean;
+}
+
+export type ToWorker = Start | Order[];
 
 /** `taken` says how many bytes of orders the worker has worked through since it last said so. */
 export type FromWorker = Notice | { type: "taken"; bytes: number };
 
 /** Roughly what an order holds in memory while it waits for the worker. */
 export const sizeOf = (order: Order): number =>
-  256 + ("numbers" in order ? order.numbers.byteLength : 0) + ("json" in order ? order.json.length : 0);
+  256 + ("numbers" in order ? order.numbers.buffer.byteLength : 0) + ("json" in order ? order.json.length : 0);
 
 /** The name of all that a device keeps in a browser. */
 export const storageName = ({ game, device }: GivenSettings): string => `playtwin/${game}/${device}`;

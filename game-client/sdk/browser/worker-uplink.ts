@@ -1,4 +1,4 @@
-import type { RecordedStep } from "../orders.ts";
+import type { Order } from "../orders.ts";
 import type { Runtime } from "../runtime.ts";
 import { type FromWorker, sizeOf, type ToWorker } from "./worker-messages.ts";
 
@@ -7,16 +7,24 @@ declare const UPLINK_WORKER_SOURCE: string;
 
 /** A game can record faster than the worker encodes. Past this, its telemetry is counted as lost. */
 const MAX_UNTAKEN_BYTES = 128 * 1024 * 1024;
+/** Waking the worker is most of what an order costs. Frames wait this long to travel with another. */
+const RIDE_WAIT_MS = 100;
 
 export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated }, onNotice) => {
   const url = URL.createObjectURL(new Blob([UPLINK_WORKER_SOURCE], { type: "text/javascript" }));
   const worker = new Worker(url, { name: "playtwin" });
-  const post = (message: ToWorker, transfer: ArrayBuffer[] = []): void => worker.postMessage(message, transfer);
+  // Nothing is transferred: a copy into a new buffer costs the game's thread more than a clone does.
+  const post = (message: ToWorker): void => worker.postMessage(message);
   let started = false;
   let untakenBytes = 0;
-  let skipped = 0;
-  /** A roster is sent only when it changes, so that of a skipped batch goes with the next. */
-  let skippedRoster: RecordedStep["roster"];
+  let waiting: Order[] = [];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function postWaiting(...more: Order[]): void {
+    post([...waiting, ...more]);
+    if (waiting.length > 0) clearTimeout(timer);
+    waiting = [];
+  }
 
   function receive(message: FromWorker): void {
     started = true;
@@ -43,23 +51,16 @@ export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated 
       });
   };
   // Through JSON, since a reactive proxy or a URL cannot be cloned.
-  post({ type: "start", t: 0, settings: JSON.parse(JSON.stringify(settings)), simulated });
+  post({ settings: JSON.parse(JSON.stringify(settings)), simulated });
 
   return (order) => {
     const isTelemetry = "numbers" in order || (order.type === "json" && ["board", "event"].includes(order.kind));
-    const steps = order.type === "steps" ? order.steps : [];
-    if (untakenBytes > MAX_UNTAKEN_BYTES && isTelemetry) {
-      skipped++;
-      skippedRoster = steps.findLast((step) => step.roster)?.roster ?? skippedRoster;
-      return;
-    }
-    if (steps[0]) {
-      steps[0].roster ??= skippedRoster;
-      skippedRoster = undefined;
-    }
-    if (skipped > 0) post({ type: "lost", t: order.t, cause: "overLimit", count: skipped });
-    skipped = 0;
+    if (untakenBytes > MAX_UNTAKEN_BYTES && isTelemetry)
+      throw new RangeError("the game records faster than it is sent");
+    if (order.type === "frames" && waiting.length === 0) {
+      waiting = [order];
+      timer = setTimeout(postWaiting, RIDE_WAIT_MS);
+    } else postWaiting(order);
     untakenBytes += sizeOf(order);
-    post(order, "numbers" in order ? [order.numbers.buffer] : []);
   };
 };

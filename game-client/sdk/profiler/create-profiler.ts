@@ -1,5 +1,6 @@
 import { protocolLimits } from "../../../shared/protocol/limits.ts";
 import type { ThreeRenderer } from "../mirrors/three-types.ts";
+import { toName } from "../names.ts";
 import type { Channel } from "../orders.ts";
 import type { Watcher } from "../runtime.ts";
 import type { Profiler } from "../twin.ts";
@@ -45,15 +46,17 @@ export function createProfiler({ frames, channel, clock, heapBytes }: Parts) {
     counter(name, value) {
       const counters = frames.current?.counters;
       if (!counters) return;
-      if (counters.size < protocolLimits.maxCounters || counters.has(name)) counters.set(name, value);
+      const key = toName(name);
+      if (counters.size < protocolLimits.maxCounters || counters.has(key))
+        counters.set(key, typeof value === "number" ? value : Number.NaN);
       else channel.lose("overLimit", `Counters past the first ${protocolLimits.maxCounters} are left out.`);
     },
     thread: threadsOf(frames, channel, clock),
     pause: (reason) => frames.pause(channel.now(), reason),
-    watchRenderer(renderer) {
+    watchRenderer: channel.guard("watchRenderer()", (renderer) => {
       if (!renderers.has(renderer)) countRenderer(renderer, () => frames.current);
       renderers.add(renderer);
-    },
+    }),
   };
 
   const measure: Watcher["measure"] = {

@@ -111,7 +111,7 @@ test("an unbalanced begin or end damages only its own frame, and is told", async
   ]);
   expect(zones[4]).toHaveLength(256);
   await Promise.resolve();
-  expect(problems.join()).toMatch(/"Leaky" was still open.*no zone open.*nest too deeply/);
+  expect(problems.join()).toMatch(/"Leaky" was still open.*no zone open.*depth is not 0 to 255/);
 });
 
 test("hidden, suspended and paused time is a labelled pause, and a stall is a frame", () => {

@@ -35,7 +35,7 @@ function newThread(index: number, frames: FrameRecorder, channel: Channel, clock
       waiting.end(clock());
       handOver();
     },
-    add(zones, startT) {
+    add: channel.guard("A thread's add()", (zones, startT) => {
       const nextStart = [0];
       let jobMs = 0;
       const placed = zones.map(({ name, ms, depth = 0, start = nextStart[depth] ?? 0 }) => {
@@ -47,6 +47,6 @@ function newThread(index: number, frames: FrameRecorder, channel: Channel, clock
       const jobT = startT ?? clock() - jobMs;
       for (const { name, ms, depth, start } of placed) waiting.add(name, index, depth, jobT + start, jobT + start + ms);
       handOver();
-    },
+    }),
   };
 }

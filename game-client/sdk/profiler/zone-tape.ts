@@ -26,8 +26,11 @@ export class ZoneTape {
 
   /** Returns where the zone stands, or -1 past a limit. */
   add(name: string, thread: number, depth: number, startT: number, endT: number): number {
-    if (this.count === MAX_ZONES || depth > protocolLimits.maxZoneDepth) {
-      this.#channel.lose("overLimit", "Zones are left out: they nest too deeply, or a batch of frames has too many.");
+    if (this.count === MAX_ZONES || depth < 0 || depth > protocolLimits.maxZoneDepth) {
+      this.#channel.lose(
+        "overLimit",
+        "Zones are left out: their depth is not 0 to 255, or a batch of frames has too many.",
+      );
       return -1;
     }
     const at = this.#tape.extend(ZONE_STRIDE);
@@ -77,7 +80,7 @@ export class ZoneTape {
   }
 
   /** Removes the first `count` zones, which must have ended. */
-  cut(count: number): { names: string[]; numbers: Float64Array<ArrayBuffer> } {
+  cut(count: number): { names: string[]; numbers: Float64Array } {
     const numbers = this.#tape.cut(count * ZONE_STRIDE);
     const names = this.#names;
     this.count -= count;

@@ -1,5 +1,6 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
+import { z } from "zod";
 import type { Command } from "../../../shared/protocol/kinds/command.ts";
 import { messageOf } from "../names.ts";
 import type { Shelf } from "./storage.ts";
@@ -8,10 +9,8 @@ const MAX_REMEMBERED = 1000;
 const INTERRUPTED = "It began in an earlier run of the game, which ended without a result. It is not run again.";
 
 /** `at` orders the entries for forgetting; `result` is the JSON that was sent. */
-interface Entry {
-  at: number;
-  result?: string;
-}
+const entrySchema = z.object({ at: z.number(), result: z.string().optional() });
+type Entry = z.output<typeof entrySchema>;
 
 /** An id comes from the wire, so it cannot name a file itself. */
 const keyOf = (id: string): string => bytesToHex(sha256(new TextEncoder().encode(id)));
@@ -21,7 +20,7 @@ const failure = ({ id, name }: Command, error: string): string => JSON.stringify
 /** A damaged entry still proves that its command began. */
 function fromBytes(bytes: Uint8Array | undefined): Entry {
   try {
-    return JSON.parse(new TextDecoder().decode(bytes));
+    return entrySchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch {
     return { at: 0 };
   }

@@ -27,8 +27,9 @@ export class Encoder {
   readonly #session: string;
   readonly #gzip: (bytes: Uint8Array) => Uint8Array;
   readonly #lose: (cause: LossCause, count: number) => void;
-  readonly #packer: PhysicsPacker;
+  readonly #quanta: Settings["quanta"];
   readonly #seqs = new Map<UpKind, number>();
+  #packer: PhysicsPacker;
   #roster: BodyIdentity[] = [];
 
   constructor(
@@ -39,7 +40,14 @@ export class Encoder {
     this.#session = session;
     this.#gzip = gzip;
     this.#lose = lose;
+    this.#quanta = quanta;
     this.#packer = new PhysicsPacker(quanta);
+  }
+
+  /** Leaves a gap for messages that were lost before they came here. Physics goes on from a keyframe. */
+  skip(kind: UpKind, count: number): void {
+    this.#seqs.set(kind, (this.#seqs.get(kind) ?? 0) + count);
+    if (kind === "physics") this.#packer = new PhysicsPacker(this.#quanta);
   }
 
   /** `json` is an object's. The envelope comes last, so that it wins over a field of the same name. */
@@ -77,14 +85,20 @@ export class Encoder {
 
   frames(order: OrderOf<"frames">): Encoded {
     const startT = order.pauses[0]?.t ?? order.t;
-    const { t, ...packed } = packProfile(toProfile(order), startT, () => this.#lose("nonFinite", 1));
-    const excess = packed.counters?.splice(protocolLimits.maxCounters) ?? [];
-    if (excess.length > 0) this.#lose("overLimit", excess.length);
+    const profile = toProfile(order, () => this.#lose("overLimit", 1));
+    const { t, ...packed } = packProfile(profile, startT, () => this.#lose("nonFinite", 1));
     return this.json("profile", t, JSON.stringify(packed), DETAIL_PLAIN_UP_TO_BYTES);
   }
 }
 
-function toProfile({ frames, pauses, names, threads, numbers }: OrderOf<"frames">): Profile {
+function toProfile({ frames, pauses, names, threads, numbers }: OrderOf<"frames">, onExcess: () => void): Profile {
+  // Each name costs a value in every frame of the batch, so the limit holds before they are packed.
+  const counted = new Set<string>();
+  const hasRoom = ([name]: [string, number]): boolean => {
+    if (counted.size < protocolLimits.maxCounters) counted.add(name);
+    if (!counted.has(name)) onExcess();
+    return counted.has(name);
+  };
   let at = 0;
   const field = (offset: number): number => numbers[at + offset] ?? 0;
   return {
@@ -101,7 +115,7 @@ function toProfile({ frames, pauses, names, threads, numbers }: OrderOf<"frames"
           ms: roundUs(field(ZoneField.endT)) - startT,
         });
       }
-      return { ...frame, zones, counters: Object.fromEntries([...counters].map(([name, n]) => [toName(name), n])) };
+      return { ...frame, zones, counters: Object.fromEntries([...counters].filter(hasRoom)) };
     }),
     pauses: pauses.map((pause) => ({ ...pause, t: roundUs(pause.t), ms: roundUs(pause.ms) })),
   };

@@ -4,10 +4,12 @@ import { messageOf } from "../names.ts";
 import { isDetail, type Outgoing } from "./outgoing.ts";
 import type { Shelf } from "./storage.ts";
 
-/** On a good link a message is acknowledged sooner than this, and never touches the disk. */
-const LIVE_DELAY_MS = 250;
-/** Offline, a message is saved at once unless that would make chunks more often than this. */
-const BACKLOG_PERIOD_MS = 50;
+/** On a good link detail is acknowledged sooner than this, and never touches the disk. */
+const LIVE_DETAIL_WAIT_MS = 250;
+/** Backlog, and the rest of a burst, are saved in chunks this far apart. */
+const CHUNK_WAIT_MS = 50;
+/** So many events, boards and the like in one second are each saved at once. */
+const PROMPT_PER_SECOND = 30;
 
 interface Chunk {
   key: string;
@@ -26,7 +28,8 @@ export class Journal {
   readonly #chunks = new Map<Outgoing, Chunk>();
   readonly #writes = new Set<Promise<unknown>>();
   #written = 0;
-  #savedAt = -Infinity;
+  #prompt = { sinceMs: -Infinity, count: 0 };
+  #dueMs = Infinity;
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(shelf: Shelf, session: string, onProblem: (message: string) => void) {
@@ -49,8 +52,15 @@ export class Journal {
   add(message: Outgoing): void {
     if (this.#chunks.has(message)) return;
     this.#unsaved.add(message);
-    const waitMs = message.backlog ? Math.max(0, this.#savedAt + BACKLOG_PERIOD_MS - performance.now()) : LIVE_DELAY_MS;
-    this.#timer ??= setTimeout(() => this.save(), waitMs);
+    const nowMs = performance.now();
+    if (nowMs - this.#prompt.sinceMs >= 1000) this.#prompt = { sinceMs: nowMs, count: 0 };
+    const waitMs = isDetail(message) && !message.backlog ? LIVE_DETAIL_WAIT_MS : CHUNK_WAIT_MS;
+    if (!isDetail(message) && ++this.#prompt.count <= PROMPT_PER_SECOND) this.save();
+    else if (nowMs + waitMs < this.#dueMs) {
+      clearTimeout(this.#timer);
+      this.#dueMs = nowMs + waitMs;
+      this.#timer = setTimeout(() => this.save(), waitMs);
+    }
   }
 
   remove(message: Outgoing): void {
@@ -62,8 +72,7 @@ export class Journal {
 
   save(): void {
     clearTimeout(this.#timer);
-    this.#timer = undefined;
-    this.#savedAt = performance.now();
+    this.#dueMs = Infinity;
     const messages = [...this.#unsaved];
     this.#unsaved.clear();
     // Apart, so that one event does not keep dropped detail on the disk.
@@ -91,7 +100,8 @@ export class Journal {
     try {
       const messages = decodeRecords(bytes).map(({ topic: kind, payload, retain: standsAlone }) => {
         if (!isUpKind(kind)) throw new Error("its kind is unknown");
-        return { kind, payload, standsAlone, serial: 0, backlog: true, failures: 0 };
+        // A copy: MQTT.js clones the whole buffer behind each payload that it sends.
+        return { kind, payload: new Uint8Array(payload), standsAlone, serial: 0, backlog: true, failures: 0 };
       });
       if (messages.length === 0) throw new Error("it is empty");
       const chunk = { key, unsent: messages.length };

@@ -113,3 +113,23 @@ test("a broker that stops acknowledging is left", () => {
   vi.advanceTimersByTime(2000);
   expect(wire.end).toHaveBeenCalledOnce();
 });
+
+test("a wait ends when all that came before it has gone, in whatever order", async () => {
+  const outbox = new Outbox(Infinity, { added() {}, removed() {} });
+  const ended: string[] = [];
+  for (const kind of ["physics", "event", "board"] as const) {
+    outbox.add({ kind, payload: new Uint8Array(), standsAlone: true });
+    void outbox.emptied().then(() => ended.push(kind));
+  }
+  const [event, board, physics] = [outbox.nextLive(), outbox.nextLive(), outbox.nextLive()];
+  const endedAfter = async (message) => {
+    outbox.remove(message, "sent");
+    await vi.runAllTimersAsync();
+    return ended.splice(0);
+  };
+  expect([await endedAfter(event), await endedAfter(physics), await endedAfter(board)]).toEqual([
+    [],
+    ["physics", "event"],
+    ["board"],
+  ]);
+});

@@ -14,7 +14,7 @@ const costOf = (message: Encoded): number => message.payload.length + OVERHEAD_B
 const newLane = () => ({ essential: new Queue<Outgoing>(), detail: new Queue<Outgoing>() });
 
 /** `dropped` made room; `refused` is too large for the broker. */
-type Fate = "sent" | "dropped" | "refused";
+export type Fate = "sent" | "dropped" | "refused";
 
 export interface OutboxEvents {
   added(message: Outgoing): void;
@@ -23,14 +23,16 @@ export interface OutboxEvents {
 
 /** Decides what is sent next, and what goes when there is no room. */
 export class Outbox {
-  /** Messages that are waiting or on their way. */
-  size = 0;
-  lastSerial = 0;
   readonly #maxBytes: number;
   readonly #events: OutboxEvents;
   readonly #live = newLane();
   readonly #backlog = newLane();
   readonly #state = new Map<UpKind, Outgoing>();
+  /** Of the messages that are waiting or on their way. */
+  readonly #serials = new Set<number>();
+  readonly #waiters = new Queue<{ upToSerial: number; resolve(): void }>();
+  #oldestSerial = 1;
+  #lastSerial = 0;
   #bytes = 0;
   #keyframeSerial = Infinity;
   #inOutage = false;
@@ -40,8 +42,18 @@ export class Outbox {
     this.#events = events;
   }
 
+  get size(): number {
+    return this.#serials.size;
+  }
+
+  /** Resolves when all that it holds now has left it. */
+  async emptied(): Promise<void> {
+    if (this.size > 0)
+      await new Promise<void>((resolve) => this.#waiters.push({ upToSerial: this.#lastSerial, resolve }));
+  }
+
   add(encoded: Encoded): void {
-    const message = { ...encoded, serial: ++this.lastSerial, backlog: this.#inOutage, failures: 0 };
+    const message = { ...encoded, serial: ++this.#lastSerial, backlog: this.#inOutage, failures: 0 };
     if (delivery[message.kind].retain) this.#state.set(message.kind, message);
     if (message.kind === "physics" && message.standsAlone) this.#keyframeSerial = message.serial;
     if (isDetail(message) && message.standsAlone && this.#live.detail.length >= MAX_LIVE_DETAIL) {
@@ -91,14 +103,17 @@ export class Outbox {
 
   /** For a message that has been taken from the outbox. */
   remove(message: Outgoing, why: Fate): void {
-    this.size--;
+    this.#serials.delete(message.serial);
     this.#bytes -= costOf(message);
     if (why === "refused" && this.#state.get(message.kind) === message) this.#state.delete(message.kind);
     this.#events.removed(message, why);
+    while (this.#oldestSerial <= this.#lastSerial && !this.#serials.has(this.#oldestSerial)) this.#oldestSerial++;
+    while ((this.#waiters.first?.upToSerial ?? Infinity) < this.#oldestSerial) this.#waiters.shift()?.resolve();
   }
 
   #count(message: Outgoing): void {
-    this.size++;
+    this.#serials.add(message.serial);
+    this.#oldestSerial = Math.min(this.#oldestSerial, message.serial);
     this.#bytes += costOf(message);
     this.#events.added(message);
   }

@@ -7,12 +7,16 @@ export class Queue<T> {
     return this.#items.length - this.#head;
   }
 
+  get first(): T | undefined {
+    return this.#items[this.#head];
+  }
+
   push(item: T): void {
     this.#items.push(item);
   }
 
   shift(): T | undefined {
-    const item = this.#items[this.#head];
+    const item = this.first;
     if (item === undefined) return undefined;
     this.#items[this.#head++] = undefined;
     this.#compact();

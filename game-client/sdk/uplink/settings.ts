@@ -9,10 +9,11 @@ const quantum = (fallback: number) => z.number().min(1e-9).default(fallback);
 const periodMs = (fallback: number) => z.number().min(10).max(3_600_000).default(fallback);
 
 const settingsSchema = statusSchema.pick({ build: true, platform: true, tags: true }).extend({
-  url: z.preprocess((url) => (Array.isArray(url) ? url : [url]), z.array(z.string()).min(1)),
+  url: z.preprocess((url) => [url].flat(), z.array(z.string()).min(1)),
   game: idSchema,
   device: idSchema,
   session: idSchema,
+  storage: z.union([z.boolean(), z.string().min(1)], "must be true, false or a folder").optional(),
   token: z.string().nullish(),
   maxQos: z.literal([1, 2]).default(2),
   maxOutboxBytes: z
@@ -37,9 +38,12 @@ export function readSettings(given: GivenSettings, schemes: readonly string[]): 
   const parsed = settingsSchema.safeParse(given, { jitless: true });
   if (!parsed.success) throw new Error(`option ${describeIssue(parsed.error)}`);
   for (const url of parsed.data.url) {
-    if (schemes.some((scheme) => url.startsWith(`${scheme}://`))) continue;
+    const hasScheme = schemes.some((scheme) => url.startsWith(`${scheme}://`));
+    if (hasScheme && URL.canParse(url)) continue;
     const allowed = schemes.map((scheme) => `${scheme}://`).join(" or ");
-    throw new Error(`option url: must begin with ${allowed}, as in ws://127.0.0.1:4800/mqtt`);
+    throw new Error(
+      `option url: must ${hasScheme ? "name a host and port" : `begin with ${allowed}`}, as in ws://127.0.0.1:4800/mqtt`,
+    );
   }
   return parsed.data;
 }

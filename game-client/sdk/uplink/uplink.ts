@@ -9,7 +9,7 @@ import { Encoder } from "./encoder.ts";
 import { Journal } from "./journal.ts";
 import { Link } from "./link.ts";
 import { LossReport } from "./loss-report.ts";
-import { Outbox } from "./outbox.ts";
+import { type Fate, Outbox } from "./outbox.ts";
 import type { Encoded, Outgoing } from "./outgoing.ts";
 import { Sender } from "./sender.ts";
 import { readSettings } from "./settings.ts";
@@ -27,12 +27,6 @@ export interface UplinkHost extends Pick<WireSetup, "connect" | "now">, Pick<Pay
   notify(notice: Notice): void;
 }
 
-interface Waiter {
-  upToSerial: number;
-  left: number;
-  resolve(): void;
-}
-
 /** Everything that is too slow for the game's thread: encoding, the outbox and MQTT. */
 export class Uplink {
   readonly #host: UplinkHost;
@@ -45,7 +39,6 @@ export class Uplink {
   readonly #link: Link;
   readonly #losses: LossReport;
   readonly #restored: Promise<unknown>;
-  #waiters: Waiter[] = [];
   #connection: Connection = { state: "connecting" };
   /** Set while closing. */
   #onProgress?: () => void;
@@ -53,7 +46,7 @@ export class Uplink {
   /** Throws if the settings are wrong. */
   constructor(given: GivenSettings, host: UplinkHost) {
     const settings = readSettings(given, host.schemes);
-    const storage = given.storage === false ? undefined : host.openStorage();
+    const storage = settings.storage === false ? undefined : host.openStorage();
     const onProblem = (message: string): void => this.#problem(message);
     this.#host = host;
     this.#storage = storage;
@@ -61,7 +54,7 @@ export class Uplink {
     this.#commands = new CommandLog(storage?.commands);
     this.#losses = new LossReport(
       (lost) => host.notify({ type: "lost", lost }),
-      (data) => this.#sendJson("event", JSON.stringify({ name: "playtwin.lost", level: "warn", data })),
+      (data) => this.#warn("playtwin.lost", data),
     );
     this.#encoder = new Encoder(settings, host.gzip, (cause, count) => this.#losses.count(cause, count));
     this.#outbox = new Outbox(settings.maxOutboxBytes, {
@@ -86,10 +79,13 @@ export class Uplink {
   }
 
   take(order: Order): void {
+    for (const { cause, count, kind } of order.losses ?? []) {
+      this.#losses.count(cause, count);
+      if (kind) this.#encoder.skip(kind, count);
+    }
     if (order.type === "json") this.#send(this.#encoder.json(order.kind, order.t, order.json));
     else if (order.type === "steps") for (const batch of this.#encoder.steps(order)) this.#send(batch);
     else if (order.type === "frames") this.#send(this.#encoder.frames(order));
-    else if (order.type === "lost") this.#losses.count(order.cause, order.count);
     else if (order.type === "save") this.#journal?.save();
     else if (order.type === "flush") void this.#sent().then(() => this.#host.notify({ type: "flushed", id: order.id }));
     else if (order.type === "close") void this.#close(order.timeoutMs);
@@ -105,8 +101,8 @@ export class Uplink {
     this.#host.notify({ type: "problem", message });
   }
 
-  #sendJson(kind: "event" | "result", json: string): void {
-    this.#send(this.#encoder.json(kind, this.#host.now(), json));
+  #warn(name: string, data: object): void {
+    this.#send(this.#encoder.json("event", this.#host.now(), JSON.stringify({ name, level: "warn", data })));
   }
 
   #send(message: Encoded): void {
@@ -123,24 +119,18 @@ export class Uplink {
     this.#problem(`A message of kind ${kind} is larger than the broker takes, and is left out.`);
   }
 
-  #removed(message: Outgoing, fate: "sent" | "dropped" | "refused"): void {
+  #removed(message: Outgoing, fate: Fate): void {
     this.#journal?.remove(message);
     this.#onProgress?.();
     if (fate === "refused") this.#tooLarge(message);
     if (fate === "dropped") this.#losses.count("outboxFull", 1);
-    if (this.#waiters.length === 0) return;
-    for (const waiter of this.#waiters)
-      if (message.serial <= waiter.upToSerial && --waiter.left === 0) waiter.resolve();
-    this.#waiters = this.#waiters.filter((waiter) => waiter.left > 0);
   }
 
   /** Resolves when all that is in the outbox now has left it. */
   async #sent(): Promise<void> {
     await this.#restored;
     this.#losses.report(this.#connection.state === "online" || this.#onProgress !== undefined);
-    const { size, lastSerial } = this.#outbox;
-    if (size > 0)
-      await new Promise<void>((resolve) => this.#waiters.push({ upToSerial: lastSerial, left: size, resolve }));
+    await this.#outbox.emptied();
   }
 
   #connectionChanged(connection: Connection, wire?: Wire): void {
@@ -162,15 +152,11 @@ export class Uplink {
       const command = downReaders.command(json);
       const verdict = await this.#commands.admit(command);
       if (verdict === "run") this.#host.notify({ type: "command", command });
-      else if (verdict !== "wait") this.#sendJson("result", verdict.result);
+      else if (verdict !== "wait") this.#send(this.#encoder.json("result", this.#host.now(), verdict.result));
     } catch (cause) {
       const error = `Unreadable ${kind}: ${messageOf(cause)}`;
       if (kind === "config") this.#host.notify({ type: "unreadable-config", error });
-      else
-        this.#sendJson(
-          "event",
-          JSON.stringify({ name: "playtwin.unreadable-command", level: "warn", data: { error } }),
-        );
+      else this.#warn("playtwin.unreadable-command", { error });
     }
   }
 

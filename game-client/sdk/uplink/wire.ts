@@ -43,6 +43,8 @@ export class Wire {
       // The same for every run, so that a new connection ends a half-open old one.
       clientId: `playtwin:${game}:${device}${courier ? `:${this.#conn}` : ""}`,
       ...(token ? { username: device, password: token } : {}),
+      // MQTT.js rebuilds a WebSocket's address from its parts, and would leave an IPv6 host without its brackets.
+      hostname: url.startsWith("ws") ? new URL(url).hostname : undefined,
       clean: true,
       keepalive: KEEPALIVE_S,
       reconnectPeriod: 0,

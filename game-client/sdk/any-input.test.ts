@@ -1,0 +1,132 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { upTopic } from "../../shared/protocol/topics.ts";
+import { readEntry } from "../../shared/timeline/entry.ts";
+import { Timeline } from "../../shared/timeline/timeline.ts";
+import { damagedJson } from "../../tests/support/damage.ts";
+import { worldStep } from "../../tests/support/moving-world.ts";
+import { createTwin } from "./create-twin.ts";
+import { Encoder } from "./uplink/encoder.ts";
+import { readSettings } from "./uplink/settings.ts";
+
+const OPTIONS = { url: "ws://127.0.0.1:1", game: "g", onProblem() {} };
+
+/** The SDK as far as its payloads, which a timeline reads. Orders are cloned on the way, as for a worker. */
+function start(options, { hasRoom = () => true, stored } = {}) {
+  const timeline = new Timeline();
+  const messages = [];
+  const twin = createTwin(options, {
+    defaultDevice: () => "d",
+    platform: () => "test",
+    configMemory: () => ({ read: () => stored, write() {} }),
+    heapBytes: () => undefined,
+    watch: () => () => {},
+    startUplink(given) {
+      const encoder = new Encoder(
+        readSettings(given, ["ws"]),
+        (bytes) => bytes,
+        () => {},
+      );
+      return (posted) => {
+        if (!hasRoom()) throw new RangeError("no room");
+        const order = structuredClone(posted);
+        for (const { kind, count } of order.losses ?? []) if (kind) encoder.skip(kind, count);
+        const made =
+          order.type === "json" ? encoder.json(order.kind, order.t, order.json) : encoder[order.type]?.(order);
+        for (const { kind, payload } of [made ?? []].flat()) messages.push({ topic: upTopic(given, kind), payload });
+      };
+    },
+  });
+  return {
+    twin,
+    read() {
+      twin.close();
+      for (const [id, message] of messages.splice(0).entries()) {
+        const { t } = JSON.parse(Buffer.from(message.payload));
+        timeline.add(readEntry({ ...message, id, t }, { maxJsonDepth: 64 }));
+      }
+      return timeline;
+    },
+  };
+}
+
+const anything = fc.oneof(
+  fc.anything({ maxDepth: 1, withBigInt: true, withMap: true, withTypedArray: true, withNullPrototype: true }),
+  fc.constantFrom(() => {}, Symbol("odd"), null, undefined, "", -1, 1e300),
+);
+
+test("any options give a twin that can be called, and a closed one names the option at fault", async () => {
+  const names = ["url", "game", "device", "tags", "config", "onConfig", "commands", "onConnection", "now", "quanta"];
+  const wrong = fc.dictionary(fc.constantFrom(...names, "storage", "profileBatchMs", "maxQos"), anything, {
+    maxKeys: 2,
+  });
+  const property = fc.asyncProperty(wrong, async (options) => {
+    const { twin } = start({ ...OPTIONS, ...options });
+    await undefined;
+    twin.event("shot");
+    expect(twin.connection.reason ?? "none").toMatch(new RegExp(`^(none|option (${Object.keys(options).join("|")}))`));
+    twin.close();
+  });
+  await fc.assert(property, { numRuns: 300 });
+});
+
+test("whatever a game passes as physics or to the profiler, no call throws and every payload can be read", () => {
+  const step = { t: 0, ...worldStep(2, 0), contacts: [{ a: 0, b: "b", point: { x: 1, y: 2 }, impulse: 1 }] };
+  const physics = fc.oneof(
+    anything,
+    damagedJson(step).map(JSON.parse),
+    anything.map((id) => ({ bodies: [{ ...step.bodies[0], id }] })),
+  );
+  const call = fc.oneof(
+    { weight: 2, arbitrary: physics.map((input) => (twin) => twin.physics(input)) },
+    fc.tuple(anything, anything).map((args) => (twin) => twin.event(...args)),
+    fc
+      .tuple(
+        fc.constantFrom("beginFrame", "endFrame", "begin", "end", "counter", "pause", "watchRenderer"),
+        anything,
+        anything,
+      )
+      .map(
+        ([name, ...args]) =>
+          (twin) =>
+            twin.profiler[name](...args),
+      ),
+    fc.tuple(anything, fc.oneof(anything, damagedJson([{ name: "a", ms: 1, start: 0, depth: 0 }]).map(JSON.parse))).map(
+      ([name, zones]) =>
+        (twin) =>
+          twin.profiler.thread(name).add(zones),
+    ),
+  );
+  const property = fc.property(fc.array(call), (calls) => {
+    const { twin, read } = start(OPTIONS);
+    twin.profiler.beginFrame();
+    for (const one of calls) one(twin);
+    expect(read().range("profile")).not.toEqual([]);
+  });
+  fc.assert(property, { numRuns: 300 });
+});
+
+test("any stored config gives a config that fits the schema", () => {
+  const config = z.object({ gravity: z.number().max(30).default(9.8) });
+  const property = fc.property(fc.oneof(fc.json(), damagedJson({ rev: "a", values: { gravity: 3 } })), (stored) => {
+    const { twin, read } = start({ ...OPTIONS, config }, { stored });
+    expect(read().latestAt("reported", Infinity).value.values).toEqual(config.parse(twin.config));
+  });
+  fc.assert(property);
+});
+
+test("what the uplink has no room for shows as a gap, and the bodies after it are right", () => {
+  let nowMs = 0;
+  const { twin, read } = start({ ...OPTIONS, now: () => nowMs }, { hasRoom: () => nowMs < 200 || nowMs >= 300 });
+  for (; nowMs < 400; nowMs += 20) {
+    twin.physics({ bodies: [{ id: nowMs < 150 ? "old" : "new", position: { x: 1, y: 2 } }] });
+    if (nowMs % 100 === 0) twin.board({ cols: 1, cells: [nowMs] });
+  }
+  const timeline = read();
+  expect(["board", "physics"].map((kind) => timeline.range(kind).map(({ seq }) => seq))).toEqual([
+    [0, 1, 3],
+    [0, 2, 3],
+  ]);
+  expect(timeline.stepAt(400)).toMatchObject({ t: 380, roster: [{ id: "new" }] });
+});
