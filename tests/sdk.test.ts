@@ -203,6 +203,12 @@ describe("the link", () => {
     expect(new Set(heard.filter(({ device }) => device === "failover").map(({ qos }) => qos))).toEqual(new Set([1]));
   });
 
+  test("a WebSocket address with an IPv6 host is tried as it was given", async () => {
+    const { problems, reaches } = start("ipv6", { url: deadUrl.replace("mqtt://127.0.0.1", "ws://[::1]") });
+    await reaches("offline");
+    expect(problems).toEqual([]);
+  });
+
   test("a device token is its password, and a refusal says so", async () => {
     const shared = await startConsole({ args: ["--auth"], token: "an-operator-token-for-tests" });
     onTestFinished(() => shared.close());
