@@ -50,19 +50,15 @@ export function Importer(): ReactNode {
           </div>
         </Portal>
       )}
-      <Modal
-        opened={files.length > 0}
-        onClose={() => setFiles([])}
-        closeOnClickOutside={false}
-        title="Import"
-        size="lg"
-      >
-        <Stack>
-          {files.map((file, i) => (
-            <ImportJob key={i} file={file} />
-          ))}
-        </Stack>
-      </Modal>
+      {files.length > 0 && (
+        <Modal opened onClose={() => setFiles([])} closeOnClickOutside={false} title="Import" size="lg">
+          <Stack>
+            {files.map((file, i) => (
+              <ImportJob key={i} file={file} />
+            ))}
+          </Stack>
+        </Modal>
+      )}
     </>
   );
 }
