@@ -6,6 +6,7 @@ import { build as buildSite } from "vite";
 import manifest from "../package.json" with { type: "json" };
 import { buildSdk } from "./build-sdk.ts";
 import { dropDebug } from "./drop-debug.ts";
+import { precompress } from "./precompress.ts";
 import { shakeZod } from "./shake-zod.ts";
 
 /** These load several times as fast in one piece as in their own hundreds of files. */
@@ -32,12 +33,17 @@ async function buildNode(): Promise<void> {
   });
 }
 
+async function buildPages(source: string, output: string): Promise<void> {
+  await buildSite({ configFile: `${source}/vite.config.ts`, logLevel: "warn" });
+  precompress(output);
+}
+
 // The games and the bots import the built SDK, as a user's game does, so it comes first.
 const parts: Record<string, () => Promise<unknown>> = {
-  sdk: buildSdk,
+  sdk: () => buildSdk().then(() => precompress("dist/sdk")),
   node: buildNode,
-  dashboard: () => buildSite({ configFile: "dashboard/vite.config.ts", logLevel: "warn" }),
-  games: () => buildSite({ configFile: "game-client/vite.config.ts", logLevel: "warn" }),
+  dashboard: () => buildPages("dashboard", "dist/web/dashboard"),
+  games: () => buildPages("game-client", "dist/web/play"),
 };
 
 const wanted = process.argv.slice(2);

@@ -1,7 +1,9 @@
 import { Button } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
 import { Compass } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link, Route, Switch, useLocation } from "wouter";
+import { Link, matchRoute, type Parser, Route, useLocation, useRouter } from "wouter";
+import { useConnected } from "../data/link-context.ts";
 import { Empty } from "../ui/empty.tsx";
 import { FaultBoundary } from "../ui/fault-boundary.tsx";
 import { onDemand } from "../ui/on-demand.tsx";
@@ -14,6 +16,33 @@ const SessionsPage = onDemand(async () => (await import("../pages/sessions/sessi
 const ComparePage = onDemand(async () => (await import("../pages/profiler/compare/compare-page.tsx")).ComparePage);
 const TopicsPage = onDemand(async () => (await import("../pages/topics/topics-page.tsx")).TopicsPage);
 const ConnectPage = onDemand(async () => (await import("../pages/connect/connect-page.tsx")).ConnectPage);
+
+const routes = {
+  "/": FleetPage,
+  "/devices/:game/:device": SessionPage,
+  "/sessions/:game/:device/:session": SessionPage,
+  "/sessions": SessionsPage,
+  "/config": ConfigPage,
+  "/compare": ComparePage,
+  "/topics": TopicsPage,
+  "/connect": ConnectPage,
+};
+
+const routeAt = (parser: Parser, path: string) =>
+  Object.entries(routes).find(([pattern]) => matchRoute(parser, pattern, path)[0]);
+
+/** Fetches a page's code while the pointer or the focus is on a link to it. */
+function usePreloading(): void {
+  const { parser } = useRouter();
+  const connected = useConnected();
+  const preload = ({ target }: Event): void => {
+    const path = target instanceof Element ? target.closest("a")?.pathname : undefined;
+    // A browser remembers a module that it could not fetch.
+    if (path !== undefined && connected) routeAt(parser, path)?.[1].preload();
+  };
+  useWindowEvent("pointerover", preload);
+  useWindowEvent("focusin", preload);
+}
 
 function NotFound(): ReactNode {
   const home = (
@@ -30,19 +59,12 @@ function NotFound(): ReactNode {
 
 export function Pages(): ReactNode {
   const [path] = useLocation();
+  const [pattern, page = NotFound] = routeAt(useRouter().parser, path) ?? [];
+  usePreloading();
+  // One route for all, so that a session keeps its state when its address becomes the device's.
   return (
     <FaultBoundary resetOn={path}>
-      <Switch>
-        <Route path="/" component={FleetPage} />
-        <Route path="/devices/:game/:device" component={SessionPage} />
-        <Route path="/sessions/:game/:device/:session" component={SessionPage} />
-        <Route path="/sessions" component={SessionsPage} />
-        <Route path="/config" component={ConfigPage} />
-        <Route path="/compare" component={ComparePage} />
-        <Route path="/topics" component={TopicsPage} />
-        <Route path="/connect" component={ConnectPage} />
-        <Route component={NotFound} />
-      </Switch>
+      <Route path={pattern} component={page} />
     </FaultBoundary>
   );
 }

@@ -1,4 +1,4 @@
-import { type ComponentType, type ReactNode, useEffect, useState } from "react";
+import { type ComponentType, type FunctionComponent, type ReactNode, useEffect, useState } from "react";
 import { Loading } from "./answer.tsx";
 
 /**
@@ -8,21 +8,25 @@ import { Loading } from "./answer.tsx";
 export function onDemand<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
   Waiting: ComponentType<NoInfer<Props>> = Loading,
-): ComponentType<Props> {
+): FunctionComponent<Props> & { preload(): void } {
   let loaded: ComponentType<Props> | undefined;
-  return function OnDemand(props: Props): ReactNode {
+  const fetchCode = async (): Promise<ComponentType<Props>> => {
+    loaded ??= await load();
+    return loaded;
+  };
+  // A failure is reported when the component is shown.
+  OnDemand.preload = (): void => void fetchCode().catch(() => {});
+  function OnDemand(props: Props): ReactNode {
     const [{ View, error }, setState] = useState<{ View?: ComponentType<Props>; error?: Error }>({ View: loaded });
     useEffect(() => {
       if (View) return;
-      load().then(
-        (component) => {
-          loaded = component;
-          setState({ View: component });
-        },
+      fetchCode().then(
+        (component) => setState({ View: component }),
         (error) => setState({ error }),
       );
     }, [View]);
     if (error) throw error;
     return View ? <View {...props} /> : <Waiting {...props} />;
-  };
+  }
+  return OnDemand;
 }

@@ -116,6 +116,17 @@ test("a config and a command reach the devices selected on the wall, and no othe
   await expect.poll(() => heard.toSorted()).toEqual(["a 3.7", "a restart", "c 3.7", "c restart"]);
 });
 
+test("a page's code is fetched, gzipped, while the pointer is on its link", async ({ page }) => {
+  await page.goto(`${playtwin.url}/nowhere`);
+  const responses = [];
+  page.on("response", (response) => /topics-page.*\.js$/.test(response.url()) && responses.push(response));
+  await expect(async () => {
+    await page.mouse.move(0, 400);
+    await page.getByRole("link", { name: "Topics" }).hover();
+    expect(responses[0]?.headers()["content-encoding"]).toBe("gzip");
+  }).toPass();
+});
+
 test("without WebGL the pages say so, and a board is a table", async ({ page }) => {
   await page.addInitScript(() => {
     const { getContext } = HTMLCanvasElement.prototype;
