@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import type { SessionQuery } from "../shared/api/sessions.ts";
-import { listSessions } from "../shared/api/sessions.ts";
+import { lengthMsOf, listSessions, type SessionQuery } from "../shared/api/sessions.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
 import { wholeNumber } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
@@ -32,7 +31,7 @@ export function define(command: Command): void {
           DEVICE: (session) => session.device,
           SESSION: (session) => session.session,
           STARTED: (session) => timeCell(session.startedAt),
-          LENGTH: (session) => `${(session.durationMs / 1000).toFixed(1)} s`,
+          LENGTH: (session) => `${(lengthMsOf(session) / 1000).toFixed(1)} s`,
           BUILD: (session) => session.build,
           P95: (session) => session.p95Ms && `${session.p95Ms.toFixed(1)} ms`,
           ERRORS: (session) => session.errors,

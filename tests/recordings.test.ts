@@ -10,7 +10,7 @@ import { lacks } from "../scripts/programs.ts";
 import { getTwin, listDevices } from "../shared/api/devices.ts";
 import { exportRecording, getExportProgress, importRecording } from "../shared/api/recordings.ts";
 import { controlReplay, listReplays, startReplay } from "../shared/api/replays.ts";
-import { getSession, getState } from "../shared/api/sessions.ts";
+import { getSession, getState, listSessions } from "../shared/api/sessions.ts";
 import { readRetained } from "../shared/api/topics.ts";
 import { toBodyFrame } from "../shared/protocol/physics/body-frame.ts";
 import { PhysicsPacker } from "../shared/protocol/physics/physics-packer.ts";
@@ -117,10 +117,29 @@ describe("files", () => {
     const clip = await recorded(colleague, "playtwin/v1/+/g/d/+");
     expect(clip.length).toBeLessThan(30);
     expect(await recorded(playtwin, "playtwin/v1/+/g/d/+")).toEqual(expect.arrayContaining(clip));
-    expect(await colleague.api(getSession, { params: key })).toMatchObject({ missing: 0, imported: true });
+    expect(await colleague.api(getSession, { params: key })).toMatchObject({
+      missing: 0,
+      imported: true,
+      fromT: expect.closeTo(4500, 0),
+    });
     const passedOn = join(dir, "passed-on.jsonl");
     await colleague.cli("export", passedOn, "--session", "s");
     expect(readFileSync(passedOn, "utf8")).toMatch(/\/scene".*"inForce":true/);
+  });
+
+  test("a clip of backlog lacks nothing, imported or replayed", async () => {
+    const backlog = { game: "backlog", device: "d", session: "one" };
+    for (const seq of [0, 1, 2, 3, 4]) {
+      const payload = JSON.stringify({ session: backlog.session, seq, t: seq * 60_000, cols: 1, cells: [seq] });
+      await client.publishAsync("playtwin/v1/up/backlog/d/board", payload, { qos: 1 });
+    }
+    const file = join(dir, "backlog.jsonl");
+    await playtwin.cli("export", file, "--session", "backlog/d/one", "--from", "150000");
+    await colleague.cli("import", file);
+    await colleague.cli("replay", file, "--to", colleague.mqttUrl);
+    expect(await colleague.api(listSessions, { query: { game: "backlog" } })).toMatchObject(
+      Array(2).fill({ missing: 0, fromT: 120_000, messages: 3 }),
+    );
   });
 
   test("a whole session that lost its first messages has lost them after an import too", async () => {

@@ -10,6 +10,7 @@ import { Slingshot } from "../game-client/slingshot/game.ts";
 import { loadPhysics } from "../game-client/slingshot/rules/world.ts";
 import { lacks } from "../scripts/programs.ts";
 import { getTwin } from "../shared/api/devices.ts";
+import { getSession } from "../shared/api/sessions.ts";
 import { downTopic } from "../shared/protocol/topics.ts";
 import { selfSigned } from "./support/certificate.ts";
 import { freePort, scratchDir, startConsole, type TestConsole } from "./support/console.ts";
@@ -149,6 +150,20 @@ describe("telemetry", () => {
     ]);
   });
 
+  test("a misspelt option and an unreadable payload are named once, and the twin goes on", async () => {
+    const { twin, problems } = start("slips", { onconfig() {}, url: `${server.url.replace("http", "ws")}/` } as never);
+    for (const level of ["warning", "loud"]) twin.event("shot", {}, level as never);
+    twin.board({ cols: 2, cells: [[1, 2]] as never });
+    twin.board({ cols: 1, cells: [2] });
+    await twin.close();
+    expect(problems).toEqual(
+      [/no option onconfig.*onConfig/, /event\(\).*level/, /board\(\).*cells/].map((text) =>
+        expect.stringMatching(text),
+      ),
+    );
+    expect((await twinOf("slips")).board).toMatchObject({ cells: [2] });
+  });
+
   test.each([
     [{ device: "my desk" }, /option device: must be 1 to 64 characters/],
     [{ url: "http://127.0.0.1:1" }, /option url: must begin with ws:/],
@@ -276,7 +291,7 @@ describe("the link", () => {
 describe("the outbox", () => {
   test("what a killed, crashed or closed game could not send arrives with the next run", async () => {
     const storage = scratchDir();
-    const options = { url: deadUrl, device: "crash", storage };
+    const options = { url: deadUrl, device: "crash", storage, build: "1.2", tags: ["qa"] };
     const outbox = join(storage, `${game}@crash`, "outbox");
     const killed = await runGame(
       options,
@@ -284,6 +299,7 @@ describe("the outbox", () => {
        twin.event("before the kill");
        process.kill(process.pid, "SIGKILL");`,
     );
+    const killedTime = Date.now();
     const [crashed, closed] = await Promise.all([
       runGame(options, `twin.physics({ bodies: [] }); setTimeout(() => { throw new Error("Boom"); });`),
       runGame(options, `twin.event("before closing"); await twin.close({ timeoutMs: 600_000 });`),
@@ -300,6 +316,9 @@ describe("the outbox", () => {
       ),
     );
     expect(first).toMatchObject({ missing: 0, events: [{ name: "before the kill" }] });
+    const offline = await server.api(getSession, { params: { game, device: "crash", session: killed.stdout } });
+    expect(offline).toMatchObject({ build: "1.2", tags: ["qa"], platform: expect.stringContaining("Node") });
+    expect(offline.startedAt).toBeLessThan(killedTime);
     expect(first.messages.filter(({ retain }) => retain)).toEqual([]);
     expect(second.events).toMatchObject([{ level: "error", data: { message: "Boom", stack: expect.any(String) } }]);
     expect(second.kinds).toContain("physics");

@@ -47,7 +47,8 @@ export class Manifests {
     return { config: configs.length > 0 ? configs.reduce(withKeysOf) : undefined, commands: [...commands.values()] };
   }
 
-  #read(device: DeviceState, manifest: Manifest): Accepts {
+  #read(device: DeviceState, { config, commands }: Manifest): Accepts {
+    const manifest = { config, commands };
     const text = JSON.stringify(manifest);
     if (text.length > controlLimits.maxManifestChars) {
       const fault = `The manifest is longer than ${controlLimits.maxManifestChars} characters, so it gives no forms and no checks. Shorten it.`;

@@ -23,8 +23,8 @@ export function upgradeListener(access: Access, { broker, problems }: Core) {
     const peer = peerOf(request);
     try {
       if (!access.shared) refuseOutsiders(request);
-      if (!/^\/mqtt\/?(\?|$)/.test(request.url ?? "")) {
-        throw new ApiError(404, "MQTT over WebSocket is at the path /mqtt. Add that to the client's address.");
+      if (!/^\/(mqtt\/?)?(\?|$)/.test(request.url ?? "")) {
+        throw new ApiError(404, "MQTT over WebSocket is at the path /mqtt. Put that in the client's address.");
       }
       request.headers.cookie = peer.cookie;
       broker.upgrade(request, socket, head);

@@ -60,11 +60,7 @@ async function* only(batches: Batches, keep: (message: StoredMessage) => boolean
   for await (const batch of batches) yield batch.filter(keep);
 }
 
-async function* markedInForce(batches: Batches, startTime: number): Batches {
-  for await (const batch of batches) {
-    yield batch.map((message) => (message.time < startTime ? { ...message, inForce: true } : message));
-  }
-}
+const asInForce = (message: StoredMessage): StoredMessage => ({ ...message, inForce: true });
 
 async function sessionKeyOf(store: Store, name: string): Promise<SessionKey> {
   const [game = "", device, session] = name.split("/");
@@ -83,7 +79,7 @@ async function surroundings(store: Store, key: SessionKey, { from = 0, to }: Sel
   // A batch of frames may be stamped later than its frames.
   const lastT = (to ?? 0) - JUST_MS;
   const lastFrames = to ? await collect(store.window(key, { from: lastT, to: lastT, kinds: ["profile"] })) : [];
-  return [...inForce.filter(({ t = 0 }) => t < from), ...lastFrames.filter(({ t = 0 }) => t > lastT)];
+  return [...inForce.filter(({ t = 0 }) => t < from).map(asInForce), ...lastFrames.filter(({ t = 0 }) => t > lastT)];
 }
 
 async function selectSession(store: Store, name: string, selection: Selection): Promise<Selected> {
@@ -99,7 +95,9 @@ async function selectSession(store: Store, name: string, selection: Selection): 
     to: startTime,
     newestFirst: true,
   });
-  const around = [...(await surroundings(store, session, selection)), ...(config ? [config] : [])].sort(byArrival);
+  const around = [...(await surroundings(store, session, selection)), ...(config ? [asInForce(config)] : [])].sort(
+    byArrival,
+  );
   const matches = topic ? topicMatcher(topic) : () => true;
   const { lastId } = store;
   return {
@@ -109,8 +107,7 @@ async function selectSession(store: Store, name: string, selection: Selection): 
     batches() {
       const sent = merge(store.messages({ ...down, from: startTime, to: Math.floor(endTime) + 1 }), [around]);
       const all = merge(store.messages({ session, from, to }), sent);
-      const wanted = only(all, (message) => message.id <= lastId && matches(message.topic));
-      return markedInForce(wanted, startTime);
+      return only(all, (message) => message.id <= lastId && matches(message.topic));
     },
   };
 }

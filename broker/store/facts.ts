@@ -1,4 +1,5 @@
 import { type FrameSummary, summarise } from "../../shared/analysis/summary.ts";
+import type { Manifest } from "../../shared/protocol/kinds/manifest.ts";
 import type { Status } from "../../shared/protocol/kinds/status.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
 import { binOf } from "./frame-histogram.ts";
@@ -6,6 +7,7 @@ import { binOf } from "./frame-histogram.ts";
 /** What the catalogue needs of a payload. It is journalled with the message, so the store never parses one. */
 export interface Facts {
   device?: Pick<Status, "build" | "platform" | "tags">;
+  run?: Manifest["run"];
   isError?: true;
   /** The histogram bin of each frame. */
   bins?: number[];
@@ -20,6 +22,7 @@ export function factsOf(placed: Placed): Facts | undefined {
     return { bins, summaries: summarise(placed.value) };
   }
   if (placed.kind === "event" && placed.value.level === "error") return { isError: true };
+  if (placed.kind === "manifest" && placed.value.run) return { run: placed.value.run };
   if (placed.kind === "status" && placed.value.online) {
     const { build, platform, tags } = placed.value;
     return { device: { build, platform, tags } };

@@ -28,6 +28,8 @@ export interface SessionState {
   ready: boolean;
   error?: Error;
   endT: number;
+  /** All that the time axis can show. */
+  extent: Span;
   cursorT: number;
   /** The cursor stays at the end. */
   live: boolean;
@@ -77,7 +79,7 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
   const key = { game: detail.game, device: detail.device, session: detail.session };
   /** How much a live view shows. It outlasts the time in which the session is shorter than that. */
   let liveViewMs = LIVE_VIEW_MS;
-  const liveView = (endT: number): Span => fitView({ from: endT - liveViewMs, to: endT }, endT);
+  const liveView = (endT: number, extent: Span): Span => fitView({ from: endT - liveViewMs, to: endT }, extent);
 
   return createStore<SessionState>((set, get) => {
     const loader = new SessionLoader({
@@ -95,14 +97,16 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       loader.focus(next.live ? undefined : cursorT, next.playing ? next.speed * PLAY_AHEAD_MS : 0);
       const { from, to } = loader.loaded ?? { from: cursorT, to: cursorT };
       const loaded = sameOr(next.loaded, { from, to: Math.min(to, endT) });
-      const view = sameOr(get().view, next.live ? liveView(endT) : fitView(next.view, endT));
-      set({ ...change, endT, cursorT, view, loaded, ready: loader.ready, error: loader.error });
+      const extent = sameOr(next.extent, extentOf(next.detail.fromT, endT));
+      const view = sameOr(get().view, next.live ? liveView(endT, extent) : fitView(next.view, extent));
+      set({ ...change, endT, extent, cursorT, view, loaded, ready: loader.ready, error: loader.error });
     }
 
     let stepping = Promise.resolve();
-    const loopSpan = (): Span => get().selection ?? { from: 0, to: get().endT };
+    const loopSpan = (): Span => get().selection ?? { from: get().extent.from, to: get().endT };
     const endT = detail.durationMs;
-    const cursorT = clamp(startT ?? endT, 0, endT);
+    const extent = extentOf(detail.fromT, endT);
+    const cursorT = clamp(startT ?? endT, extent.from, endT);
     loader.focus(startT === undefined ? undefined : cursorT);
 
     return {
@@ -114,14 +118,15 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       loaded: { from: cursorT, to: cursorT },
       ready: false,
       endT,
+      extent,
       cursorT,
       live: startT === undefined,
       playing: false,
       speed: 1,
       loop: false,
-      view: startT === undefined ? liveView(endT) : extentOf(endT),
+      view: startT === undefined ? liveView(endT, extent) : extent,
       seek(t) {
-        const cursorT = clamp(t, 0, get().endT);
+        const cursorT = clamp(t, get().extent.from, get().endT);
         update({ cursorT, live: false, view: revealTime(get().view, cursorT, 0.5) });
       },
       pauseAt(t) {
@@ -142,9 +147,9 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       },
       goLive: () => update({ live: true, playing: false, loop: false }),
       play() {
-        const { cursorT, endT, loop } = get();
+        const { cursorT, endT, extent, loop } = get();
         const restarts = cursorT >= endT || (loop && !holds(loopSpan(), cursorT));
-        update({ playing: true, live: false, cursorT: !restarts ? cursorT : loop ? loopSpan().from : 0 });
+        update({ playing: true, live: false, cursorT: !restarts ? cursorT : (loop ? loopSpan() : extent).from });
       },
       pause: () => update({ playing: false, live: false }),
       setSpeed: (speed) => update({ speed }),
@@ -154,8 +159,8 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
         update({ view });
       },
       pan(from) {
-        const { view, live, endT } = get();
-        const moved = fitView({ from, to: from + lengthOf(view) }, endT);
+        const { view, live, endT, extent } = get();
+        const moved = fitView({ from, to: from + lengthOf(view) }, extent);
         update({ view: moved, live: live && moved.to >= endT });
       },
       select: (selection) => update({ selection }),

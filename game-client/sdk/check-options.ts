@@ -12,8 +12,11 @@ const isCommand = (value: unknown): boolean => {
 };
 const aFunction: Rule = ["a function", isFunction];
 
-/** The options of the game's thread, which is kept free of zod. The uplink checks its own. */
-const rules: Partial<Record<keyof ConnectOptions, Rule>> = {
+/** The game's thread is kept free of zod. An option without a rule here takes any value, or the uplink checks it. */
+const rules: Record<keyof ConnectOptions, Rule | null> = {
+  ...{ url: null, game: null, device: null, build: null, platform: null, tags: null, token: null, maxQos: null },
+  ...{ storage: null, maxOutboxBytes: null, heartbeatMs: null, reconnectMs: null, quanta: null },
+  ...{ autoProfile: null, captureErrors: null },
   config: ["a schema, such as z.object({ gravity: z.number().default(9.8) })", isSchema],
   commands: [
     "commands by name, each with `run` and any `args` as a schema, such as { restart: { run: () => game.restart() } }",
@@ -26,18 +29,30 @@ const rules: Partial<Record<keyof ConnectOptions, Rule>> = {
   profileBatchMs: ["a number of milliseconds above 0", (ms) => Number.isFinite(ms) && Number(ms) > 0],
 };
 
-/** The first fault, and the options without those that are wrong or null, so that the game can run on the rest. */
-export function checkOptions<Options extends object>(given: Options): { options: Options; fault?: string } {
+interface Checked<Options> {
+  /** Without those that are wrong or null, so that the game can run on the rest. */
+  options: Options;
+  /** The first that keeps the twin from starting. */
+  fault?: string;
+  /** Says which names are no options. The twin starts all the same. */
+  unknown?: string;
+}
+
+export function checkOptions<Options extends object>(given: Options): Checked<Options> {
   const options: Record<string, unknown> = {};
   const faults: string[] = [];
   for (const name in given) if (given[name] !== null) options[name] = given[name];
   for (const name of ["url", "game"]) {
     if (options[name] === undefined) faults.push(`option ${name}: is required, as in ${EXAMPLE}`);
   }
-  for (const [name, [mustBe, holds]] of Object.entries(rules)) {
-    if (options[name] === undefined || holds(options[name])) continue;
+  for (const [name, rule] of Object.entries(rules)) {
+    if (!rule || options[name] === undefined) continue;
+    const [mustBe, holds] = rule;
+    if (holds(options[name])) continue;
     faults.push(`option ${name}: must be ${mustBe}`);
     options[name] = undefined;
   }
-  return { options: options as Options, fault: faults[0] };
+  const strangers = faults.length > 0 ? [] : Object.keys(options).filter((name) => !Object.hasOwn(rules, name));
+  const unknown = `connect() has no option ${strangers.join(" or ")}. It has: ${Object.keys(rules).join(", ")}.`;
+  return { options: options as Options, fault: faults[0], unknown: strangers.length > 0 ? unknown : undefined };
 }

@@ -24,10 +24,11 @@ function settingsOf(options: Omit<GivenSettings, "session" | "device"> & { devic
 }
 
 export function createTwin<Config, Args>(given: ConnectOptions<Config, Args>, runtime: Runtime): Twin<Config> {
-  const { options, fault } = checkOptions(given);
+  const { options, fault, unknown } = checkOptions(given);
   const { now, autoProfile = !now, captureErrors = true, profileBatchMs = 500 } = options;
   const settings = settingsOf(options, runtime);
   const channel = new GameChannel(now, options.onProblem);
+  if (unknown) channel.problem(unknown);
   const commands = new Map(Object.entries(options.commands ?? {})) as Commands;
   const memory = options.storage === false ? undefined : runtime.configMemory(settings);
   const config = new ConfigKeeper(options, channel, memory);
@@ -162,7 +163,11 @@ export function createTwin<Config, Args>(given: ConnectOptions<Config, Args>, ru
   } catch (error) {
     queueMicrotask(() => onNotice({ type: "failed", reason: messageOf(error) }));
   }
-  channel.guard("The manifest", () => sendJson("manifest", toManifest(options.config, commands, Boolean(memory))))();
+  channel.guard("The manifest", () => {
+    const { build, platform, tags } = settings;
+    const run = { build, platform, tags, startedAt: Date.now() };
+    sendJson("manifest", { ...toManifest(options.config, commands, Boolean(memory)), run });
+  })();
   config.start();
   return twin;
 }

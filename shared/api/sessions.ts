@@ -13,8 +13,10 @@ const sessionSchema = labelsSchema.extend({
   game: z.string(),
   device: z.string(),
   session: z.string(),
-  /** The Unix milliseconds at which `t` was 0: the least of arrival time less `t` over its messages. */
+  /** The Unix milliseconds at which `t` was 0: the least of arrival time less `t`, or as an offline run says. */
   startedAt: z.number(),
+  /** Where its recording begins: 0, but for a clip or a session that went on after it was deleted. */
+  fromT: z.number(),
   /** The largest `t`. */
   durationMs: z.number(),
   /** Messages lost in gaps. */
@@ -32,6 +34,8 @@ const sessionSchema = labelsSchema.extend({
   imported: z.boolean(),
 });
 export type Session = z.output<typeof sessionSchema>;
+
+export const lengthMsOf = ({ fromT, durationMs }: Session): number => durationMs - fromT;
 
 const spanSchema = z.object({ kind: kindSchema, fromT: z.number(), toT: z.number() });
 

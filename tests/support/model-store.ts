@@ -69,7 +69,12 @@ export function modelStore(): Store {
       .range("status")
       .sort((a, b) => a.t - b.t || a.id - b.id)
       .findLast((entry) => entry.value.online)?.value;
+    const inForceIds = new Set(own.flatMap(({ message }) => (message.inForce ? message.id : [])));
+    const entries = upKinds.flatMap((kind) => timeline.range(kind) as Entry[]);
+    const firstT = Math.min(timeline.endT, ...entries.flatMap(({ id, t }) => (inForceIds.has(id) ? [] : t)));
+    const inForceTs = entries.flatMap(({ id, t }) => (inForceIds.has(id) ? t : []));
     return {
+      fromT: !beginsLate ? 0 : inForceTs.length > 0 ? Math.min(firstT, Math.max(...inForceTs)) : firstT,
       ...{ game: key.game, device: key.device, session: key.session, name: "", note: "", pinned: false },
       ...labels.get(sessionPath(key)),
       startedAt: own.reduce((min, { message }) => Math.min(min, message.time - (message.t ?? 0)), Infinity),

@@ -1,10 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { ReplayOptions } from "../../../shared/api/replays.ts";
 import type { Publish } from "../../../shared/protocol/message.ts";
-import { CONSOLE_PREFIX, isPlaytwinTopic, parseTopic, upTopic } from "../../../shared/protocol/topics.ts";
-
-/** Leaves room in an id's 64 characters for the mark of a replay. */
-const KEPT_DEVICE_CHARS = 44;
+import { CONSOLE_PREFIX, isPlaytwinTopic, parseTopic, replayIdOf, upTopic } from "../../../shared/protocol/topics.ts";
 
 /**
  * Builds what turns recorded messages into those to publish, or into nothing. Each pass of a loop needs its own:
@@ -16,8 +13,7 @@ export function rewriter(options: ReplayOptions): (message: Publish) => Publish 
   const replayIds = new Map<string, string>();
 
   function replayId(device: string): string {
-    const id =
-      replayIds.get(device) ?? `${device.slice(0, KEPT_DEVICE_CHARS)}-replay-${randomBytes(4).toString("hex")}`;
+    const id = replayIds.get(device) ?? replayIdOf(device, randomBytes(4).toString("hex"));
     replayIds.set(device, id);
     return id;
   }

@@ -5,13 +5,15 @@ export const MIN_VIEW_MS = 20;
 const MIN_EXTENT_MS = 10_000;
 
 /** All that the time axis can show of a session. */
-export const extentOf = (endT: number): Span => ({ from: 0, to: Math.max(endT, MIN_EXTENT_MS) });
+export const extentOf = (fromT: number, endT: number): Span => ({
+  from: fromT,
+  to: Math.max(endT, fromT + MIN_EXTENT_MS),
+});
 
-/** The nearest span to `view` that is neither too short nor outside the session. */
-export function fitView(view: Span, endT: number): Span {
-  const { to: mostT } = extentOf(endT);
-  const lengthMs = clamp(lengthOf(view), MIN_VIEW_MS, mostT);
-  const from = clamp(view.from, 0, mostT - lengthMs);
+/** The nearest span to `view` that is neither too short nor outside the extent. */
+export function fitView(view: Span, extent: Span): Span {
+  const lengthMs = clamp(lengthOf(view), MIN_VIEW_MS, lengthOf(extent));
+  const from = clamp(view.from, extent.from, extent.to - lengthMs);
   return { from, to: from + lengthMs };
 }
 

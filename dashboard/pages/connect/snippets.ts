@@ -25,7 +25,10 @@ export const snippets: Record<string, (target: Target) => string> = {
 const twin = connect(${connectOptions(target)});
 twin.board({ cols: 2, cells: [2, 0, 0, 4] });`,
 
-  "Script tag": (target) => `<script src="${target.addresses.http}/sdk/playtwin.js"></script>
+  "Script tag": (
+    target,
+  ) => `<!-- Before you ship, save this script beside the game, so that it runs without the console. -->
+<script src="${target.addresses.http}/sdk/playtwin.js"></script>
 <script>
 const twin = Playtwin.connect(${connectOptions(target)});
 twin.board({ cols: 2, cells: [2, 0, 0, 4] });

@@ -2,7 +2,7 @@ import { ActionIcon, Anchor, Badge, Checkbox, Group, Menu, Table, Text } from "@
 import { Download, Ellipsis, NotebookPen, RadioTower, Trash } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
-import type { Session } from "../../../shared/api/sessions.ts";
+import { lengthMsOf, type Session } from "../../../shared/api/sessions.ts";
 import { sessionPath } from "../../../shared/protocol/topics.ts";
 import { useCanOperate } from "../../data/console.ts";
 import { sessionAddress } from "../../ui/addresses.ts";
@@ -99,7 +99,7 @@ export const SessionRow = memo(({ session, chosen, onChoose, open }: SessionRowP
       <Table.Td ta="right" {...wide}>
         {formatDateTime(session.startedAt)}
       </Table.Td>
-      <Table.Td ta="right">{formatDuration(session.durationMs)}</Table.Td>
+      <Table.Td ta="right">{formatDuration(lengthMsOf(session))}</Table.Td>
       <Table.Td ta="right" {...wide}>
         {formatMs(session.p95Ms)}
       </Table.Td>

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { describeIssue } from "../../../shared/protocol/fields.ts";
-import { statusSchema } from "../../../shared/protocol/kinds/status.ts";
+import { identitySchema } from "../../../shared/protocol/kinds/status.ts";
 import { defaultQuanta } from "../../../shared/protocol/physics/packed-physics.ts";
 import { idSchema } from "../../../shared/protocol/topics.ts";
 import type { GivenSettings } from "../orders.ts";
@@ -8,7 +8,7 @@ import type { GivenSettings } from "../orders.ts";
 const quantum = (fallback: number) => z.number().min(1e-9).default(fallback);
 const periodMs = (fallback: number) => z.number().min(10).max(3_600_000).default(fallback);
 
-const settingsSchema = statusSchema.pick({ build: true, platform: true, tags: true }).extend({
+const settingsSchema = identitySchema.extend({
   url: z.preprocess((url) => [url].flat(), z.array(z.string()).min(1)),
   game: idSchema,
   device: idSchema,

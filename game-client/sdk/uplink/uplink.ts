@@ -11,6 +11,7 @@ import { Link } from "./link.ts";
 import { LossReport } from "./loss-report.ts";
 import { type Fate, Outbox } from "./outbox.ts";
 import type { Encoded, Outgoing } from "./outgoing.ts";
+import { payloadChecker } from "./payload-checker.ts";
 import { Sender } from "./sender.ts";
 import { readSettings } from "./settings.ts";
 import type { DeviceStorage } from "./storage.ts";
@@ -39,6 +40,7 @@ export class Uplink {
   readonly #link: Link;
   readonly #losses: LossReport;
   readonly #restored: Promise<unknown>;
+  readonly #check = payloadChecker((message) => this.#problem(message));
   #connection: Connection = { state: "connecting" };
   /** Set while closing. */
   #onProgress?: () => void;
@@ -83,8 +85,10 @@ export class Uplink {
       this.#losses.count(cause, count);
       if (kind) this.#encoder.skip(kind, count);
     }
-    if (order.type === "json") this.#send(this.#encoder.json(order.kind, order.t, order.json));
-    else if (order.type === "steps") for (const batch of this.#encoder.steps(order)) this.#send(batch);
+    if (order.type === "json") {
+      this.#send(this.#encoder.json(order.kind, order.t, order.json));
+      this.#check(order.kind, order.json);
+    } else if (order.type === "steps") for (const batch of this.#encoder.steps(order)) this.#send(batch);
     else if (order.type === "frames") this.#send(this.#encoder.frames(order));
     else if (order.type === "save") this.#journal?.save();
     else if (order.type === "flush") void this.#sent().then(() => this.#host.notify({ type: "flushed", id: order.id }));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { jsonObjectSchema, nameSchema, optional } from "../fields.ts";
+import { identitySchema } from "./status.ts";
 
 /** `config` and each command's `args` are JSON Schemas, and untrusted. */
 export const manifestSchema = z.object({
@@ -11,6 +12,8 @@ export const manifestSchema = z.object({
   dedupes: optional(z.boolean()),
   /** It remembers command ids only until its session ends. */
   forgets: optional(z.boolean()),
+  /** For a session that is sent only as backlog, and so has no status. `startedAt` is by the device's wall clock. */
+  run: optional(identitySchema.extend({ startedAt: optional(z.number()) })),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;

@@ -1,15 +1,19 @@
 import { z } from "zod";
 import { nameSchema, optional } from "../fields.ts";
 
+export const identitySchema = z.object({
+  build: optional(nameSchema),
+  platform: optional(z.string().max(1024)),
+  tags: optional(z.array(nameSchema).max(64)),
+});
+
 export const statusSchema = z.object({
   online: z.boolean(),
   /** New for each connection, so that the late will of an old one can be told apart. */
   conn: optional(nameSchema),
   /** 0 means that the device sends no heartbeat. */
   heartbeatMs: optional(z.number().min(0)),
-  build: optional(nameSchema),
-  platform: optional(z.string().max(1024)),
-  tags: optional(z.array(nameSchema).max(64)),
+  ...identitySchema.shape,
 });
 
 export type Status = z.output<typeof statusSchema>;

@@ -1,5 +1,6 @@
 import type { FrameSummary } from "../../../../shared/analysis/summary.ts";
 import type { Session, SessionDetail, SessionLabels } from "../../../../shared/api/sessions.ts";
+import { isReplayId } from "../../../../shared/protocol/topics.ts";
 import type { BlockRecord } from "../../block.ts";
 import { Pace, type Steps } from "../pace.ts";
 import type { Generation } from "../recording/generation.ts";
@@ -190,7 +191,7 @@ export class Catalogue {
     const saved = this.#load(session);
     if (saved) return saved;
     const wasRemoved = this.#db.get("SELECT 1 FROM removals WHERE session = ? AND done", session) !== undefined;
-    return { state: emptyState(wasRemoved), generation: 0 };
+    return { state: emptyState(wasRemoved || isReplayId(session.split("/")[1] ?? "")), generation: 0 };
   }
 
   #write(session: string, { generation, state }: Saved): void {

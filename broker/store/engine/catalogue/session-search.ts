@@ -1,4 +1,4 @@
-import type { Session, SessionQuery } from "../../../../shared/api/sessions.ts";
+import { lengthMsOf, type Session, type SessionQuery } from "../../../../shared/api/sessions.ts";
 import { sessionPath } from "../../../../shared/protocol/topics.ts";
 
 /** One page of the sessions that match. Those without a value to sort by come last in either order. */
@@ -7,7 +7,8 @@ export function searchSessions(all: Session[], query: SessionQuery): Session[] {
   const { sort = "startedAt", order, offset = 0, limit = Infinity } = query;
   const search = query.search?.toLowerCase();
   const sign = order === "asc" ? 1 : -1;
-  const rank = (session: Session): number => sign * (session[sort] ?? sign * Infinity);
+  const keyOf = sort === "durationMs" ? lengthMsOf : (session: Session) => session[sort];
+  const rank = (session: Session): number => sign * (keyOf(session) ?? sign * Infinity);
   const textsOf = (found: Session) => [found.game, found.device, found.session, found.build, found.name, found.note];
   return all
     .filter(

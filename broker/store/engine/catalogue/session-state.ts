@@ -14,10 +14,15 @@ export interface SessionState {
   bytes: number;
   errors: number;
   imported: boolean;
-  /** It is a clip, or it was deleted or wholly trimmed and then went on. What came before was not lost. */
+  /** It is a clip or a replay, or it was deleted or wholly trimmed and then went on. What came before was not lost. */
   beginsLate: boolean;
+  /** The last `t` of what was in force at a clip's start, and the first of all else. */
+  inForceT?: number;
+  firstT?: number;
   /** From its last online status. */
   device?: Facts["device"] & { t: number };
+  /** From its manifest. It counts only for a session that was never online. */
+  run?: Facts["run"];
   frames: FrameHistogram;
   pauses: Pause[];
   kinds: Partial<Record<UpKind, Sequence>>;
@@ -53,11 +58,14 @@ export function applyRecord(state: SessionState, record: BlockRecord): Facts | u
   const { kind, seq, fromT, toT } = record;
   if (!kind || !record.counts) return undefined;
   state.durationMs = Math.max(state.durationMs, toT);
+  if (record.inForce) state.inForceT = Math.max(state.inForceT ?? 0, record.t);
+  else state.firstT = Math.min(state.firstT ?? fromT, fromT);
   state.kinds[kind] ??= emptySequence();
   if (!Number.isNaN(seq)) addSeq(state.kinds[kind], seq, fromT, toT);
   const { facts } = record;
   if (facts.isError) state.errors++;
   if (facts.device && fromT >= (state.device?.t ?? 0)) state.device = { ...facts.device, t: fromT };
+  if (facts.run) state.run = facts.run;
   for (const bin of facts.bins ?? []) state.frames[bin] = (state.frames[bin] ?? 0) + 1;
   for (const { pauses } of facts.summaries ?? []) {
     if (pauses) state.pauses = [...state.pauses, ...pauses].slice(-MAX_PAUSES);
@@ -82,9 +90,12 @@ function unrecordedStart(state: SessionState, kind: UpKind): number {
 
 export function listingOf(path: string, state: SessionState, labels: SessionLabels): Session {
   const [game = "", device = "", session = ""] = path.split("/");
-  const { startedAt, durationMs, errors, messages, bytes, imported } = state;
+  const { durationMs, errors, messages, bytes, imported, firstT = durationMs, inForceT = firstT } = state;
+  const fromT = state.beginsLate ? Math.max(0, Math.min(inForceT, firstT)) : 0;
+  // The arrival of backlog says only that the session began no later.
+  const startedAt = Math.min(state.startedAt, (state.device ? undefined : state.run?.startedAt) ?? Infinity);
   const { name, note, pinned } = labels;
-  const { build, platform, tags = [] } = state.device ?? {};
+  const { build, platform, tags = [] } = state.device ?? state.run ?? {};
   const kinds = upKinds.filter((kind) => state.kinds[kind]);
   const missing = kinds.reduce(
     (sum, kind) => sum + (state.kinds[kind]?.missing ?? 0) - unrecordedStart(state, kind),
@@ -93,7 +104,7 @@ export function listingOf(path: string, state: SessionState, labels: SessionLabe
   const p95Ms = p95Of(state.frames);
   // biome-ignore format: one field a line would hide that this is only a list
   return {
-    game, device, session, name, note, pinned, startedAt, durationMs, missing, errors, messages, bytes, kinds,
+    game, device, session, name, note, pinned, startedAt, fromT, durationMs, missing, errors, messages, bytes, kinds,
     build, platform, tags, p95Ms, imported,
   };
 }

@@ -2,7 +2,7 @@ import { Fieldset, Group, MultiSelect, NumberInput, SegmentedControl, Select, St
 import { type ReactNode, useState } from "react";
 import { formatSide, type NamedSession, parseSide, type Side } from "../../../../shared/analysis/compare/side.ts";
 import { listRevisions } from "../../../../shared/api/profiles.ts";
-import type { Session } from "../../../../shared/api/sessions.ts";
+import { lengthMsOf, type Session } from "../../../../shared/api/sessions.ts";
 import { useApi } from "../../../data/api.ts";
 import { formatDateTime, formatDuration, plural } from "../../../ui/format.ts";
 
@@ -41,7 +41,7 @@ function SessionsPicker({
     onChange(named.length > 0 ? formatSide({ by: "session", sessions: named }) : "");
   const known = new Map<string, NamedSession>([...sessions, ...chosen].map((session) => [idOf(session), session]));
   const details = new Map(
-    sessions.map((s) => [idOf(s), [s.name, s.build, formatDateTime(s.startedAt), formatDuration(s.durationMs)]]),
+    sessions.map((s) => [idOf(s), [s.name, s.build, formatDateTime(s.startedAt), formatDuration(lengthMsOf(s))]]),
   );
   const [only] = chosen.length === 1 ? chosen : [];
   const end = (name: "from" | "to", label: string, placeholder: string): ReactNode =>

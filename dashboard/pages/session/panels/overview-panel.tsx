@@ -1,5 +1,6 @@
 import { Group, Stack, Text, Title } from "@mantine/core";
 import { memo, type ReactNode, useDeferredValue } from "react";
+import { lengthMsOf } from "../../../../shared/api/sessions.ts";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
 import { holds, type Span } from "../../../data/span.ts";
@@ -27,8 +28,8 @@ function summaryOf({ points, frames, totalMs }: FramePoints, { from, to }: Span)
 
 /** `version` only makes it render. */
 const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): ReactNode => {
-  const { timeline, loaded, ready, endT, seek } = useSessionStore().getState();
-  const from = Math.max(0, cursorT - CHART_MS);
+  const { timeline, loaded, ready, endT, detail, seek } = useSessionStore().getState();
+  const from = Math.max(detail.fromT, cursorT - CHART_MS);
   const span = { from, to: from + CHART_MS };
   const found = framePoints(timeline, span, MAX_CHART_POINTS);
   const isWhole = ready && holds(loaded, from) && holds(loaded, Math.min(span.to, endT));
@@ -68,7 +69,8 @@ function SessionFacts(): ReactNode {
   const facts = {
     Session: <bdi>{detail.session}</bdi>,
     Started: formatDateTime(detail.startedAt),
-    Length: formatDuration(detail.durationMs),
+    Length: formatDuration(lengthMsOf(detail)),
+    Clip: detail.fromT > 0 && `From ${formatSessionTime(detail.fromT, 0)} of the session`,
     Build: detail.build,
     Platform: detail.platform,
     Tags: detail.tags.join(", "),

@@ -1,5 +1,4 @@
 import { type PointerEvent, type ReactNode, useMemo, useRef } from "react";
-import { extentOf } from "../../../data/playback/view.ts";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
 import { holds, lengthOf, overlap, percentOf, type Span } from "../../../data/span.ts";
@@ -46,13 +45,13 @@ function Cursor(): ReactNode {
 
 /** The page's shortcuts are its keys. */
 function Axis(): ReactNode {
-  const { cursorT, endT } = useSessionEvery(100, (state) => state);
+  const { cursorT, endT, extent } = useSessionEvery(100, (state) => state);
   return (
     <div
       role="slider"
       tabIndex={0}
       aria-label="Timeline"
-      aria-valuemin={0}
+      aria-valuemin={extent.from}
       aria-valuemax={endT}
       aria-valuenow={cursorT}
       aria-valuetext={formatSessionTime(cursorT)}
@@ -65,11 +64,11 @@ function Axis(): ReactNode {
 function Overview(): ReactNode {
   const store = useSessionStore();
   const view = useSession((state) => state.view);
-  const extent = extentOf(useSession((state) => state.endT));
+  const extent = useSession((state) => state.extent);
   const grabbedMs = useRef<number>(undefined);
   function timeOf({ currentTarget, clientX }: PointerEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect();
-    return ((clientX - left) / width) * extent.to;
+    return extent.from + ((clientX - left) / width) * lengthOf(extent);
   }
   function drag(event: PointerEvent): void {
     if (grabbedMs.current !== undefined) store.getState().pan(timeOf(event) - grabbedMs.current);
