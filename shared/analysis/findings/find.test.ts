@@ -124,6 +124,16 @@ test("a hitch outside every zone blames none, and a garbage collection is called
   expect(gpu?.detail).toContain("GPU time grew from 5 ms to 60 ms");
 });
 
+test.each([
+  [0.011, 409, false],
+  [12, 409, false],
+  [60, 409, true],
+])("a heap that falls by %d MB in a hitch of %d ms is evidence of a collection: %s", async (mb, ms, named) => {
+  const frames = playFrames(6, (t) => (once(t, 3) ? { ...loop({ gcEstimatedBytes: mb * MB }), ms } : loop({})));
+  const [hitch] = (await findIn(frames)).findings;
+  expect(hitch?.detail.includes("garbage collection")).toBe(named);
+});
+
 test("the ten worst hitches are listed and the rest counted", async () => {
   const frames = playFrames(15, (t) => ({ ms: once(t % 1000, 0.5) ? 60 + Math.floor(t / 1000) : 16.667 }));
   const { findings, unlistedHitches } = await findIn(frames);

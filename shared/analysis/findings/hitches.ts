@@ -11,6 +11,9 @@ const NEIGHBOURS = 4;
 const CONTEXT_MS = 2000;
 /** A cause must account for this share of the lost time. */
 const MIN_EXPLAINED = 1 / 3;
+/** Heaps shrink a little all the time, and even a slow collector frees a megabyte in 10 ms. */
+const MIN_FREED_BYTES = 2 ** 20;
+const MIN_FREED_BYTES_PER_MS = MIN_FREED_BYTES / 10;
 
 export interface Hitch {
   t: number;
@@ -58,10 +61,11 @@ export async function explainHitch({ t, ms, usualMs }: Hitch, evidence: Evidence
   const timeline = await evidence.load(around);
   const usual = analyseIn(timeline, { from: around.from, to: t }, { from: justAfter, to: around.to });
   const { zone, text } = cause(usual, analyseIn(timeline, { from: t, to: justAfter }), ms - usualMs);
-  const freedBytes = counterAt(timeline, t, "gcEstimatedBytes");
-  const collection = freedBytes
-    ? ` The heap fell by ${inMb(freedBytes)}, so a garbage collection is likely (an estimate).`
-    : "";
+  const freedBytes = counterAt(timeline, t, "gcEstimatedBytes") ?? 0;
+  const collection =
+    freedBytes >= Math.max(MIN_FREED_BYTES, (ms - usualMs) * MIN_FREED_BYTES_PER_MS)
+      ? ` The heap fell by ${inMb(freedBytes)}, so a garbage collection is likely (an estimate).`
+      : "";
   return {
     kind: "hitch",
     t,
