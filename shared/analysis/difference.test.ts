@@ -36,6 +36,11 @@ test("paired units get the paired interval", () => {
   expect(intervalMs).toEqual([expect.closeTo(0.3726330542074437, 9), expect.closeTo(1.3273669457925557, 9)]);
 });
 
+test("an interval stops at a fall of 100%, however much the baseline varies", () => {
+  const { interval, intervalMs, verdict } = compareGroups([4, 5, 6], [0.3, 0.4, 0.5]);
+  expect([interval?.[0], intervalMs?.[0], verdict]).toEqual([-1, -5, "faster"]);
+});
+
 test("a change counts only if it is both sure and past the threshold", () => {
   expect(compareGroups(before, after, { threshold: 0.1 }).verdict).toBe("unchanged");
   expect(compareGroups(before, after, { confidence: 0.999 }).verdict).toBe("unchanged");

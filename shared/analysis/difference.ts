@@ -28,7 +28,7 @@ export interface Difference {
   b: number;
   changeMs: number;
   change?: number;
-  /** Absent if there is too little data. */
+  /** Absent if there is too little data. The low end is never a fall of more than the whole baseline. */
   intervalMs?: [low: number, high: number];
   interval?: [low: number, high: number];
   verdict: Verdict;
@@ -64,7 +64,7 @@ export function differ(a: Sample, b: Sample, options: Strictness & { paired?: bo
 
   const { error, freedom } = (paired ? pairedError : unpairedError)(a.units, b.units);
   const reachMs = error > 0 ? error * criticalT(confidence, freedom) : 0;
-  const [low, high] = [changeMs - reachMs, changeMs + reachMs];
+  const [low, high] = [Math.max(changeMs - reachMs, -a.value), changeMs + reachMs];
   // The last term keeps the rounding of two equal sums from passing as a change.
   const counts = Math.abs(changeMs) > Math.max(reachMs, threshold * a.value, 1e-9);
   return {
