@@ -24,3 +24,13 @@ export function placePoint({ x, y, z = 0 }: { x: number; y: number; z?: number }
     z: pose.z + z + qw * tz + qx * ty - qy * tx,
   };
 }
+
+/** A box's three edges as vectors in the world's space. */
+export function edgesOf({ x, y, z = 0 }: { x: number; y: number; z?: number }, pose: Pose): [Point, Point, Point] {
+  const { qx, qy, qz, qw } = pose;
+  return [
+    { x: x * (1 - 2 * (qy * qy + qz * qz)), y: 2 * x * (qx * qy + qz * qw), z: 2 * x * (qx * qz - qy * qw) },
+    { x: 2 * y * (qx * qy - qz * qw), y: y * (1 - 2 * (qx * qx + qz * qz)), z: 2 * y * (qy * qz + qx * qw) },
+    { x: 2 * z * (qx * qz + qy * qw), y: 2 * z * (qy * qz - qx * qw), z: z * (1 - 2 * (qx * qx + qy * qy)) },
+  ];
+}

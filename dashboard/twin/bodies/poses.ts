@@ -5,7 +5,7 @@ import type { Timeline } from "../../../shared/timeline/timeline.ts";
 import { MAX_STEP_MS } from "../../data/playback/playout.ts";
 import { INSTANT_MS } from "../../data/playback/stepping.ts";
 import { nameColor } from "../name-color.ts";
-import type { Pose } from "../pose.ts";
+import { edgesOf, type Point, type Pose, restingPose } from "../pose.ts";
 
 export type BodyId = BodyFrame["roster"][number]["id"];
 
@@ -117,12 +117,22 @@ export function momentAt(timeline: Timeline, t: number): Moment | undefined {
 
 const isFloor = ({ x, y, z = 0 }: Vector): boolean => z >= x / 2 && z > y * 3;
 
+/** Three.js makes a floor by tipping an upright plane over. */
+function isTippedFloor(shape: Shape, pose: Pose): boolean {
+  if (shape.type !== "box" || (pose.qx === 0 && pose.qy === 0)) return false;
+  const edges = edgesOf(shape.size, pose);
+  const along = (axis: keyof Point): number => edges.reduce((sum, edge) => sum + Math.abs(edge[axis]), 0);
+  return isFloor({ x: along("x"), y: along("y"), z: along("z") });
+}
+
 /** Whether anything stands outside the XY plane, or lies across it as a floor does. Mere thickness is still flat. */
 export function is3d(scene: Scene | undefined, step: BodyFrame | undefined): boolean {
-  const deep = (_: unknown, slot: number): boolean => !!step?.values[slot * BODY_STRIDE + Offset.position + 2];
+  const find = shapeFinder(scene);
+  const deep = (shape: string | undefined, pose: Pose): boolean => !!pose.z || isTippedFloor(find(shape), pose);
+  const pose = restingPose();
   return !!(
-    step?.roster.some(deep) ||
-    scene?.fixtures?.some((fixture) => fixture.position?.z) ||
+    step?.roster.some(({ shape }, slot) => readPose(step, slot, pose) && deep(shape, pose)) ||
+    scene?.fixtures?.some((fixture) => deep(fixture.shape, fixturePose(fixture))) ||
     scene?.shapes?.some((shape) => shape.type === "box" && isFloor(shape.size))
   );
 }

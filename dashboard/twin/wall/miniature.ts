@@ -4,8 +4,8 @@ import type { BodyFrame } from "../../../shared/protocol/physics/body-frame.ts";
 import { rowsOf, type Tile } from "../board/board-motion.ts";
 import { cellColors } from "../board/cell-colors.ts";
 import { boundsOf } from "../bodies/bounds.ts";
-import { colorOf, FIXTURE_COLOR, fixturePose, is3d, readPose, shapeFinder } from "../bodies/poses.ts";
-import { type Point, type Pose, placePoint, restingPose } from "../pose.ts";
+import { colorOf, FIXTURE_COLOR, fixturePose, is3d, reachOf, readPose, shapeFinder } from "../bodies/poses.ts";
+import { edgesOf, type Point, type Pose, placePoint, restingPose } from "../pose.ts";
 
 /** A larger board, or a world with more bodies or fixtures, is sampled evenly. */
 const MAX_BOARD_SIDE = 22;
@@ -79,8 +79,9 @@ export function worldMiniatures(
   const { min, max } = boundsOf(scene, first);
   const find = shapeFinder(scene);
   const across = (point: Point): number => point.x - min.x;
-  const down = (point: Point): number =>
-    flat ? max.y - point.y : scene?.handedness === "left" ? max.z - point.z : point.z - min.z;
+  const downward = ({ y, z }: Point): number => (flat ? -y : scene?.handedness === "left" ? -z : z);
+  const top = Math.min(downward(min), downward(max));
+  const down = (point: Point): number => downward(point) - top;
   const [width, height] = [max.x - min.x, flat ? max.y - min.y : max.z - min.z];
   const fixtures = sample(scene?.fixtures ?? []).map((fixture) => ({
     shape: find(fixture.shape),
@@ -88,33 +89,49 @@ export function worldMiniatures(
   }));
 
   /** A rounded bar between two points of a shape. */
-  function bar(pose: Pose, from: Point, to: Point, halfThickness: number, radius: number): number[] {
+  function bar(pose: Pose, from: Point, to: Point, radius: number): number[] {
     const [a, b] = [placePoint(from, pose), placePoint(to, pose)];
     const [dx, dy] = [across(b) - across(a), down(b) - down(a)];
-    return [
-      across(a) + dx / 2,
-      down(a) + dy / 2,
-      Math.hypot(dx, dy) / 2 + radius,
-      halfThickness,
-      Math.atan2(dy, dx),
-      radius,
-    ];
+    return [across(a) + dx / 2, down(a) + dy / 2, Math.hypot(dx, dy) / 2 + radius, radius, Math.atan2(dy, dx), radius];
+  }
+
+  const seenSquared = (edge: Point): number => edge.x * edge.x + downward(edge) * downward(edge);
+  const spanOf = (edge: Point, cos: number, sin: number): number => Math.abs(edge.x * cos + downward(edge) * sin);
+
+  /** The rectangle around a box's outline, along the edge that looks longest. It is exact while any edge is level. */
+  function outline(pose: Pose, [a, b, c]: [Point, Point, Point]): number[] {
+    const longer = seenSquared(b) > seenSquared(a) ? b : a;
+    const longest = seenSquared(c) > seenSquared(longer) ? c : longer;
+    const seen = Math.sqrt(seenSquared(longest));
+    const cos = seen ? longest.x / seen : 1;
+    const sin = seen ? downward(longest) / seen : 0;
+    const length = spanOf(a, cos, sin) + spanOf(b, cos, sin) + spanOf(c, cos, sin);
+    const breadth = spanOf(a, -sin, cos) + spanOf(b, -sin, cos) + spanOf(c, -sin, cos);
+    return [across(pose), down(pose), length / 2, breadth / 2, Math.atan2(sin, cos), 0];
   }
 
   function quadsOf(shape: Shape, pose: Pose): number[][] {
     if (shape.type === "sphere") return [[across(pose), down(pose), shape.radius, shape.radius, 0, shape.radius]];
-    if (shape.type === "box") {
-      const { x, y, z = y } = shape.size;
-      return [bar(pose, { x: -x / 2, y: 0, z: 0 }, { x: x / 2, y: 0, z: 0 }, (flat ? y : z) / 2, 0)];
-    }
+    if (shape.type === "box") return [outline(pose, edgesOf(shape.size, pose))];
     if (shape.type === "capsule") {
       const y = Math.max(0, shape.height / 2 - shape.radius);
-      return [bar(pose, { x: 0, y: -y, z: 0 }, { x: 0, y, z: 0 }, shape.radius, shape.radius)];
+      return [bar(pose, { x: 0, y: -y, z: 0 }, { x: 0, y, z: 0 }, shape.radius)];
     }
     const points = sample(shape.points).map(({ x, y, z = 0 }) => ({ x, y, z }));
-    return points.slice(1).map((point, i) => bar(pose, points[i] ?? point, point, 0, 0));
+    return points.slice(1).map((point, i) => bar(pose, points[i] ?? point, point, 0));
   }
 
+  /** From above the largest are drawn first, so that a floor or a roof hides nothing. */
+  function bodiesOf(roster: BodyFrame["roster"]) {
+    const bodies = [];
+    for (let slot = 0; slot < roster.length; slot += Math.ceil(roster.length / MAX_SHAPES)) {
+      const shape = find(roster[slot]?.shape);
+      bodies.push({ slot, shape, color: colorOf(shape), reach: flat ? 0 : reachOf(shape) });
+    }
+    return { roster, bodies: flat ? bodies : bodies.sort((a, b) => b.reach - a.reach) };
+  }
+
+  let drawn = bodiesOf([]);
   const fixed = fixtures.flatMap(({ shape, pose }) =>
     quadsOf(shape, pose).map((quad) => ({ quad, color: shape.color ?? FIXTURE_COLOR })),
   );
@@ -123,11 +140,9 @@ export function worldMiniatures(
     const sketch = new Sketch();
     for (const { quad, color } of fixedSample) sketch.add(quad, `fixture ${color}`, { color, alpha: flat ? 1 : 0.25 });
     const pose = restingPose();
-    const roster = step?.roster ?? [];
-    for (let slot = 0; step && slot < roster.length; slot += Math.ceil(roster.length / MAX_SHAPES)) {
-      if (!readPose(step, slot, pose)) continue;
-      const shape = find(roster[slot]?.shape);
-      const color = colorOf(shape);
+    if (step && step.roster !== drawn.roster) drawn = bodiesOf(step.roster);
+    for (const { slot, shape, color } of drawn.bodies) {
+      if (!step || !readPose(step, slot, pose)) continue;
       for (const quad of quadsOf(shape, pose)) sketch.add(quad, color, { color });
     }
     return sketch.finish(width || 1, height || 1);
