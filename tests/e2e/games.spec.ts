@@ -6,16 +6,7 @@ import { getProfile } from "../../shared/api/profiles.ts";
 import { getWindow } from "../../shared/api/sessions.ts";
 import { freePort, startConsole, type TestConsole } from "../support/console.ts";
 import { operatorOf } from "../support/operator.ts";
-import {
-  awaitPlayer,
-  dragBy,
-  fingerOf,
-  type Hand,
-  mouseOf,
-  playToTheEnd,
-  savedRun,
-  shootAlong,
-} from "../support/players.ts";
+import { awaitPlayer, dragBy, fingerOf, type Hand, mouseOf, playToTheEnd, savedRun } from "../support/players.ts";
 
 // Small, and with few device pixels, because Chromium draws these in software.
 const deviceScaleFactor = 0.25;
@@ -137,8 +128,13 @@ test.describe("on a wide screen, with mouse and keys", () => {
     await expect(lesson(page, "Choose a path")).toBeVisible();
     await page.locator(".next button").first().click();
     await expect(lesson(page, "Pull back and let go")).toBeVisible();
-    const { x = 0, y = 0 } = (await page.locator("#spot").boundingBox()) ?? {};
-    await mouseOf(page)({ x: x + 85, y: y + 85 }, { x: x + 55, y: y + 85 });
+    // The aim is taken even from a press on the lesson's card, which then gets out of the way.
+    const { x = 0, y = 0 } = (await lesson(page, "Pull back and let go").boundingBox()) ?? {};
+    await page.mouse.move(x + 40, y + 10);
+    await page.mouse.down();
+    await page.mouse.move(x + 10, y + 10);
+    await expect(lesson(page, "Pull back and let go")).toBeHidden();
+    await page.mouse.up();
     await expect(lesson(page, "Pull back and let go")).toBeVisible();
     const unshot = await savedRun(page);
     expect(unshot.turn).toBe(0);
@@ -219,11 +215,13 @@ test.describe("on a phone, with touch and reduced motion", () => {
     });
     await game.command("restart", { seed: 1 });
     await page.locator(".next button").tap();
-    await page.keyboard.press("Escape");
     const finger = await fingerOf(page);
     const start = await awaitPlayer(page);
-    await shootAlong(page, finger, { x: 1, y: 0.3 });
+    await expect(lesson(page, "Pull back and let go")).toBeVisible();
+    // On the dimmed arena, far from the unit that the lesson lights.
+    await finger({ x: 300, y: 110 }, { x: 337, y: 235 });
     const afterOneShot = await awaitPlayer(page, start.version);
+    await expect(lesson(page, "Pull back and let go")).toBeHidden();
     expect((await game.verify('"name":"turn"')).stdout).toContain("Honest");
     await page.reload();
     await expect(page.getByRole("status")).toContainText("Your turn");

@@ -49,7 +49,7 @@ export async function awaitPlayer(page: Page, version = -1): Promise<Run> {
 }
 
 /** Pulls back for a full shot along a direction of the world. A portrait screen shows the world's X upward. */
-export function shootAlong(page: Page, hand: Hand, { x, y }: Point): Promise<void> {
+function shootAlong(page: Page, hand: Hand, { x, y }: Point): Promise<void> {
   const { width = 0, height = 0 } = page.viewportSize() ?? {};
   const px = 130 / Math.hypot(x, y);
   return height > width ? dragBy(page, hand, y * px, x * px) : dragBy(page, hand, -x * px, y * px);

@@ -5,7 +5,7 @@ import { reducedMotion } from "./dom.ts";
 import { type Stored, stored } from "./stored.ts";
 
 export interface Lesson {
-  /** The control to use. The rest of the screen is dimmed. */
+  /** The control to use. The rest of the screen is dimmed, and still takes input. */
   element: Element;
   title: string;
   description: string;
@@ -27,8 +27,9 @@ export class Tutorial {
     scrollIntoView: false,
     // The arrow keys belong to the game.
     allowKeyboardControl: false,
+    // So does a drag, wherever it begins.
+    allowPageInteraction: true,
     onCloseClick: () => this.learnt(SKIPPED),
-    overlayClickBehavior: () => this.learnt(SKIPPED),
   });
 
   constructor(game: string) {
