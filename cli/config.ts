@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
-import { withConsole } from "./console-client.ts";
+import { consoleApi, withConsole } from "./console-client.ts";
 import { durationMs, wholeNumber } from "./flag-values.ts";
-import { adopt, get, history, rollback, set, status, unset } from "./fleet/config-actions.ts";
+import { adopt, type ConfigOptions, get, history, rollback, set, status, unset } from "./fleet/config-actions.ts";
 import { REPLACE_FLAG } from "./fleet/layer-change.ts";
+import { warnIfUnknown } from "./fleet/unknown-target.ts";
 import { withExamples } from "./help.ts";
 
 const withScope = (command: Command): Command =>
@@ -24,6 +25,10 @@ const withDryRun = (command: Command): Command => command.option("--dry-run", "o
 
 export function define(config: Command): void {
   withExamples(config, "config set 2048 fourChance=0.5 --wait", "config status 2048");
+  config.hook("preAction", (_, action) => {
+    const options = action.opts<ConfigOptions>();
+    return warnIfUnknown(consoleApi(options), action.processedArgs[0], options);
+  });
 
   const add = (usage: string, description: string, ...examples: string[]): Command =>
     withExamples(withConsole(config.command(usage).description(description)), ...examples).option(

@@ -166,6 +166,7 @@ describe("playtwin command", () => {
     }
     const saved = server.cli("commands", "save", game, "high jump", "jump", '{"height":5}');
     const unquoted = server.cli("command", game, "desk", "jump", "{height:2}");
+    const mistyped = server.cli("command", game, "dsk", "jump", "--detach");
     expect(await answered({ ok: true, value: { y: 2 } }, "desk", "jump", '{"height":2}')).toMatchObject({
       code: 0,
       stdout: 'done {"y":2}\n',
@@ -181,5 +182,6 @@ describe("playtwin command", () => {
       stdout: expect.stringMatching(/desk +jump {"height":5} +done/),
     });
     expect(await unquoted).toMatchObject({ code: 1, stderr: expect.stringContaining("not JSON") });
+    expect(await mistyped).toMatchObject({ code: 0, stderr: expect.stringMatching(/"dsk".*Known devices: desk/) });
   });
 });

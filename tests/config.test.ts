@@ -334,5 +334,21 @@ describe("playtwin config", () => {
     expect(JSON.parse(got.stdout)).toEqual({ values: { gravity: 3.7, label: "007" }, version: 4 });
     expect(listed.stdout).toMatch(/game +3 +set +gravity: 3.7 → not set +too light/);
     expect(status.stdout).toMatch(/gravity +3.7 +3.7 +game layer/);
+    expect([set.stderr, status.stderr]).toEqual(["", ""]);
+  });
+
+  it("stores a layer for an unknown game, device or tag, and names the known ones", async () => {
+    await join("desk", { tags: ["hall-a"] });
+    const set = (...target: string[]) => server.cli("config", "set", ...target, "a=1", "--wait");
+    const warned = (text: string) => ({
+      code: 0,
+      stdout: expect.stringContaining("as version 1"),
+      stderr: expect.stringContaining(text),
+    });
+    expect(await Promise.all([set(`${game}x`), set(game, "--device", "dsk"), set(game, "--tag", "hal")])).toEqual([
+      warned(`No game "${game}x" has connected. Known games: ${game}`),
+      warned(`No device "dsk" of ${game} has connected. Known devices: desk.`),
+      warned('has the tag "hal". Known tags: hall-a.'),
+    ]);
   });
 });

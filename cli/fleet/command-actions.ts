@@ -5,6 +5,7 @@ import { formatValue, whyUnsendable } from "../../shared/config/values.ts";
 import { type ConsoleApi, type ConsoleOptions, consoleApi } from "../console-client.ts";
 import { printable, printJson, printTable, timeCell } from "../table.ts";
 import { say } from "./layer-change.ts";
+import { warnIfUnknown } from "./unknown-target.ts";
 
 /** Short at first, so that a wait for an offline device is announced. */
 const FIRST_WAIT_MS = 1000;
@@ -85,6 +86,7 @@ export async function send(game: string, words: string[], options: CommandOption
   const { tag, all, json } = options;
   const devices = tag !== undefined || all ? undefined : words.slice(0, 1);
   const request = await requestOf(api, game, words.slice(devices ? 1 : 0), options);
+  await warnIfUnknown(api, game, { tag, device: devices?.[0] });
   const sent = await api(routes.sendCommands, { params: { game }, body: { ...request, tag, devices } });
   for (const { device, reason } of sent.skipped) console.error(printable(`Not sent to ${device}: ${reason}.`));
   if (options.detach) return json ? printJson(sent) : say(...sent.commands.map(({ id }) => id));

@@ -13,6 +13,7 @@ import { diffValues, formatChange } from "../../shared/config/values.ts";
 import { type ConsoleApi, type ConsoleOptions, consoleApi } from "../console-client.ts";
 import { printJson, printTable, timeCell } from "../table.ts";
 import { draftChange, say } from "./layer-change.ts";
+import { warnIfUnknown } from "./unknown-target.ts";
 
 const POLL_MS = 250;
 
@@ -52,6 +53,7 @@ async function follow(api: ConsoleApi, first: Rollout, { json, wait }: RolloutOp
 export async function start(game: string, pairs: string[], options: RolloutOptions): Promise<void> {
   const api = consoleApi(options);
   const { tag, stages, hold: holdMs, manual, note, replace } = options;
+  await warnIfUnknown(api, game, { tag });
   const { write, announce } = await draftChange(api, game, { tag, replace }, (known) => assign(pairs, known));
   announce(options);
   await follow(
