@@ -12,6 +12,7 @@ import { getComparison } from "../shared/api/profiles.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.ts";
 import { percentage, wholeNumber } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
+import { readSides } from "./session-words.ts";
 import { printable, printJson, printTable } from "./table.ts";
 
 /** 1 stays what it is for every command: a fault. */
@@ -21,8 +22,9 @@ const HELP = `
 A side is one of:
   build:NAME                        every session of that build
   rev:REV                           all the time in which that config revision was in force
-  session:DEVICE/SESSION[,...]      those sessions
-  session:DEVICE/SESSION@FROM-TO    a range of one, in milliseconds
+  GAME/DEVICE/SESSION[,...]         those sessions
+  GAME/DEVICE/SESSION@FROM-TO       a range of one, in milliseconds
+The game may be left out if a side names it.
 
 Exit code: 0 no regression, 2 a regression, 3 too little data, 1 a fault.`;
 
@@ -48,9 +50,8 @@ type Options = ConsoleOptions & Partial<CompareQuery> & { json?: boolean };
 
 export function define(command: Command): void {
   command
-    .argument("<game>")
-    .argument("<baseline>", "a side, as below")
-    .argument("<candidate>", "a side, as below")
+    .argument("<words...>")
+    .usage("[options] [game] <baseline> <candidate>")
     .option("--metric <name>", "what decides the verdict: mean (default), median, p95, p99, cpu or gpu")
     .addOption(new Option("--zone <name>", "let this zone's time per frame decide").conflicts("metric"))
     .option("--threshold <percent>", "the change that a regression must exceed (default: 2)", share(0, 1000))
@@ -63,8 +64,9 @@ export function define(command: Command): void {
   withExamples(
     withConsole(command),
     "compare slingshot build:1.4.1 build:1.4.2 --metric p95 --threshold 5",
-    "compare slingshot session:desk/k3x9@0-60000 session:desk/k3x9@60000-",
-  ).action(async (game: string, a: string, b: string, { server, token, json, ...options }: Options) => {
+    "compare slingshot/desk/k3x9@0-60000 slingshot/desk/k3x9@60000-",
+  ).action(async (words: string[], { server, token, json, ...options }: Options) => {
+    const { game, a, b } = readSides(words);
     const comparison = await consoleApi({ server, token })(getComparison, {
       params: { game },
       query: { ...options, a, b },

@@ -6,23 +6,25 @@ import { type ConsoleOptions, consoleApi, withConsole } from "./console-client.t
 import { amount } from "./flag-values.ts";
 import { withExamples } from "./help.ts";
 import { saveAnswer } from "./save-answer.ts";
+import { readSession, SESSION_FORM } from "./session-words.ts";
 
 export function define(command: Command): void {
   command
-    .argument("<game>")
-    .argument("<device>")
-    .argument("<session>")
-    .argument("<file>", "ending in .json for Trace Event JSON, or .csv for a row a frame")
+    .argument("<words...>")
+    .usage("[options] <game>/<device>/<session> <file>")
     .option("--from <ms>", "the start of the range, in session milliseconds", amount)
-    .option("--to <ms>", "its end, which is not included", amount);
+    .option("--to <ms>", "its end, which is not included", amount)
+    .addHelpText("after", "\nThe file's name ends in .json for Trace Event JSON, or .csv for a row a frame.");
   withExamples(
     withConsole(command),
-    "trace slingshot desk k3x9 hitch.json --from 61000 --to 64000",
-    "trace slingshot desk k3x9 frames.csv",
-  ).action(async (game: string, device: string, session: string, file: string, options: ConsoleOptions & Range) => {
+    "trace slingshot/desk/k3x9 hitch.json --from 61000 --to 64000",
+    "trace slingshot/desk/k3x9 frames.csv",
+  ).action(async (words: string[], options: ConsoleOptions & Range) => {
+    const file = words.at(-1);
+    if (!file || words.length < 2) throw new Error(`Give a session as ${SESSION_FORM}, and then a file.`);
     const endpoint = { ".json": exportTrace, ".csv": exportFrames }[extname(file).toLowerCase()];
     if (!endpoint) throw new Error(`"${file}" names no format. End it in .json for a trace or .csv for frames.`);
-    const call = { params: { game, device, session }, query: { from: options.from, to: options.to } };
+    const call = { params: readSession(words.slice(0, -1)), query: { from: options.from, to: options.to } };
     const bytes = await saveAnswer(await consoleApi(options)(endpoint, call), file);
     console.log(`Wrote ${file} (${bytes.toLocaleString("en")} bytes).`);
     if (/(\.chrome|-recording)\.json$/.test(file)) {

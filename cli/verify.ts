@@ -12,6 +12,7 @@ import { consoleSource } from "./referee/console-source.ts";
 import { gatherEvidence } from "./referee/evidence.ts";
 import { hear } from "./referee/hearing.ts";
 import { verdictText } from "./referee/verdict-text.ts";
+import { readSession } from "./session-words.ts";
 import { printable, printJson } from "./table.ts";
 
 interface VerifyFlags extends ConsoleOptions {
@@ -22,18 +23,17 @@ interface VerifyFlags extends ConsoleOptions {
 
 export function define(command: Command): void {
   command
-    .argument("<game>")
-    .argument("<device>")
-    .argument("<session>", 'as "playtwin sessions" lists it')
+    .argument("<session...>", "GAME/DEVICE/SESSION, or the same as three words")
+    .usage("[options] <game>/<device>/<session>")
     .option("--referee <file>", "a JavaScript module with the game's rules; 2048 and slingshot have their own")
     .option("--strict", "also exit 1 if lost messages leave some of it unchecked")
     .option("--json", "print the verdict as JSON")
     .addHelpText("after", "\nExit code: 0 it follows the rules, 1 it diverges, 2 it cannot be checked.");
-  withExamples(withConsole(command), "verify 2048 bot-1 k3x9", "verify my-game desk k3x9 --referee referee.mjs").action(
-    async (game: string, device: string, session: string, flags: VerifyFlags) => {
+  withExamples(withConsole(command), "verify 2048/bot-1/k3x9", "verify my-game/desk/k3x9 --referee referee.mjs").action(
+    async (words: string[], flags: VerifyFlags) => {
       // An error must not pass for a cheat.
       process.exitCode = 2;
-      process.exitCode = (await verify({ game, device, session }, flags)) ? 0 : 1;
+      process.exitCode = (await verify(readSession(words), flags)) ? 0 : 1;
     },
   );
 }

@@ -68,7 +68,7 @@ describe.concurrent("bots", () => {
 
 describe.concurrent("a user's referee", () => {
   const referee = () => join(server.dataDir, "counter.mjs");
-  const verify = (session: string, ...flags: string[]) => server.cli("verify", "counter", "desk", session, ...flags);
+  const verify = (session: string, ...flags: string[]) => server.cli("verify", `counter/desk/${session}`, ...flags);
 
   beforeAll(async () => {
     writeFileSync(

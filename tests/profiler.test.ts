@@ -176,7 +176,7 @@ test("a stored hitch is found with its zone and the event before it, and not out
 describe("playtwin trace", () => {
   type TraceEvent = { ph: string; name: string; tid: number; ts: number; dur: number; args: { name?: string } };
   const trace = async (session: string, name: string, ...flags: string[]) => {
-    const result = await running.cli("trace", "racer", "desk", session, join(folder, name), ...flags);
+    const result = await running.cli("trace", `racer/desk/${session}`, join(folder, name), ...flags);
     expect(result).toMatchObject({ code: 0, stderr: "" });
     return readFileSync(join(folder, name), "utf8");
   };
