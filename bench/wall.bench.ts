@@ -1,5 +1,7 @@
 // The Fleet page at 1920x1080 with 1,000 devices connected. Those on the screen play at the SDK's full rate, half
 // with a board and half with 12 bodies; the others move every few seconds, so that the console is not what is timed.
+import type { Page } from "@playwright/test";
+import { median } from "simple-statistics";
 import { startConsole } from "../tests/support/console.ts";
 import type { Benchmark } from "./benchmark.ts";
 import { launchBrowser, loadedKilobytes, measureFrames, memoryMb, openProbed } from "./dashboard/probe.ts";
@@ -11,9 +13,21 @@ const BUSY_PER_GAME = 53;
 const WARM_UP_MS = 6000;
 const MEASURED_MS = 6000;
 const MEMORY_MS = process.env.PLAYTWIN_BENCH_LONG ? 30 * 60_000 : 15_000;
+/** The worker's heap swings by 15 MB with its garbage and with the time since a keyframe, so one reading says little. */
+const READINGS = process.env.PLAYTWIN_BENCH_LONG ? 31 : 7;
+const READING_MS = 1100;
+
+async function usualMemoryMb(page: Page): Promise<number> {
+  const readings: number[] = [];
+  for (let i = 0; i < READINGS; i++) {
+    const [megabytes] = await Promise.all([memoryMb(page), page.waitForTimeout(READING_MS)]);
+    readings.push(megabytes);
+  }
+  return median(readings);
+}
 
 const benchmark: Benchmark = async (report) => {
-  const script = packedScript(Math.ceil((WARM_UP_MS + MEASURED_MS + MEMORY_MS) / 1000) + 2);
+  const script = packedScript(Math.ceil((WARM_UP_MS + MEASURED_MS + MEMORY_MS + 2 * READINGS * READING_MS) / 1000) + 2);
   const boards = script.filter(({ kind }) => kind === "board");
   const games = [
     { game: "boards", count: BUSY_PER_GAME, lines: script.filter(({ kind }) => kind !== "physics") },
@@ -36,9 +50,9 @@ const benchmark: Benchmark = async (report) => {
       atMost: 600,
     });
     const cost = await measureFrames(page, MEASURED_MS);
-    const beforeMb = await memoryMb(page);
+    const beforeMb = await usualMemoryMb(page);
     await page.waitForTimeout(MEMORY_MS);
-    const afterMb = await memoryMb(page);
+    const afterMb = await usualMemoryMb(page);
     await page.getByText("1,000 devices, 1,000 live").waitFor();
     const visible = await page.evaluate(
       () =>
@@ -56,7 +70,7 @@ const benchmark: Benchmark = async (report) => {
     report({ name: "The same, per redraw of the wall (30 a second)", value: cost.jsMsPerDrawnFrame, unit: "ms/frame" });
     report({ name: "Draw calls", value: cost.drawCalls, unit: "a frame", atMost: 10 });
     report({ name: "Frame rate, without rasterising", value: cost.fps, unit: "fps" });
-    report({ name: "Memory of the page and its worker", value: beforeMb, unit: "MB" });
+    report({ name: `Memory of the page and its worker, median of ${READINGS} readings`, value: beforeMb, unit: "MB" });
     report({
       name: `The same, ${MEMORY_MS / 1000} s later`,
       value: afterMb,
