@@ -1,3 +1,5 @@
+import leven from "leven";
+
 const MAX_LISTED = 5;
 /** An id is no longer than this, but a tag or a typing error may be. */
 const MAX_CHARS = 64;
@@ -7,26 +9,12 @@ const shortened = (name: string): string => (name.length > MAX_CHARS ? `${name.s
 /** Case and separators are the commonest slips, so they count for nothing. */
 const bare = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, "");
 
-/** Levenshtein's: how many characters must be added, removed or replaced. */
-function distance(from: string, to: string): number {
-  let row = Array.from({ length: to.length + 1 }, (_, i) => i);
-  for (const char of from) {
-    let [diagonal, left] = [Infinity, Infinity];
-    row = row.map((above, i) => {
-      left = Math.min(above + 1, left + 1, diagonal + (char === to[i - 1] ? 0 : 1));
-      diagonal = above;
-      return left;
-    });
-  }
-  return row[to.length] ?? 0;
-}
-
 /** A list of bounded length, with the names most like `typed` first. */
 export function nearestNames(typed: string, names: readonly string[]): string {
   const wanted = bare(shortened(typed));
   const ranked = [...new Set(names)]
     .map(shortened)
-    .map((name) => ({ name, away: distance(wanted, bare(name)) }))
+    .map((name) => ({ name, away: leven(wanted, bare(name)) }))
     .sort((a, b) => a.away - b.away);
   const listed = ranked.slice(0, MAX_LISTED).map(({ name }) => name);
   return listed.join(", ") + (ranked.length > MAX_LISTED ? ` and ${ranked.length - MAX_LISTED} more` : "");
