@@ -28,8 +28,6 @@ export interface SessionState {
   ready: boolean;
   error?: Error;
   endT: number;
-  /** All that the time axis can show. */
-  extent: Span;
   cursorT: number;
   /** The cursor stays at the end. */
   live: boolean;
@@ -97,16 +95,16 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       loader.focus(next.live ? undefined : cursorT, next.playing ? next.speed * PLAY_AHEAD_MS : 0);
       const { from, to } = loader.loaded ?? { from: cursorT, to: cursorT };
       const loaded = sameOr(next.loaded, { from, to: Math.min(to, endT) });
-      const extent = sameOr(next.extent, extentOf(next.detail.fromT, endT));
+      const extent = extentOf(next.detail.fromT, endT);
       const view = sameOr(get().view, next.live ? liveView(endT, extent) : fitView(next.view, extent));
-      set({ ...change, endT, extent, cursorT, view, loaded, ready: loader.ready, error: loader.error });
+      set({ ...change, endT, cursorT, view, loaded, ready: loader.ready, error: loader.error });
     }
 
     let stepping = Promise.resolve();
-    const loopSpan = (): Span => get().selection ?? { from: get().extent.from, to: get().endT };
+    const loopSpan = (): Span => get().selection ?? { from: get().detail.fromT, to: get().endT };
     const endT = detail.durationMs;
     const extent = extentOf(detail.fromT, endT);
-    const cursorT = clamp(startT ?? endT, extent.from, endT);
+    const cursorT = clamp(startT ?? endT, detail.fromT, endT);
     loader.focus(startT === undefined ? undefined : cursorT);
 
     return {
@@ -118,7 +116,6 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       loaded: { from: cursorT, to: cursorT },
       ready: false,
       endT,
-      extent,
       cursorT,
       live: startT === undefined,
       playing: false,
@@ -126,7 +123,7 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       loop: false,
       view: startT === undefined ? liveView(endT, extent) : extent,
       seek(t) {
-        const cursorT = clamp(t, get().extent.from, get().endT);
+        const cursorT = clamp(t, get().detail.fromT, get().endT);
         update({ cursorT, live: false, view: revealTime(get().view, cursorT, 0.5) });
       },
       pauseAt(t) {
@@ -147,9 +144,9 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
       },
       goLive: () => update({ live: true, playing: false, loop: false }),
       play() {
-        const { cursorT, endT, extent, loop } = get();
+        const { cursorT, endT, detail, loop } = get();
         const restarts = cursorT >= endT || (loop && !holds(loopSpan(), cursorT));
-        update({ playing: true, live: false, cursorT: !restarts ? cursorT : (loop ? loopSpan() : extent).from });
+        update({ playing: true, live: false, cursorT: !restarts ? cursorT : loop ? loopSpan().from : detail.fromT });
       },
       pause: () => update({ playing: false, live: false }),
       setSpeed: (speed) => update({ speed }),
@@ -159,8 +156,8 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
         update({ view });
       },
       pan(from) {
-        const { view, live, endT, extent } = get();
-        const moved = fitView({ from, to: from + lengthOf(view) }, extent);
+        const { view, live, endT, detail } = get();
+        const moved = fitView({ from, to: from + lengthOf(view) }, extentOf(detail.fromT, endT));
         update({ view: moved, live: live && moved.to >= endT });
       },
       select: (selection) => update({ selection }),

@@ -27,10 +27,6 @@ export function placePoint({ x, y, z = 0 }: { x: number; y: number; z?: number }
 
 /** A box's three edges as vectors in the world's space. */
 export function edgesOf({ x, y, z = 0 }: { x: number; y: number; z?: number }, pose: Pose): [Point, Point, Point] {
-  const { qx, qy, qz, qw } = pose;
-  return [
-    { x: x * (1 - 2 * (qy * qy + qz * qz)), y: 2 * x * (qx * qy + qz * qw), z: 2 * x * (qx * qz - qy * qw) },
-    { x: 2 * y * (qx * qy - qz * qw), y: y * (1 - 2 * (qx * qx + qz * qz)), z: 2 * y * (qy * qz + qx * qw) },
-    { x: 2 * z * (qx * qz + qy * qw), y: 2 * z * (qy * qz - qx * qw), z: z * (1 - 2 * (qx * qx + qy * qy)) },
-  ];
+  const turned = { ...pose, x: 0, y: 0, z: 0 };
+  return [placePoint({ x, y: 0 }, turned), placePoint({ x: 0, y }, turned), placePoint({ x: 0, y: 0, z }, turned)];
 }

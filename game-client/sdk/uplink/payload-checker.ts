@@ -1,21 +1,18 @@
-import type { z } from "zod";
-import { describeIssue } from "../../../shared/protocol/fields.ts";
-import { boardSchema } from "../../../shared/protocol/kinds/board.ts";
-import { eventSchema } from "../../../shared/protocol/kinds/event.ts";
-import { sceneSchema } from "../../../shared/protocol/kinds/scene.ts";
-import type { UpKind } from "../../../shared/protocol/registry.ts";
+import { type UpKind, upReaders } from "../../../shared/protocol/registry.ts";
+import { messageOf } from "../names.ts";
+
+/** Without the envelope's reader: the encoder writes over a game's fields of those names. */
+const { kinds } = upReaders((schema) => schema, false);
 
 /** Checks what a game writes itself, since its maker may not be looking at the dashboard. One fault a kind is told. */
 export function payloadChecker(onProblem: (message: string) => void): (kind: UpKind, json: string) => void {
-  const schemas = new Map<UpKind, z.ZodType>([
-    ["board", boardSchema],
-    ["scene", sceneSchema],
-    ["event", eventSchema],
-  ]);
+  const checked = new Set<UpKind>(["board", "scene", "event"]);
   return (kind, json) => {
-    const error = schemas.get(kind)?.safeParse(JSON.parse(json)).error;
-    if (!error) return;
-    schemas.delete(kind);
-    onProblem(`The console records but cannot show what ${kind}() was given (${describeIssue(error)}).`);
+    try {
+      if (checked.has(kind)) kinds[kind](JSON.parse(json));
+    } catch (error) {
+      checked.delete(kind);
+      onProblem(`The console records but cannot show what ${kind}() was given (${messageOf(error)}).`);
+    }
   };
 }

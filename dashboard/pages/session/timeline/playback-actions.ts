@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import type { Direction, TwinKind } from "../../../data/playback/stepping.ts";
-import { zoomView } from "../../../data/playback/view.ts";
+import { extentOf, zoomView } from "../../../data/playback/view.ts";
 import type { SessionStore } from "../../../data/session-store.ts";
 import { holds } from "../../../data/span.ts";
 
@@ -24,8 +24,8 @@ export function playbackActions(store: SessionStore, stepKind: TwinKind | undefi
     setView(zoomView(view, factor, holds(view, cursorT) ? cursorT : (view.from + view.to) / 2));
   }
   function setEdge(edge: "from" | "to"): void {
-    const { selection, cursorT, endT, extent, select } = state();
-    const whole = { from: extent.from, to: endT };
+    const { selection, cursorT, endT, detail, select } = state();
+    const whole = { from: detail.fromT, to: endT };
     const moved = [
       { ...(selection ?? whole), [edge]: cursorT },
       { ...whole, [edge]: cursorT },
@@ -50,7 +50,11 @@ export function playbackActions(store: SessionStore, stepKind: TwinKind | undefi
     loop: { label: "Loop", key: "l", run: () => state().setLoop(!state().loop) },
     zoomIn: { label: "Zoom in", key: "+", run: () => zoom(0.5) },
     zoomOut: { label: "Zoom out", key: "-", run: () => zoom(2) },
-    whole: { label: "Show the whole session", key: "0", run: () => state().setView(state().extent) },
+    whole: {
+      label: "Show the whole session",
+      key: "0",
+      run: () => state().setView(extentOf(state().detail.fromT, state().endT)),
+    },
   } satisfies Record<string, Action>;
 }
 

@@ -1,4 +1,5 @@
 import { type PointerEvent, type ReactNode, useMemo, useRef } from "react";
+import { extentOf } from "../../../data/playback/view.ts";
 import { useSession, useSessionEvery, useSessionStore } from "../../../data/session-context.ts";
 import { hasKind } from "../../../data/session-store.ts";
 import { holds, lengthOf, overlap, percentOf, type Span } from "../../../data/span.ts";
@@ -45,13 +46,13 @@ function Cursor(): ReactNode {
 
 /** The page's shortcuts are its keys. */
 function Axis(): ReactNode {
-  const { cursorT, endT, extent } = useSessionEvery(100, (state) => state);
+  const { cursorT, endT, detail } = useSessionEvery(100, (state) => state);
   return (
     <div
       role="slider"
       tabIndex={0}
       aria-label="Timeline"
-      aria-valuemin={extent.from}
+      aria-valuemin={detail.fromT}
       aria-valuemax={endT}
       aria-valuenow={cursorT}
       aria-valuetext={formatSessionTime(cursorT)}
@@ -64,7 +65,9 @@ function Axis(): ReactNode {
 function Overview(): ReactNode {
   const store = useSessionStore();
   const view = useSession((state) => state.view);
-  const extent = useSession((state) => state.extent);
+  const fromT = useSession((state) => state.detail.fromT);
+  const endT = useSession((state) => state.endT);
+  const extent = extentOf(fromT, endT);
   const grabbedMs = useRef<number>(undefined);
   function timeOf({ currentTarget, clientX }: PointerEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect();
