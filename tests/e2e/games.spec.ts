@@ -123,19 +123,25 @@ test.describe("on a wide screen, with mouse and keys", () => {
   });
 
   test("the slingshot teaches, cancels a weak pull, plays to the end, and replays in Node", async ({ page }) => {
-    const game = await open(page, "slingshot", "desk", { floors: 2, timeScale: 20, shootPower: 40 });
+    const config = { floors: 2, timeScale: 20, shootPower: 40 };
+    const game = await open(page, "slingshot", "desk", config);
     await game.command("restart", { seed: 1 });
     await expect(lesson(page, "Choose a path")).toBeVisible();
     await page.locator(".next button").first().click();
     await expect(lesson(page, "Pull back and let go")).toBeVisible();
     // The aim is taken even from a press on the lesson's card, which then gets out of the way.
     const { x = 0, y = 0 } = (await lesson(page, "Pull back and let go").boundingBox()) ?? {};
-    await page.mouse.move(x + 40, y + 10);
-    await page.mouse.down();
-    await page.mouse.move(x + 10, y + 10);
-    await expect(lesson(page, "Pull back and let go")).toBeHidden();
-    await page.mouse.up();
-    await expect(lesson(page, "Pull back and let go")).toBeVisible();
+    const expectCancelled = async (pullPx: number) => {
+      await page.mouse.move(x + 10 + pullPx, y + 10);
+      await page.mouse.down();
+      await page.mouse.move(x + 10, y + 10);
+      await expect(lesson(page, "Pull back and let go")).toBeHidden();
+      await page.mouse.up();
+      await expect(lesson(page, "Pull back and let go")).toBeVisible();
+    };
+    await expectCancelled(30);
+    await game.config({ ...config, deadZone: 0.6 });
+    await expectCancelled(60);
     const unshot = await savedRun(page);
     expect(unshot.turn).toBe(0);
     await page.keyboard.press("ArrowLeft");
