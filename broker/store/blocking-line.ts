@@ -5,7 +5,10 @@ const WAITING = 0;
 const ANSWERED = 1;
 const ENDED = 2;
 
-/** Returns the worker's end of a line, and the function that asks on it and blocks until the answer is there. */
+/**
+ * Returns the worker's end of a line, and the function that asks on it and blocks until the answer is there. It cannot
+ * be a `Caller`, whose answers arrive through the event loop.
+ */
 export function openBlockingLine(): [BlockingLine, ask: (request: BlockingRequest) => Entry[]] {
   const { port1, port2 } = new MessageChannel();
   const signal = new Int32Array(new SharedArrayBuffer(4));

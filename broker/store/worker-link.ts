@@ -3,6 +3,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { workerFile } from "../package-files.ts";
 import type { Problems } from "../problems.ts";
+import { Caller } from "../rpc/caller.ts";
+import type { Question } from "../rpc/protocol.ts";
 import { BlockWriter } from "./block.ts";
 import { openBlockingLine } from "./blocking-line.ts";
 import type { Calls, Reads } from "./engine/requests.ts";
@@ -17,9 +19,6 @@ import type {
   TableWrite,
 } from "./worker-protocol.ts";
 
-type Answer = Extract<Reply, { type: "answer" }>;
-type PartOf<Name extends keyof Reads> = ReturnType<Reads[Name]> extends AsyncGenerator<infer Part> ? Part : never;
-
 interface Commit {
   bytes: number;
   tableWrites: TableWrite[];
@@ -30,6 +29,7 @@ interface Commit {
 
 /** A block this large goes once the synchronous run ends, so that the worker writes it while the turn goes on. */
 const EARLY_BYTES = 512 * 1024;
+const CLOSED = "The store is closed.";
 
 /** The main thread's end of the store: it gathers each turn's writes in batches, and passes on calls. */
 export class WorkerLink {
@@ -45,9 +45,18 @@ export class WorkerLink {
   readonly #sent: Commit[] = [];
   #sentBytes = 0;
   #lastCommit = Promise.resolve();
-  readonly #askers = new Map<number, (answer: Answer) => void>();
-  #lastCallId = 0;
   #closed = false;
+  readonly #caller = new Caller<Calls & Reads>({
+    send: (question) => this.#send(question),
+    partsAhead: 1,
+    betweenParts: () => {
+      this.#collectGarbage();
+      // Node takes up to 1,000 messages of a port in one turn, so a quick worker would keep every socket waiting.
+      return nextTurn();
+    },
+  });
+  readonly call = this.#caller.remote().call;
+  readonly read = this.#caller.remote().read;
 
   private constructor(
     worker: Worker,
@@ -97,7 +106,7 @@ export class WorkerLink {
 
   /** Blocks. The worker answers from what is committed, and the writes on their way are laid over that here. */
   readNow(request: BlockingRequest): Map<string, Uint8Array> {
-    if (this.#closed) throw new Error("The store is closed.");
+    if (this.#closed) throw new Error(CLOSED);
     const found = new Map(this.#askNow(request));
     const keys = "keys" in request ? new Set(request.keys) : undefined;
     const isAsked = (key: string): boolean =>
@@ -121,41 +130,13 @@ export class WorkerLink {
     return this.#lastCommit;
   }
 
-  async call<Name extends keyof Calls>(
-    name: Name,
-    ...args: Parameters<Calls[Name]>
-  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
-    const { value } = await this.#ask({ type: "call", id: ++this.#lastCallId, name, args });
-    return value as Awaited<ReturnType<Calls[Name]>>;
-  }
-
-  /** The worker prepares one part ahead, and no more. */
-  async *read<Name extends keyof Reads>(name: Name, ...args: Parameters<Reads[Name]>): AsyncGenerator<PartOf<Name>> {
-    const id = ++this.#lastCallId;
-    let answer = await this.#ask({ type: "call", id, name, args });
-    try {
-      while (!answer.done) {
-        const next = this.#ask({ type: "next", id });
-        // If the reader leaves now, nobody waits for it.
-        next.catch(() => {});
-        yield answer.value as PartOf<Name>;
-        this.#collectGarbage();
-        // Node takes up to 1,000 messages of a port in one turn, so a quick worker would keep every socket waiting.
-        [answer] = await Promise.all([next, nextTurn()]);
-      }
-      if (answer.value) yield answer.value as PartOf<Name>;
-    } finally {
-      if (!answer.done) queueMicrotask(() => this.#worker.postMessage({ type: "stop", id } satisfies Request));
-    }
-  }
-
   async close(): Promise<void> {
     if (this.#closed) return;
     await this.call("close");
     this.#closed = true;
     // libsql frees its files and locks only when its thread ends.
     await this.#worker.terminate();
-    for (const [id, answer] of this.#askers) answer({ type: "answer", id, error: "The store is closed." });
+    this.#caller.close(new Error(CLOSED));
   }
 
   #begin(): Commit {
@@ -181,15 +162,12 @@ export class WorkerLink {
     this.#open = undefined;
   }
 
-  async #ask(request: Extract<Request, { id: number }>): Promise<Answer> {
+  async #send(question: Question): Promise<void> {
     // The caller's synchronous run ends first, so that its writes stay in one batch.
     await undefined;
-    if (this.#closed) throw new Error("The store is closed.");
-    if (request.type === "call") this.#flush();
-    this.#worker.postMessage(request);
-    const answer = await new Promise<Answer>((resolve) => this.#askers.set(request.id, resolve));
-    if (answer.error !== undefined) throw new Error(answer.error);
-    return answer;
+    if (this.#closed) throw new Error(CLOSED);
+    if (question.type === "call") this.#flush();
+    this.#worker.postMessage(question);
   }
 
   #take(reply: Reply): void {
@@ -200,8 +178,7 @@ export class WorkerLink {
         commit.resolve();
       }
     } else if (reply.type === "answer") {
-      this.#askers.get(reply.id)?.(reply);
-      this.#askers.delete(reply.id);
+      this.#caller.take(reply);
     } else if (reply.type === "problem") {
       this.#problems.report(reply.source, reply.message);
     }

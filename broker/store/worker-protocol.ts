@@ -1,6 +1,7 @@
 import type { MessagePort } from "node:worker_threads";
 import type { StoreUsage } from "../../shared/api/console.ts";
 import type { Limits } from "../../shared/protocol/limits.ts";
+import type { Answer, Question } from "../rpc/protocol.ts";
 
 // What passes between the main thread and the store's worker.
 
@@ -35,10 +36,8 @@ export interface EngineStatus {
   waitingBytes: number;
 }
 
-export type Request =
-  | ({ type: "batch" } & Batch)
-  | { type: "call"; id: number; name: string; args: unknown[] }
-  | { type: "next" | "stop"; id: number };
+/** Batches share the port with questions, so that a question sees every write that was made before it. */
+export type Request = ({ type: "batch" } & Batch) | Question;
 
 export type Reply =
   | { type: "opened"; lastId: number; identity: string; damage: readonly string[]; status: EngineStatus }
@@ -46,7 +45,7 @@ export type Reply =
   /** `batches` more are committed. */
   | { type: "status"; batches: number; status: EngineStatus }
   | { type: "problem"; source: string; message: string }
-  | { type: "answer"; id: number; value?: unknown; done?: boolean; error?: string };
+  | Answer;
 
 /** What a worker does to a closed store, in place of keeping one. */
 export type FileJob = { check: string } | { repair: string; to: string };

@@ -1,7 +1,15 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { Callee } from "../../rpc/callee.ts";
 import { tablesBytes } from "../changes.ts";
-import { type Batch, DATABASE_FILE, type EngineSetup, type EngineStatus, type Reply } from "../worker-protocol.ts";
+import {
+  type Batch,
+  DATABASE_FILE,
+  type EngineSetup,
+  type EngineStatus,
+  INTERRUPTED,
+  type Reply,
+} from "../worker-protocol.ts";
 import { noteIfRoom } from "./changes/change-log.ts";
 import { tablesRoom } from "./changes/tables-room.ts";
 import { Committer } from "./committer.ts";
@@ -95,17 +103,24 @@ export async function openEngine(setup: EngineSetup, post: (reply: Reply) => voi
     upkeep.onChange();
     if (!wasFull && !db.usesReserve) reserve.fill();
   }, TICK_MS);
-  return {
-    opened,
-    committer,
-    calls: callsOf(parts, { committer, upkeep, retention, reserve }),
-    reads: readsOf(parts, committer, new Backups(db, file), tablesRoom(parts, retention, upkeep, measure)),
-    stop(): void {
-      clearInterval(ticker);
-      reserve.release();
-      db.abandon();
+  function stop(): void {
+    clearInterval(ticker);
+    reserve.release();
+    db.abandon();
+  }
+  const calls = callsOf(parts, { committer, upkeep, retention, reserve });
+  const functions = {
+    ...calls,
+    ...readsOf(parts, committer, new Backups(db, file), tablesRoom(parts, retention, upkeep, measure)),
+    close(): void {
+      calls.close();
+      // libsql aborts the process if its thread is ended in the middle of a call.
+      stop();
     },
   };
+  // Only a read that an earlier engine began can be unknown to this one.
+  const callee = new Callee(() => functions, INTERRUPTED);
+  return { opened, committer, calls, callee, stop };
 }
 
 export type Engine = Awaited<ReturnType<typeof openEngine>>;

@@ -1,24 +1,13 @@
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
+import type { Question } from "../../rpc/protocol.ts";
 import { serveBlockingLine } from "../blocking-line.ts";
 import { readGarbageCollector } from "../read-garbage.ts";
-import {
-  type Batch,
-  type BlockingLine,
-  type BlockingRequest,
-  type EngineSetup,
-  type Entry,
-  INTERRUPTED,
-  type Reply,
-  type Request,
-} from "../worker-protocol.ts";
+import type { Batch, BlockingLine, BlockingRequest, EngineSetup, Entry, Reply, Request } from "../worker-protocol.ts";
 import { isDamage } from "./damage/checks.ts";
 import { hasHeader, repairInPlace, whyNoRepair } from "./damage/self-repair.ts";
 import { type Engine, openEngine } from "./engine.ts";
 import { explainRefusal, failedByDamage } from "./sqlite/data-folder.ts";
 import { AbandonedError } from "./sqlite/database.ts";
-
-type Question = Extract<Request, { id: number }>;
-type Read = AsyncGenerator<unknown, unknown>;
 
 /** Damage that is back sooner than this comes from a failing disk, which another copy would only wear further. */
 const REPAIR_REST_MS = 60_000;
@@ -34,7 +23,6 @@ export class Keeper {
   readonly #batches: Batch[] = [];
   readonly #unanswered = new Set<Question>();
   readonly #collectGarbage = readGarbageCollector();
-  readonly #openReads = new Map<number, Read>();
   /** Kept, because SQLite deletes a log by its name when libsql's connection is collected. */
   readonly #stopped: Engine[] = [];
 
@@ -104,7 +92,6 @@ export class Keeper {
     this.#engine.stop();
     this.#stopped.push(this.#engine);
     this.#engine = undefined;
-    this.#openReads.clear();
     this.#opening = (async () => {
       const engine = await this.#openRepaired(cause);
       this.#engine = engine;
@@ -137,35 +124,14 @@ export class Keeper {
       throw error;
     }
     for (const question of questions) {
-      const { id } = question;
-      const reply = (answer: { value?: unknown; done?: boolean; error?: string }): void => {
-        if (this.#engine === engine && this.#unanswered.delete(question)) this.#post({ type: "answer", id, ...answer });
-      };
-      this.#answer(engine, question).then(reply, (error: Error) => {
-        if (this.#engine !== engine || (isDamage(error) && this.#repair(error))) return;
-        this.#openReads.delete(id);
-        reply({ error: error.message });
+      if (question.type === "next") this.#collectGarbage();
+      engine.callee.answer(question, (answer, cause) => {
+        // The repaired engine is asked again.
+        if (this.#engine !== engine || (cause && isDamage(cause) && this.#repair(cause))) return;
+        this.#post(answer);
+        this.#unanswered.delete(question);
       });
     }
-  }
-
-  async #answer({ calls, reads, stop }: Engine, question: Question): Promise<{ value?: unknown; done?: boolean }> {
-    if (question.type === "call") {
-      const { name, args } = question;
-      if (name in calls) {
-        const value = await Reflect.apply(calls[name as keyof typeof calls], calls, args);
-        // libsql aborts the process if its thread is ended in the middle of a call.
-        if (name === "close") stop();
-        return { value };
-      }
-      this.#openReads.set(question.id, Reflect.apply(reads[name as keyof typeof reads], reads, args));
-    }
-    const read = this.#openReads.get(question.id);
-    if (!read && question.type === "next") throw new Error(INTERRUPTED);
-    if (question.type === "next") this.#collectGarbage();
-    const step = await (question.type === "stop" ? read?.return(undefined) : read?.next());
-    if (step?.done) this.#openReads.delete(question.id);
-    return step ?? { done: true };
   }
 
   /** What cannot be read, even after a repair, counts as absent. */
