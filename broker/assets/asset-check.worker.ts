@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import { parentPort } from "node:worker_threads";
 import { inspectAsset } from "../../shared/assets/inspect-asset.ts";
+import { Callee } from "../rpc/callee.ts";
 
 export interface Findings {
   name: string;
@@ -9,12 +10,18 @@ export interface Findings {
   cause?: string;
 }
 
-parentPort?.on("message", (bytes: Uint8Array) => {
-  const findings: Findings = { name: hash("sha256", bytes) };
-  try {
-    inspectAsset(bytes);
-  } catch (error) {
-    findings.cause = (error as Error).message;
-  }
-  parentPort?.postMessage(findings);
-});
+const functions = {
+  check(bytes: Uint8Array): Findings {
+    const findings: Findings = { name: hash("sha256", bytes) };
+    try {
+      inspectAsset(bytes);
+    } catch (error) {
+      findings.cause = (error as Error).message;
+    }
+    return findings;
+  },
+};
+export type CheckFunctions = typeof functions;
+
+const callee = new Callee(() => functions);
+parentPort?.on("message", (question) => callee.answer(question, (answer) => parentPort?.postMessage(answer)));

@@ -1,18 +1,16 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import { assetLimits } from "../../shared/assets/limits.ts";
 import { upTopic } from "../../shared/protocol/topics.ts";
 import type { Core } from "../feature.ts";
-import { workerFile } from "../package-files.ts";
+import { OnDemand } from "../rpc/on-demand.ts";
 import type { AssetFile, AssetVerdict } from "../store/assets.ts";
 import type { Findings } from "./asset-check.worker.ts";
+import { startCheckThread, WORKER_HEAP_MB } from "./check-thread.ts";
 import { AssetGoneError, loadAsset } from "./read-asset.ts";
 
 const IDLE_MS = 30_000;
 const RETRY_MS = 5000;
-/** This is far more than a valid file needs. A file that needs more crashes the worker, and is then refused. */
-const WORKER_HEAP_MB = 512;
 
 /**
  * Checks each finished upload in a worker, one at a time. The store keeps the list of unchecked uploads, so none is
@@ -20,8 +18,7 @@ const WORKER_HEAP_MB = 512;
  */
 export class Checker extends EventEmitter<{ checked: [file: AssetFile, cause?: string] }> {
   readonly #core: Core;
-  #worker?: Worker;
-  #idleTimer?: NodeJS.Timeout;
+  readonly #thread = new OnDemand(startCheckThread, IDLE_MS);
   #running = false;
   #lookAgain = false;
   #closed = false;
@@ -40,19 +37,12 @@ export class Checker extends EventEmitter<{ checked: [file: AssetFile, cause?: s
 
   close(): void {
     this.#closed = true;
-    this.#rest();
-  }
-
-  #rest(): void {
-    clearTimeout(this.#idleTimer);
-    void this.#worker?.terminate();
-    this.#worker = undefined;
+    this.#thread.close();
   }
 
   async #run(): Promise<void> {
     const { store, problems } = this.#core;
     this.#running = true;
-    clearTimeout(this.#idleTimer);
     while (this.#lookAgain && !this.#closed) {
       this.#lookAgain = false;
       try {
@@ -68,7 +58,6 @@ export class Checker extends EventEmitter<{ checked: [file: AssetFile, cause?: s
       }
     }
     this.#running = false;
-    this.#idleTimer = setTimeout(() => this.#rest(), IDLE_MS).unref();
   }
 
   async #check(file: AssetFile): Promise<void> {
@@ -99,14 +88,9 @@ export class Checker extends EventEmitter<{ checked: [file: AssetFile, cause?: s
     try {
       const bytes = await loadAsset(this.#core.store.assets, file);
       if (this.#closed) return undefined;
-      const resourceLimits = { maxOldGenerationSizeMb: WORKER_HEAP_MB };
-      this.#worker ??= new Worker(workerFile("asset-check"), { resourceLimits });
-      this.#worker.postMessage(bytes, [bytes.buffer]);
-      const [findings] = await once(this.#worker, "message");
-      return findings;
+      return await this.#thread.remote().call("check", bytes);
     } catch (error) {
       if (error instanceof AssetGoneError) return undefined;
-      this.#rest();
       if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       return { cause: `its description takes more than ${WORKER_HEAP_MB} MB to read` };
     }

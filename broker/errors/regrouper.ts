@@ -1,7 +1,8 @@
 import { DOUBLE, type DuckDBConnection, LIST, listValue, VARCHAR } from "@duckdb/node-api";
 import { groupBy } from "../../shared/protocol/group-by.ts";
+import type { Remote } from "../rpc/protocol.ts";
 import type { Position } from "../source-maps/protocol.ts";
-import type { TablesMapStreams, Traced } from "../source-maps/source-maps.ts";
+import type { TablesMapFunctions, Traced } from "../source-maps/source-maps.ts";
 import { errorIn, groupOf } from "./grouping.ts";
 import { mappedFrame, placeIn } from "./mapped-stack.ts";
 
@@ -49,20 +50,20 @@ type Regrouped = Record<keyof typeof COLUMNS, string | number | null>;
 /** Keeps the errors' groups in step with the source maps, whichever came first. */
 export class Regrouper {
   readonly #connection: DuckDBConnection;
-  readonly #source: TablesMapStreams;
+  readonly #source: Remote<TablesMapFunctions>;
   #version?: number;
   #stamps: [game: string, build: string, stamp: number][] = [];
   /** What the tables and the maps were when they last agreed. */
   #settled?: string;
 
-  constructor(connection: DuckDBConnection, source: TablesMapStreams) {
+  constructor(connection: DuckDBConnection, source: Remote<TablesMapFunctions>) {
     this.#connection = connection;
     this.#source = source;
   }
 
   async update(): Promise<void> {
-    for await (const { version, stamps } of this.#source.mappedBuilds(this.#version))
-      [this.#version, this.#stamps] = [version, stamps];
+    const changed = await this.#source.call("mappedBuilds", this.#version);
+    if (changed) [this.#version, this.#stamps] = [changed.version, changed.stamps];
     // While there are no maps, new rows are right as they are.
     const progress = this.#stamps.length > 0 ? await this.#connection.runAndReadAll("FROM stored.progress") : undefined;
     const state = JSON.stringify([this.#version, progress?.getRows()]);
@@ -110,9 +111,10 @@ export class Regrouper {
     if (build === null || stamp === null) return new Map();
     const distinct = new Map(frames.map((frame) => [placeIn(frame), frame]));
     try {
-      for await (const traced of this.#source.originals({ game, build }, [...distinct.values()]))
-        return new Map([...distinct.keys()].map((key, i) => [key, traced[i]]));
-    } catch {}
-    return undefined;
+      const traced = await this.#source.call("originals", { game, build }, [...distinct.values()]);
+      return new Map([...distinct.keys()].map((key, i) => [key, traced[i]]));
+    } catch {
+      return undefined;
+    }
   }
 }

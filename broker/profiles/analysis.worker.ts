@@ -1,12 +1,13 @@
-// The process that reads frames. It ends with the console, even if that is killed.
-import { type Analyses, analyses } from "./analyses.ts";
+// The process that reads frames.
+
+import type { Caller } from "../rpc/caller.ts";
+import { serveConsole } from "../rpc/process-channel.ts";
+import { analyses } from "./analyses.ts";
+import type { ConsoleFunctions } from "./console-functions.ts";
 import { DigestCache } from "./digest-cache.ts";
 import { ProfileReader } from "./profile-reader.ts";
-import type { StoreStreams } from "./store-streams.ts";
-import { StreamLink } from "./stream-link.ts";
 
 const cache = new DigestCache();
-const link: StreamLink<Analyses, StoreStreams> = new StreamLink(process, (signal) =>
-  analyses(new ProfileReader(link.remote(signal)), cache),
+const caller: Caller<ConsoleFunctions> = serveConsole(({ signal }) =>
+  analyses(new ProfileReader(caller.remote(signal)), cache),
 );
-process.on("disconnect", () => process.exit());

@@ -12,9 +12,10 @@ import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { type Entry, entryOf, readEntry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
+import type { Remote } from "../rpc/protocol.ts";
 import { readBlock } from "../store/block.ts";
 import { summariesIn } from "../store/summary-page.ts";
-import type { StoreStreams } from "./store-streams.ts";
+import type { ConsoleFunctions } from "./console-functions.ts";
 
 /** A long analysis lets the others in this often. */
 const SLICE_MS = 4;
@@ -22,27 +23,22 @@ const SLICE_MS = 4;
 /** These messages were within the console's limits when they arrived, and stay readable if those are lowered. */
 const payloadOptions = { gunzip: (bytes: Uint8Array) => gunzipSync(bytes), maxJsonDepth: Infinity };
 
-export async function first<T>(stream: AsyncIterable<T>): Promise<T> {
-  for await (const value of stream) return value;
-  throw new Error("The stream ended without a value.");
-}
-
 /** Reads the store for the analyses, a message or a page at a time. */
 export class ProfileReader {
-  readonly #store: StoreStreams;
+  readonly #store: Remote<ConsoleFunctions>;
 
-  constructor(store: StoreStreams) {
+  constructor(store: Remote<ConsoleFunctions>) {
     this.#store = store;
   }
 
   /** Rejects with a 404 if there is none. */
   session({ game, device, session }: SessionKey): Promise<Session> {
-    return first(this.#store.session({ game, device, session }));
+    return this.#store.call("session", { game, device, session });
   }
 
   /** Those with frames, newest first. */
   async sessions(query: Partial<SessionQuery>): Promise<Session[]> {
-    const sessions = await first(this.#store.sessions({ ...query, sort: "startedAt", order: "desc", offset: 0 }));
+    const sessions = await this.#store.call("sessions", { ...query, sort: "startedAt", order: "desc", offset: 0 });
     return sessions.filter((session) => session.kinds.includes("profile"));
   }
 
@@ -53,7 +49,7 @@ export class ProfileReader {
     kinds: K[],
     onBytes?: (bytes: number) => void,
   ): AsyncIterable<Entry<K>> {
-    for await (const block of this.#store.window(key, { ...span, kinds })) {
+    for await (const block of this.#store.read("window", key, { ...span, kinds })) {
       let sliceEnd = performance.now() + SLICE_MS;
       for (const record of readBlock(block)) {
         onBytes?.(record.bytes);
@@ -75,14 +71,14 @@ export class ProfileReader {
       .range("profile")
       .flatMap(({ value: { code } }) => [...(code?.stacks ?? []), ...(code?.callbacks ?? [])]);
     const ran = distinctFunctions(called);
-    const originalOf = originals(ran, ran.length > 0 ? await first(this.#store.originals(key, ran)) : []);
+    const originalOf = originals(ran, ran.length > 0 ? await this.#store.call("originals", key, ran) : []);
     for (const one of called) Object.assign(one, originalOf(one));
     return timeline;
   }
 
   /** Of every second that has a part in the span, in order. */
   async *summaries(key: SessionKey, { from, to }: Span): AsyncIterable<FrameSummary[]> {
-    for await (const page of this.#store.summaries(key, { from: secondOf(from), to })) yield summariesIn(page);
+    for await (const page of this.#store.read("summaries", key, { from: secondOf(from), to })) yield summariesIn(page);
   }
 
   async seconds(key: SessionKey, span: Span): Promise<Second[]> {
@@ -93,14 +89,15 @@ export class ProfileReader {
     return seconds;
   }
 
-  configs(key: SessionKey): Promise<ConfigSpan[]> {
-    return first(this.configsOfEach([key]));
+  async configs(key: SessionKey): Promise<ConfigSpan[]> {
+    for await (const configs of this.configsOfEach([key])) return configs;
+    return [];
   }
 
   /** In the order of the sessions. */
   async *configsOfEach(sessions: SessionKey[]): AsyncIterable<ConfigSpan[]> {
     const keys = sessions.map(({ game, device, session }) => ({ game, device, session }));
-    for await (const some of this.#store.reported(keys)) {
+    for await (const some of this.#store.read("reported", keys)) {
       for (const blocks of some) {
         const timeline = new Timeline();
         for (const record of blocks.flatMap((block) => readBlock(block)))

@@ -25,42 +25,46 @@ const download = ({ game, device, session }: SessionKey, type: string, ending: s
 
 export async function startProfiles(core: Core): Promise<Feature> {
   const analyst = new AnalysisProcess(core);
-  const cancelWaking = wakeEarly(core, () => analyst.wake());
+  const cancelWaking = wakeEarly(core, () => analyst.prepare());
   const targets = startTargets(core);
   return {
     routes: [
       ...targets.routes,
       route(getProfile, ({ request, params, query }) =>
-        analyst.answer(request, json, (run) => run.profile(params, query)),
+        analyst.answer(request, json, (read) => read("profile", params, query)),
       ),
       route(getAnalysis, ({ request, params, query }) =>
-        analyst.answer(request, json, (run) => run.analysis(params, query)),
+        analyst.answer(request, json, (read) => read("analysis", params, query)),
       ),
       route(getOverview, ({ request, params, query }) =>
-        analyst.answer(request, json, (run) => run.overview(params, query)),
+        analyst.answer(request, json, (read) => read("overview", params, query)),
       ),
       route(getFindings, async ({ request, params, query }) => {
         const targetFps = query.targetFps ?? (await targets.targetOf(params.game)).fps;
-        return analyst.answer(request, json, (run) => run.findings(params, { ...query, targetFps }));
+        return analyst.answer(request, json, (read) => read("findings", params, { ...query, targetFps }));
       }),
       route(getValueHistory, ({ request, params, query }) =>
-        analyst.answer(request, json, (run) => run.history(params, query)),
+        analyst.answer(request, json, (read) => read("history", params, query)),
       ),
       route(getValueChange, ({ request, params, query }) =>
-        analyst.answer(request, json, (run) => run.change(params, query)),
+        analyst.answer(request, json, (read) => read("change", params, query)),
       ),
       route(exportTrace, ({ request, params, query }) =>
-        analyst.answer(request, download(params, "application/json", "trace.json"), (run) => run.trace(params, query)),
+        analyst.answer(request, download(params, "application/json", "trace.json"), (read) =>
+          read("trace", params, query),
+        ),
       ),
       route(exportFrames, ({ request, params, query }) =>
-        analyst.answer(request, download(params, "text/csv; charset=utf-8", "frames.csv"), (run) =>
-          run.csv(params, query),
+        analyst.answer(request, download(params, "text/csv; charset=utf-8", "frames.csv"), (read) =>
+          read("csv", params, query),
         ),
       ),
       route(getComparison, ({ request, params, query }) =>
-        analyst.answer(request, json, (run) => run.compare(params.game, query)),
+        analyst.answer(request, json, (read) => read("compare", params.game, query)),
       ),
-      route(listRevisions, ({ request, params }) => analyst.answer(request, json, (run) => run.revisions(params.game))),
+      route(listRevisions, ({ request, params }) =>
+        analyst.answer(request, json, (read) => read("revisions", params.game)),
+      ),
     ],
     close() {
       cancelWaking();

@@ -1,7 +1,7 @@
 import type { MeasureComparison, MeasureQuery } from "../../shared/api/measures.ts";
 import type { Question, ResultFormat } from "../../shared/api/query.ts";
 import type { Limits } from "../../shared/protocol/limits.ts";
-import type { TablesMapStreams } from "../source-maps/source-maps.ts";
+import type { TablesMapFunctions } from "../source-maps/source-maps.ts";
 import type { Change, Checkpoint, FollowedKinds } from "../store/changes.ts";
 
 // What passes between the console and the tables' process.
@@ -18,12 +18,12 @@ export interface TablesSetup {
 
 export type Parameters = Record<string, string | number | boolean | null>;
 
-export interface ConsoleStreams extends TablesMapStreams {
-  setup(): AsyncIterable<TablesSetup>;
+export interface ConsoleFunctions extends TablesMapFunctions {
+  setup(): TablesSetup;
   changes(from?: Checkpoint): AsyncIterable<Change[]>;
 }
 
-export interface TableStreams {
+export interface TableFunctions {
   /**
    * Brings the tables up to date, and with `running` also the paths of the sessions that run. It gives the checkpoint at
    * which they begin, and each that they reach.
@@ -31,12 +31,12 @@ export interface TableStreams {
   update(running?: string[]): AsyncIterable<Checkpoint | undefined>;
   /** A user's SQL. Nothing is given until the whole answer is known. */
   ask(question: Question, format: ResultFormat | "json"): AsyncIterable<Uint8Array>;
-  /** The console's own SQL. It gives all rows at once. */
-  read(sql: string, parameters: Parameters): AsyncIterable<object[]>;
+  /** The console's own SQL. */
+  rows(sql: string, parameters: Parameters): Promise<object[]>;
   /** It reads a row for each session, which would hold up the console's main thread. */
-  compare(game: string, query: MeasureQuery): AsyncIterable<MeasureComparison>;
+  compare(game: string, query: MeasureQuery): Promise<MeasureComparison>;
   /** Puts the file in order before the process is ended. */
-  settle(): AsyncIterable<undefined>;
+  settle(): Promise<void>;
 }
 
 /** The status of the error that says that DuckDB does not run here. */

@@ -1,15 +1,15 @@
-import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import type { MeasureComparison, MeasureQuery } from "../../shared/api/measures.ts";
 import { type QueryResult, type Question, queryLimits, type ResultFormat } from "../../shared/api/query.ts";
-import { startBackgroundProcess } from "../background-process.ts";
 import type { Core } from "../feature.ts";
-import { StreamLink } from "../profiles/stream-link.ts";
-import { tablesMapStreams } from "../source-maps/source-maps.ts";
+import { startBackgroundProcess } from "../rpc/background-process.ts";
+import type { Started } from "../rpc/on-demand.ts";
+import type { Remote } from "../rpc/protocol.ts";
+import { tablesMapFunctions } from "../source-maps/source-maps.ts";
 import { type Change, type Checkpoint, tablesFile } from "../store/changes.ts";
-import { type ConsoleStreams, followedKinds, type Parameters, type TableStreams, UNSUPPORTED } from "./protocol.ts";
+import { type ConsoleFunctions, followedKinds, type Parameters, type TableFunctions, UNSUPPORTED } from "./protocol.ts";
 
 const IDLE_MS = 60_000;
 const LOOK_PERIOD_MS = { awake: 1000, asleep: 15_000, failed: 300_000 };
@@ -21,16 +21,15 @@ const TRIES = 3;
 /** Tables that outgrow the size cap start afresh after each round of trimming, having got somewhere each time. */
 const TRIES_WITH_PROGRESS = 20;
 const MOST_START_EXTENSIONS = 2;
-const NEVER = new AbortController().signal;
 
-interface Running {
-  child: ChildProcess;
-  link: StreamLink<ConsoleStreams, TableStreams>;
-  ended: Promise<unknown>;
+interface Running extends Started<TableFunctions> {
   hasOpened?: true;
 }
 
-/** The tables for SQL. Their process runs only while there is a question, or a real amount to index. */
+/**
+ * The tables for SQL. Their process runs only while there is a question, or a real amount to index. It is no `OnDemand`,
+ * because it holds a file: each process must have ended before the next starts, and puts the file in order before it rests.
+ */
 export class Tables {
   /** The recording cannot tell which sessions still run. */
   runningSessions = (): string[] => [];
@@ -57,16 +56,16 @@ export class Tables {
   }
 
   /** Answers a user's SQL. A refusal is an `ApiError`, and comes before any bytes. */
-  ask(question: Question, format: ResultFormat | "json", signal = NEVER): Promise<AsyncIterable<Uint8Array>> {
+  ask(question: Question, format: ResultFormat | "json", signal?: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     return this.#whenCurrent(mayReadEndings(question.sql), signal, async (tables) => {
-      const chunks = tables.ask(question, format)[Symbol.asyncIterator]();
+      const chunks = tables.read("ask", question, format);
       const head = await chunks.next();
       const stayAwake = (): void => {
         this.#usedAt = performance.now();
       };
       return (async function* () {
         if (!head.done) yield head.value;
-        for await (const chunk of { [Symbol.asyncIterator]: () => chunks }) {
+        for await (const chunk of chunks) {
           stayAwake();
           yield chunk;
         }
@@ -74,18 +73,18 @@ export class Tables {
     });
   }
 
-  async query(sql: string, signal = NEVER): Promise<QueryResult> {
+  async query(sql: string, signal?: AbortSignal): Promise<QueryResult> {
     return (await json(await this.ask({ sql }, "json", signal))) as QueryResult;
   }
 
   /** For the console's own SQL, which is not checked. A user's text goes in `$name` parameters. */
-  read<Row>(sql: string, parameters: Parameters = {}, signal = NEVER): Promise<Row[]> {
-    const work = (tables: TableStreams) => firstOf(tables.read(sql, parameters) as AsyncIterable<Row[]>);
+  read<Row>(sql: string, parameters: Parameters = {}, signal?: AbortSignal): Promise<Row[]> {
+    const work = (tables: Remote<TableFunctions>) => tables.call("rows", sql, parameters) as Promise<Row[]>;
     return this.#whenCurrent(mayReadEndings(sql), signal, work);
   }
 
-  compare(game: string, query: MeasureQuery, signal = NEVER): Promise<MeasureComparison> {
-    return this.#whenCurrent(true, signal, (tables) => firstOf(tables.compare(game, query)));
+  compare(game: string, query: MeasureQuery, signal?: AbortSignal): Promise<MeasureComparison> {
+    return this.#whenCurrent(true, signal, (tables) => tables.call("compare", game, query));
   }
 
   async close(): Promise<void> {
@@ -96,8 +95,8 @@ export class Tables {
 
   async #whenCurrent<T>(
     wantsEndings: boolean,
-    signal: AbortSignal,
-    work: (tables: TableStreams) => Promise<T>,
+    signal: AbortSignal | undefined,
+    work: (tables: Remote<TableFunctions>) => Promise<T>,
   ): Promise<T> {
     if (this.#users >= MAX_WAITING)
       throw new ApiError(503, `${MAX_WAITING} queries are waiting already. Try again when some have finished.`);
@@ -108,10 +107,10 @@ export class Tables {
         await this.#awaitUpdate(signal);
         const running = this.#running;
         try {
-          if (!running?.child.connected) throw new ApiError(503, "The tables' process has ended. Try again.");
-          return await work(running.link.remote(signal));
+          if (!isAlive(running)) throw new ApiError(503, "The tables' process has ended. Try again.");
+          return await work(running.caller.remote(signal));
         } catch (error) {
-          if (tries === TRIES || signal.aborted || !isCutShort(error, running)) throw error;
+          if (tries === TRIES || signal?.aborted || !isCutShort(error, running)) throw error;
         }
       }
     } finally {
@@ -121,7 +120,7 @@ export class Tables {
   }
 
   /** The update goes on if its caller leaves. */
-  #awaitUpdate(signal: AbortSignal): Promise<void> {
+  #awaitUpdate(signal?: AbortSignal): Promise<void> {
     const { store } = this.#core;
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
@@ -134,13 +133,13 @@ export class Tables {
         if (this.#running?.hasOpened || ++extensions > MOST_START_EXTENSIONS) giveUp();
         else timer.refresh();
       }, queryLimits.timeoutMs).unref();
-      signal.addEventListener("abort", giveUp);
-      if (signal.aborted) giveUp();
+      signal?.addEventListener("abort", giveUp);
+      if (signal?.aborted) giveUp();
       this.#update()
         .then(resolve, reject)
         .finally(() => {
           clearTimeout(timer);
-          signal.removeEventListener("abort", giveUp);
+          signal?.removeEventListener("abort", giveUp);
         });
     });
   }
@@ -154,7 +153,7 @@ export class Tables {
         const running = await this.#wake();
         let checkpoints = 0;
         try {
-          for await (const checkpoint of running.link.remote(NEVER).update(sessions)) {
+          for await (const checkpoint of running.caller.remote().read("update", sessions)) {
             running.hasOpened = true;
             this.#checkpoint = checkpoint;
             checkpoints++;
@@ -182,21 +181,15 @@ export class Tables {
   async #wake(): Promise<Running> {
     if (this.#unsupported) throw this.#unsupported;
     const running = this.#running;
-    if (running?.child.connected && (!running.hasOpened || existsSync(tablesFile(this.#dataDir)))) return running;
+    if (isAlive(running) && (!running.hasOpened || existsSync(tablesFile(this.#dataDir)))) return running;
     await this.#end();
     if (this.#isClosed) throw new ApiError(503, "The console is stopping.");
     const { limits, log } = this.#core;
-    const setup = { dataDir: this.#dataDir, limits };
-    const child = startBackgroundProcess("tables", log);
-    const link = new StreamLink<ConsoleStreams, TableStreams>(child, () => ({
-      async *setup() {
-        yield setup;
-      },
+    this.#running = startBackgroundProcess<ConsoleFunctions, TableFunctions>("tables", log, {
+      setup: () => ({ dataDir: this.#dataDir, limits }),
       changes: (from) => this.#changes(from),
-      ...tablesMapStreams(this.#core.sourceMaps),
-    }));
-    const ended = new Promise((resolve) => child.once("exit", resolve).once("error", resolve));
-    this.#running = { child, link, ended };
+      ...tablesMapFunctions(this.#core.sourceMaps),
+    });
     this.#lookIn(LOOK_PERIOD_MS.awake);
     return this.#running;
   }
@@ -212,8 +205,7 @@ export class Tables {
   async #end(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
-    running?.child.kill("SIGKILL");
-    await running?.ended;
+    await running?.end();
   }
 
   #lookIn(ms: number): void {
@@ -240,7 +232,7 @@ export class Tables {
     await this.#inTurn(async () => {
       const isIdle = (): boolean => this.#users === 0 && performance.now() - this.#usedAt > IDLE_MS;
       if (!isIdle()) return;
-      if (this.#running?.child.connected) for await (const _ of this.#running.link.remote(NEVER).settle());
+      if (isAlive(this.#running)) await this.#running.caller.remote().call("settle");
       if (isIdle()) await this.#end();
     });
   }
@@ -262,10 +254,7 @@ const mayReadEndings = (sql: string): boolean => /\bsessions\b/i.test(sql);
 const removesEvents = (change: Change): boolean =>
   change.type === "session" && (!change.listing || change.removed.some(({ kind }) => kind === "event"));
 
-async function firstOf<T>(stream: AsyncIterable<T>): Promise<T> {
-  for await (const value of stream) return value;
-  throw new ApiError(503, "The tables gave no answer. Try again.");
-}
+const isAlive = (running?: Running): running is Running => running?.caller.isClosed === false;
 
 const isCutShort = (error: unknown, running?: Running): boolean =>
-  error instanceof ApiError && error.status === 503 && !running?.child.connected;
+  error instanceof ApiError && error.status === 503 && !isAlive(running);

@@ -3,8 +3,8 @@ import type { Answer, Functions, Question, Remote } from "./protocol.ts";
 
 interface CallerOptions {
   send(question: Question): void | Promise<void>;
-  /** How many parts of a read are asked for before its reader wants them. */
-  partsAhead: number;
+  /** How many parts of a read are asked for before its reader wants them. The default is 1. */
+  partsAhead?: number;
   betweenParts?(): Promise<void>;
 }
 
@@ -25,6 +25,10 @@ export class Caller<F extends Functions<F>> {
 
   constructor(options: CallerOptions) {
     this.#options = options;
+  }
+
+  get isClosed(): boolean {
+    return this.#closedBy !== undefined;
   }
 
   /** The signal stops the work at the other end, and rejects with a 503 here. */
@@ -58,7 +62,7 @@ export class Caller<F extends Functions<F>> {
   }
 
   async *#read(name: string, args: unknown[], signal?: AbortSignal): AsyncGenerator<unknown> {
-    const { partsAhead, betweenParts } = this.#options;
+    const { partsAhead = 1, betweenParts } = this.#options;
     const [id, end] = this.#begin(signal);
     const asked: Promise<Answer>[] = [];
     let answer: Answer | undefined;

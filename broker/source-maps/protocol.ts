@@ -26,14 +26,14 @@ export interface CheckedMap extends Pick<SourceMapInfo, "bytes" | "sources" | "s
   parts: number;
 }
 
-export interface ConsoleStreams {
+export interface ConsoleFunctions {
   upload(id: number): AsyncIterable<Uint8Array>;
   parts(hash: string): AsyncIterable<Uint8Array>;
 }
 
-export interface ReaderStreams {
+export interface ReaderFunctions {
   /** Refuses an upload, or gives the parts to store and then what it is. */
   check(id: number): AsyncIterable<Uint8Array | CheckedMap>;
-  /** Gives one list, in the order of the positions. */
-  trace(hash: string, positions: Position[], purpose: Purpose): AsyncIterable<Original[]>;
+  /** In the order of the positions. */
+  trace(hash: string, positions: Position[], purpose: Purpose): Promise<Original[]>;
 }

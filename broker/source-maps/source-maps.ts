@@ -14,19 +14,16 @@ type Surroundings = Pick<Core, "store" | "problems" | "log">;
 export type Traced = Original | undefined;
 
 /** What the tables' process asks, to group errors. */
-export interface TablesMapStreams {
+export interface TablesMapFunctions {
   /** Gives nothing if no map has changed since that version. */
-  mappedBuilds(known?: number): AsyncIterable<{ version: number; stamps: ReturnType<HeldMaps["stamps"]> }>;
-  originals(key: BuildKey, positions: Position[]): AsyncIterable<Traced[]>;
+  mappedBuilds(known?: number): { version: number; stamps: ReturnType<HeldMaps["stamps"]> } | undefined;
+  originals(key: BuildKey, positions: Position[]): Promise<Traced[]>;
 }
 
-export const tablesMapStreams = (maps: SourceMaps): TablesMapStreams => ({
-  async *mappedBuilds(known) {
-    if (known !== maps.held.version) yield { version: maps.held.version, stamps: maps.held.stamps() };
-  },
-  async *originals(key, positions) {
-    yield await maps.trace(key, positions, "group");
-  },
+export const tablesMapFunctions = (maps: SourceMaps): TablesMapFunctions => ({
+  mappedBuilds: (known) =>
+    known === maps.held.version ? undefined : { version: maps.held.version, stamps: maps.held.stamps() },
+  originals: (key, positions) => maps.trace(key, positions, "group"),
 });
 
 /** The builds' source maps. No map is parsed on this thread. */

@@ -1,18 +1,17 @@
-// The process that reads source maps. It ends with the console, even if that is killed.
-import { StreamLink } from "../profiles/stream-link.ts";
-import type { ConsoleStreams, ReaderStreams } from "./protocol.ts";
+// The process that reads source maps.
+import type { Caller } from "../rpc/caller.ts";
+import { serveConsole } from "../rpc/process-channel.ts";
+import type { ConsoleFunctions, ReaderFunctions } from "./protocol.ts";
 import { checkUpload } from "./reading/check-upload.ts";
 import { OpenMaps } from "./reading/open-maps.ts";
 
 const open = new OpenMaps();
-const link: StreamLink<ReaderStreams, ConsoleStreams> = new StreamLink(process, (signal) => ({
-  check: (id) => checkUpload(link.remote(signal).upload(id), () => open.clear()),
-  async *trace(hash, positions, purpose) {
-    yield await open.use(
+const caller: Caller<ConsoleFunctions> = serveConsole<ReaderFunctions, ConsoleFunctions>(({ signal }) => ({
+  check: (id) => checkUpload(caller.remote(signal).read("upload", id), () => open.clear()),
+  trace: (hash, positions, purpose) =>
+    open.use(
       hash,
-      () => link.remote(signal).parts(hash),
+      () => caller.remote(signal).read("parts", hash),
       (map) => map.trace(positions, purpose),
-    );
-  },
+    ),
 }));
-process.on("disconnect", () => process.exit());

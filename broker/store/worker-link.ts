@@ -48,7 +48,6 @@ export class WorkerLink {
   #closed = false;
   readonly #caller = new Caller<Calls & Reads>({
     send: (question) => this.#send(question),
-    partsAhead: 1,
     betweenParts: () => {
       this.#collectGarbage();
       // Node takes up to 1,000 messages of a port in one turn, so a quick worker would keep every socket waiting.

@@ -1,6 +1,7 @@
 import { type DuckDBConnection, LIST, listValue, VARCHAR } from "@duckdb/node-api";
 import type { PayloadOptions } from "../../../shared/protocol/payload.ts";
 import { payloadOptions } from "../../ingest/payload-options.ts";
+import type { Remote } from "../../rpc/protocol.ts";
 import { readBlock } from "../../store/block.ts";
 import {
   type Change,
@@ -10,7 +11,7 @@ import {
   tablesBytes,
 } from "../../store/changes.ts";
 import { summariesIn } from "../../store/summary-page.ts";
-import type { ConsoleStreams, TablesSetup } from "../protocol.ts";
+import type { ConsoleFunctions, TablesSetup } from "../protocol.ts";
 import { frameCells } from "../rows/cells.ts";
 import { addMessageRows } from "../rows/message-rows.ts";
 import { PositionSampler } from "../rows/positions.ts";
@@ -50,7 +51,7 @@ export class Indexer {
   }
 
   /** After a failure the process must be ended, which drops the open transaction. */
-  async *update(source: ConsoleStreams): AsyncIterable<Checkpoint | undefined> {
+  async *update(source: Remote<ConsoleFunctions>): AsyncIterable<Checkpoint | undefined> {
     this.#progress ??= await this.#savedProgress();
     yield this.#progress.checkpoint;
     const endId = yield* this.#read(source, this.#progress);
@@ -58,11 +59,11 @@ export class Indexer {
   }
 
   /** Returns the message that the read would have reached if it had not been paused, or else 0. */
-  async *#read(source: ConsoleStreams, from: Progress): AsyncGenerator<Checkpoint | undefined, number> {
+  async *#read(source: Remote<ConsoleFunctions>, from: Progress): AsyncGenerator<Checkpoint | undefined, number> {
     let [progress, endId] = [from, 0];
     let sessions: SessionChange[] = [];
     let page: PageWriter | undefined;
-    for await (const batch of source.changes(progress.checkpoint)) {
+    for await (const batch of source.read("changes", progress.checkpoint)) {
       for (const change of batch) {
         if (change.type === "lost") return this.#file.discard();
         if (change.type === "paused") {

@@ -1,12 +1,11 @@
-import type { ChildProcess } from "node:child_process";
 import type { ExportFormat } from "../../../shared/api/recordings.ts";
 import type { StoredMessage } from "../../../shared/protocol/message.ts";
-import { startBackgroundProcess } from "../../background-process.ts";
 import type { Core } from "../../feature.ts";
-import { StreamLink } from "../../profiles/stream-link.ts";
+import { startBackgroundProcess } from "../../rpc/background-process.ts";
+import { OnDemand } from "../../rpc/on-demand.ts";
 import { BlockWriter } from "../../store/block.ts";
 import { foreignChannels } from "../foreign-channels.ts";
-import type { ConsoleStreams, ExportPart, WriterStreams } from "./streams.ts";
+import type { ConsoleFunctions, ExportPart, WriterFunctions } from "./protocol.ts";
 
 const IDLE_MS = 30_000;
 
@@ -17,48 +16,32 @@ export class ExportProcess {
   readonly #core: Pick<Core, "store" | "limits" | "log">;
   readonly #jobs = new Map<number, Batches>();
   #lastJob = 0;
-  #awake?: { child: ChildProcess; link: StreamLink<ConsoleStreams, WriterStreams> };
-  #idle?: NodeJS.Timeout;
+  readonly #process: OnDemand<WriterFunctions>;
 
   constructor(core: Pick<Core, "store" | "limits" | "log">) {
+    const own: ConsoleFunctions = { parts: (job) => this.#parts(job) };
     this.#core = core;
+    this.#process = new OnDemand(() => startBackgroundProcess("export", core.log, own), IDLE_MS);
   }
 
   /** Starts the process, if it is not running, while the caller finds its messages. */
   prepare(): void {
-    this.#wake();
-    this.#restIfIdle();
+    this.#process.prepare();
   }
 
   /** The bytes of a file of these messages. */
   async *write(format: ExportFormat, batches: Batches, signal: AbortSignal): AsyncIterable<Uint8Array> {
     const job = ++this.#lastJob;
     this.#jobs.set(job, batches);
-    clearTimeout(this.#idle);
     try {
-      yield* this.#wake().remote(signal).file(job, format, this.#core.limits);
+      yield* this.#process.remote(signal).read("file", job, format, this.#core.limits);
     } finally {
       this.#jobs.delete(job);
-      this.#restIfIdle();
     }
   }
 
   close(): void {
-    this.#awake?.child.kill();
-    this.#awake = undefined;
-  }
-
-  #restIfIdle(): void {
-    clearTimeout(this.#idle);
-    if (this.#jobs.size === 0) this.#idle = setTimeout(() => this.close(), IDLE_MS).unref();
-  }
-
-  #wake(): StreamLink<ConsoleStreams, WriterStreams> {
-    if (!this.#awake?.child.connected) {
-      const child = startBackgroundProcess("export", this.#core.log);
-      this.#awake = { child, link: new StreamLink(child, () => ({ parts: (job: number) => this.#parts(job) })) };
-    }
-    return this.#awake.link;
+    this.#process.close();
   }
 
   async *#parts(job: number): AsyncIterable<ExportPart> {

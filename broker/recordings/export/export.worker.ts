@@ -1,9 +1,10 @@
-// The process that writes exports. It ends with the console, even if that is killed.
+// The process that writes exports.
 import type { Message } from "../../../shared/protocol/message.ts";
-import { StreamLink } from "../../profiles/stream-link.ts";
+import type { Caller } from "../../rpc/caller.ts";
+import { serveConsole } from "../../rpc/process-channel.ts";
 import { readBlock } from "../../store/block.ts";
 import type { ForeignChannel } from "../formats/mcap/foreign-channel.ts";
-import type { ConsoleStreams, WriterStreams } from "./streams.ts";
+import type { ConsoleFunctions, WriterFunctions } from "./protocol.ts";
 
 /** The console passes on each piece in one go. */
 const PIECE_BYTES = 1024 * 1024;
@@ -14,11 +15,11 @@ async function* inPieces(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8
   }
 }
 
-const link: StreamLink<WriterStreams, ConsoleStreams> = new StreamLink(process, (signal) => ({
+const caller: Caller<ConsoleFunctions> = serveConsole<WriterFunctions, ConsoleFunctions>(({ signal }) => ({
   async *file(job, format, limits) {
     const foreign = new Map<string, ForeignChannel>();
     async function* batches(): AsyncIterable<Message[]> {
-      for await (const { block, channels } of link.remote(signal).parts(job)) {
+      for await (const { block, channels } of caller.remote(signal).read("parts", job)) {
         for (const [key, channel] of channels) foreign.set(key, channel);
         yield readBlock(block).map((record) => record.toMessage());
       }
@@ -34,4 +35,3 @@ const link: StreamLink<WriterStreams, ConsoleStreams> = new StreamLink(process, 
     yield* inPieces(writeMcap(batches(), payloadOptions(limits), foreign));
   },
 }));
-process.on("disconnect", () => process.exit());

@@ -1,6 +1,7 @@
 import { ApiError } from "../../../../shared/api/endpoint.ts";
 import type { Decoded, MessageTypes, ProtoFile } from "../../../../shared/api/payload-formats.ts";
 import { numberIn } from "../../../../shared/protocol/loose-payload.ts";
+import type { Remote } from "../../../rpc/protocol.ts";
 import { decode, type Outcome, type Recipe } from "./decode.ts";
 import { DecodeTracker } from "./decode-tracker.ts";
 import { jsonText } from "./json-text.ts";
@@ -27,7 +28,7 @@ export interface Job extends Pick<Recipe, "format" | "type"> {
 
 /** What the decoder's process asks of the console. */
 export interface Schemas {
-  source(key: string): AsyncIterable<SchemaSource>;
+  source(key: string): Promise<SchemaSource | undefined>;
 }
 
 export type Shown = Pick<Decoded, "format" | "fault" | "notes" | "json" | "cut">;
@@ -53,15 +54,18 @@ function shown(outcome: Outcome | undefined, maxChars: number): Shown | undefine
   return { format, notes, json: text, cut };
 }
 
-/** The work of the decoder's process. Each task answers once, with a result for each job. */
-export function decoderTasks(stored: Schemas) {
+/** The work of the decoder's process. Each task gives a result for each job. */
+export function decoderTasks(stored: Remote<Schemas>) {
   const schemas = new Map<string, Schema | Error>();
   const births = new Map<number, Birth | undefined>();
   let birthBytes = 0;
 
   async function schemaOf(key: string, files?: ProtoFile[]): Promise<Schema | Error> {
-    let schema = schemas.get(key) ?? (files && compile(files));
-    if (!schema) for await (const source of stored.source(key)) schema = compile(source);
+    let schema = schemas.get(key);
+    if (!schema) {
+      const source = files ?? (await stored.call("source", key));
+      schema = source && compile(source);
+    }
     if (!schema) return new Error("its schema has just been changed or removed");
     schemas.delete(key);
     schemas.set(key, schema);
@@ -81,7 +85,7 @@ export function decoderTasks(stored: Schemas) {
     return births.get(id);
   }
 
-  async function* each<T>(jobs: Job[], use: (outcome?: Outcome) => T): AsyncIterable<T[]> {
+  async function each<T>(jobs: Job[], use: (outcome?: Outcome) => T): Promise<T[]> {
     const needed = new Map<string | undefined, Schema | Error>();
     for (const { schemaKey: key } of jobs) if (key && !needed.has(key)) needed.set(key, await schemaOf(key));
     const work = ({ content, format, type, schemaKey, birth }: Job): T => {
@@ -90,7 +94,7 @@ export function decoderTasks(stored: Schemas) {
       return use(decode(content, { format, type, schema, birth: birth && birthOf(birth) }));
     };
     const fault = `it takes more than ${timeoutMs / 1000} s to decode`;
-    yield mapWithin(timeoutMs, jobs, work, ({ format }) => use(format && { format, fault }));
+    return mapWithin(timeoutMs, jobs, work, ({ format }) => use(format && { format, fault }));
   }
 
   return {
@@ -115,10 +119,10 @@ export function decoderTasks(stored: Schemas) {
         const value = valueAt(outcome.value, path);
         return { number: numberIn(typeof value === "bigint" ? Number(value) : value) };
       }),
-    async *types(key: string, files: ProtoFile[], sample?: Uint8Array): AsyncIterable<MessageTypes> {
+    async types(key: string, files: ProtoFile[], sample?: Uint8Array): Promise<MessageTypes> {
       const schema = await schemaOf(key, files);
       if (schema instanceof Error) throw new ApiError(422, `${schema.message}.`);
-      yield messageTypes(schema, sample);
+      return messageTypes(schema, sample);
     },
   };
 }

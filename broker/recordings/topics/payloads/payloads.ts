@@ -5,13 +5,15 @@ import type { StoredMessage } from "../../../../shared/protocol/message.ts";
 import type { PayloadOptions } from "../../../../shared/protocol/payload.ts";
 import type { Core } from "../../../feature.ts";
 import { payloadOptions } from "../../../ingest/payload-options.ts";
+import { startBackgroundProcess } from "../../../rpc/background-process.ts";
+import { OnDemand } from "../../../rpc/on-demand.ts";
+import type { Remote } from "../../../rpc/protocol.ts";
 import { asBuffer } from "../../bytes.ts";
 import { decodingLimits } from "../decoding/limits.ts";
-import type { Job, Tasks } from "../decoding/tasks.ts";
+import type { Job, Schemas, Tasks } from "../decoding/tasks.ts";
 import { numberAt } from "../number-at.ts";
 import { hasSought, inflate, inflatedStart, inflateUpTo, previewOf } from "../preview.ts";
 import { Births } from "./births.ts";
-import { DecoderProcess } from "./decoder-process.ts";
 import { type Described, type Hint, Hints } from "./hints.ts";
 import { checkImage, imageKindOf, screenKindOf } from "./image.ts";
 import { filesKeyOf, SavedFormats } from "./saved-formats.ts";
@@ -20,6 +22,7 @@ const { maxBytes, maxPreviewedBytes } = decodingLimits;
 /** So much goes to the decoder at once. */
 const BATCH_MESSAGES = 500;
 const BATCH_BYTES = 256 * 1024;
+const DECODER_IDLE_MS = 5 * 60_000;
 
 /** A message of `bytes` bytes, of which `payload` may be only the start. */
 export type PartialMessage = Described & Cursor & { payload: Uint8Array; bytes: number };
@@ -34,7 +37,7 @@ interface Item<M = Described & Cursor> {
 /** A batch is decoded at once, so a reader with a deadline should take all of it before it stops. */
 export type Batches<R> = AsyncIterable<[StoredMessage, R][]>;
 
-type Task<T> = (tasks: Tasks, jobs: Job[]) => AsyncIterable<T[]>;
+type Task<T> = (tasks: Remote<Tasks>, jobs: Job[]) => Promise<T[]>;
 
 const needsDecoder = ({ content, hint }: Item): boolean =>
   !!hint && hint.format !== "image" && content.length <= maxBytes && (!!hint.format || !isUtf8(content));
@@ -44,7 +47,8 @@ export class Payloads {
   readonly formats: SavedFormats;
   readonly #hints: Hints;
   readonly #births: Births;
-  readonly #process: DecoderProcess;
+  /** It starts with the first binary payload that someone looks at. */
+  readonly #process: OnDemand<Tasks>;
   readonly #gunzip: PayloadOptions["gunzip"];
 
   constructor(core: Core) {
@@ -53,12 +57,8 @@ export class Payloads {
     this.#hints = hints;
     this.#births = new Births(core);
     this.#gunzip = payloadOptions(core.limits).gunzip;
-    this.#process = new DecoderProcess(core.log, {
-      async *source(key) {
-        const source = await hints.schemaSource(key);
-        if (source) yield source;
-      },
-    });
+    const schemas: Schemas = { source: (key) => hints.schemaSource(key) };
+    this.#process = new OnDemand(() => startBackgroundProcess("decoder", core.log, schemas), DECODER_IDLE_MS);
   }
 
   inflated(payload: Uint8Array): Uint8Array | undefined {
@@ -80,7 +80,7 @@ export class Payloads {
     if (format === "image") return { format, by, ...checkImage(content) };
     const fault = `it is larger than ${maxBytes / 2 ** 20} MB, the most that is decoded`;
     if (content.length > maxBytes) return format && { format, by, filter, type, fault };
-    const [shown] = await this.#run([{ message, content, hint }], (tasks, jobs) => tasks.show(jobs));
+    const [shown] = await this.#run([{ message, content, hint }], (tasks, jobs) => tasks.call("show", jobs));
     return shown && { ...shown, by, filter, type };
   }
 
@@ -96,13 +96,13 @@ export class Payloads {
       return content ? { message, content, hint } : { message, content: payload };
     });
     // A list still shows its bytes if the decoder's process has died. The chosen message then says so.
-    const decoded = await this.#run(items, (tasks, jobs) => tasks.preview(jobs)).catch(() => []);
+    const decoded = await this.#run(items, (tasks, jobs) => tasks.call("preview", jobs)).catch(() => []);
     return previews.map((plain, i) => decoded[i] ?? plain);
   }
 
   /** Whether each has the text: in its bytes, inside gzip, or in its decoded values. */
   search(messages: AsyncIterable<StoredMessage>, pattern: RegExp): Batches<boolean> {
-    const task: Task<boolean> = (tasks, jobs) => tasks.search(jobs, pattern);
+    const task: Task<boolean> = (tasks, jobs) => tasks.call("search", jobs, pattern);
     return this.#each(
       messages,
       task,
@@ -114,7 +114,7 @@ export class Payloads {
   numbers(messages: AsyncIterable<StoredMessage>, path: string[]): Batches<{ value?: number; bytes: number }> {
     return this.#each(
       messages,
-      (tasks, jobs) => tasks.number(jobs, path),
+      (tasks, jobs) => tasks.call("number", jobs, path),
       ({ content }, found) => ({ value: found ? found.number : numberAt(content, path), bytes: content.length }),
     );
   }
@@ -122,7 +122,7 @@ export class Payloads {
   /** Throws a 422 that names the fault in the files. */
   messageTypes(files: ProtoFile[], payload?: Uint8Array): Promise<MessageTypes> {
     const sample = payload && inflateUpTo(payload, maxBytes);
-    return this.#process.run((tasks) => tasks.types(filesKeyOf(files), files, sample));
+    return this.#process.remote().call("types", filesKeyOf(files), files, sample);
   }
 
   /** Clears what is cached. Call it when the recording changes other than by live messages, as in an import. */
@@ -166,7 +166,7 @@ export class Payloads {
     const taken = items.filter(needsDecoder);
     if (taken.length === 0) return [];
     const jobs = await Promise.all(taken.map((item) => this.#jobOf(item)));
-    const answers = await this.#process.run((tasks) => task(tasks, jobs));
+    const answers = await task(this.#process.remote(), jobs);
     let next = 0;
     return items.map((item) => (item === taken[next] ? answers[next++] : undefined));
   }

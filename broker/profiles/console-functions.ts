@@ -10,7 +10,7 @@ import type { WindowQuery } from "../store/store.ts";
 const SESSIONS_AT_ONCE = 16;
 
 /** All that the console itself does for an analysis: it passes stored bytes on, unread. */
-export const storeStreams = ({ store, sourceMaps }: Pick<Core, "store" | "sourceMaps">) => ({
+export const consoleFunctions = ({ store, sourceMaps }: Pick<Core, "store" | "sourceMaps">) => ({
   window: (key: SessionKey, query: WindowQuery) => store.windowBlocks(key, query),
   /** The blocks of `reported` of each of many sessions, a few sessions at a time. */
   async *reported(keys: SessionKey[]) {
@@ -23,16 +23,12 @@ export const storeStreams = ({ store, sourceMaps }: Pick<Core, "store" | "source
       yield await Promise.all(keys.slice(at, at + SESSIONS_AT_ONCE).map(blocksOf));
   },
   summaries: (key: SessionKey, span: Span) => store.summaryPages(key, span),
-  async *session(key: SessionKey) {
-    yield await findSession(store, key);
-  },
-  async *sessions(query: SessionQuery) {
-    yield await store.sessions(query);
-  },
-  async *originals(key: SessionKey, ran: CodeFunction[]) {
+  session: (key: SessionKey) => findSession(store, key),
+  sessions: (query: SessionQuery) => store.sessions(query),
+  async originals(key: SessionKey, ran: CodeFunction[]) {
     const { game, build } = await findSession(store, key);
-    yield build ? await sourceMaps.functions({ game, build }, ran) : ran;
+    return build ? sourceMaps.functions({ game, build }, ran) : ran;
   },
 });
 
-export type StoreStreams = ReturnType<typeof storeStreams>;
+export type ConsoleFunctions = ReturnType<typeof consoleFunctions>;

@@ -1,7 +1,8 @@
 import { compareSides } from "../../../shared/analysis/measures/compare-sides.ts";
 import { queryLimits } from "../../../shared/api/query.ts";
 import { Regrouper } from "../../errors/regrouper.ts";
-import type { ConsoleStreams, TableStreams, TablesSetup } from "../protocol.ts";
+import type { Remote } from "../../rpc/protocol.ts";
+import type { ConsoleFunctions, TableFunctions } from "../protocol.ts";
 import { answerOf } from "./answers.ts";
 import { checkSql } from "./guard.ts";
 import { Indexer } from "./indexer.ts";
@@ -12,8 +13,8 @@ import { readRows } from "./values.ts";
 /** The console's main thread passes on a piece in one go. */
 const PIECE_BYTES = 256 * 1024;
 
-export async function openTables(source: ConsoleStreams): Promise<(signal: AbortSignal) => TableStreams> {
-  const setup: TablesSetup = (await source.setup()[Symbol.asyncIterator]().next()).value;
+export async function openTables(source: Remote<ConsoleFunctions>): Promise<(signal: AbortSignal) => TableFunctions> {
+  const setup = await source.call("setup");
   const file = await new TablesFile(setup).open();
   const writing = await file.connect();
   const indexer = new Indexer(file, writing, setup);
@@ -40,16 +41,14 @@ export async function openTables(source: ConsoleStreams): Promise<(signal: Abort
       const answer = Buffer.concat(pieces.splice(0));
       for (let at = 0; at < answer.length; at += PIECE_BYTES) yield answer.subarray(at, at + PIECE_BYTES);
     },
-    async *read(sql, parameters) {
-      yield await own.run(signal, queryLimits.timeoutMs, (connection) => readRows(connection, sql, parameters));
-    },
-    async *compare(game, query) {
-      yield await users.run(signal, queryLimits.timeoutMs, (connection) =>
+    rows: (sql, parameters) =>
+      own.run(signal, queryLimits.timeoutMs, (connection) => readRows(connection, sql, parameters)),
+    compare: (game, query) =>
+      users.run(signal, queryLimits.timeoutMs, (connection) =>
         compareSides(game, query, (sql) => readRows(connection, sql)),
-      );
-    },
-    async *settle() {
-      yield void (await writing.run("CHECKPOINT"));
+      ),
+    async settle() {
+      await writing.run("CHECKPOINT");
     },
   });
 }

@@ -11,10 +11,10 @@ export interface ExportPart {
   channels: [key: string, channel: ForeignChannel][];
 }
 
-export interface ConsoleStreams {
+export interface ConsoleFunctions {
   parts(job: number): AsyncIterable<ExportPart>;
 }
 
-export interface WriterStreams {
+export interface WriterFunctions {
   file(job: number, format: ExportFormat, limits: Limits): AsyncIterable<Uint8Array>;
 }
