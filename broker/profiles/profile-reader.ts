@@ -10,6 +10,7 @@ import type { Analysis } from "../../shared/api/profiles.ts";
 import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
+import { TimeSlicer } from "../../shared/time-slicer.ts";
 import { type Entry, entryOf, readEntry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
 import type { Remote } from "../rpc/protocol.ts";
@@ -50,14 +51,12 @@ export class ProfileReader {
     onBytes?: (bytes: number) => void,
   ): AsyncIterable<Entry<K>> {
     for await (const block of this.#store.read("window", key, { ...span, kinds })) {
-      let sliceEnd = performance.now() + SLICE_MS;
+      const slicer = new TimeSlicer({ sliceMs: SLICE_MS, pause: setImmediate });
       for (const record of readBlock(block)) {
         onBytes?.(record.bytes);
         const entry = entryOf(record.toMessage(), payloadOptions);
         if (entry) yield entry as Entry<K>;
-        if (performance.now() < sliceEnd) continue;
-        await setImmediate();
-        sliceEnd = performance.now() + SLICE_MS;
+        if (slicer.isUsedUp) await slicer.rest();
       }
     }
   }

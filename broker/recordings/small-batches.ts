@@ -4,10 +4,7 @@ const MAX_ITEMS = 1000;
 /** Packed payloads are inflated and checked at some tens of megabytes a second. */
 const MAX_PAYLOAD_BYTES = 128 * 1024;
 
-/**
- * Cuts batches into pieces that take a few milliseconds each, and yields to live traffic between them. It goes by size
- * and not by the clock, because a piece is handed over before the caller works on it.
- */
+/** Cuts batches into pieces that take a few milliseconds each, and yields to live traffic between them. */
 export async function* inSmallBatches<T extends { topic: string; payload?: Uint8Array }>(
   batches: AsyncIterable<T[]> | T[][],
 ): AsyncIterable<T[]> {

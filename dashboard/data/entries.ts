@@ -4,14 +4,18 @@ import { inflated, unlessUnreadable } from "../../shared/protocol/payload.ts";
 import { decodeRecords, encodeRecords } from "../../shared/protocol/records.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
+import { TimeSlicer } from "../../shared/time-slicer.ts";
 import { type Entry, entryOf } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
 import { gunzip } from "./gunzip.ts";
-import { clamp, type Span } from "./span.ts";
+import type { Span } from "./span.ts";
 
-/** Reading gives way to drawing and input after this long. Where those are slow, it takes as long as they did. */
-const SLICE_MS = 8;
-const MAX_SLICE_MS = 40;
+/** Reading gives way to drawing and input. Where those are slow, it takes as long as they did. */
+const SLICING = {
+  sliceMs: 8,
+  growth: { share: 1, mostMs: 40 },
+  pause: () => new Promise((resolve) => setTimeout(resolve)),
+};
 
 /** The console has bounded the size of each of these messages already. */
 const payloadOptions = { gunzip, maxJsonDepth: Infinity };
@@ -40,15 +44,13 @@ export async function fetchEntries(
   const response = await api(getWindow, { params: key, query, signal });
   const messages = decodeRecords(new Uint8Array(await response.arrayBuffer()));
   const entries: Entry[] = [];
-  let sliceEnd = performance.now() + SLICE_MS;
+  const slicer = new TimeSlicer(SLICING);
   for (const message of messages) {
     const entry = entryOf(message, payloadOptions);
     if (entry) entries.push(entry);
-    if (performance.now() < sliceEnd) continue;
-    const pausedAt = performance.now();
-    await new Promise((resolve) => setTimeout(resolve));
+    if (!slicer.isUsedUp) continue;
+    await slicer.rest();
     signal?.throwIfAborted();
-    sliceEnd = performance.now() + clamp(performance.now() - pausedAt, SLICE_MS, MAX_SLICE_MS);
   }
   return entries;
 }

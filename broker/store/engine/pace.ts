@@ -1,4 +1,5 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
+import { TimeSlicer } from "../../../shared/time-slicer.ts";
 import type { Database } from "./sqlite/database.ts";
 
 /** How long any job runs before the commits get their turn. */
@@ -18,13 +19,9 @@ export const COMMIT = Symbol("commit");
 export type Steps = Generator<typeof COMMIT | void, void>;
 
 /** Keeps one long read from holding up commits. */
-export class Pace {
-  #since = performance.now();
-
-  async rest(): Promise<void> {
-    if (performance.now() - this.#since < SLICE_MS) return;
-    await setImmediate();
-    this.#since = performance.now();
+export class Pace extends TimeSlicer {
+  constructor() {
+    super({ sliceMs: SLICE_MS, pause: setImmediate });
   }
 }
 

@@ -28,7 +28,7 @@ interface Subject {
 }
 
 /** Says whether there is time left. It counts from the first question, so that a long walk leaves time for new things. */
-export function timeSlice(ms: number): () => boolean {
+export function frameBudget(ms: number): () => boolean {
   let endMs: number | undefined;
   return () => {
     endMs ??= performance.now() + ms;

@@ -1,10 +1,11 @@
+import { TimeSlicer } from "../../../../shared/time-slicer.ts";
 import { messageOf } from "../../names.ts";
 import type { Channel } from "../../orders.ts";
 import { ChangeBudget } from "./change-budget.ts";
 import type { ArtEncoder, EncodedArt, RawArt, Sliced } from "./raw-art.ts";
 
 /** A game with long frames lets few slices in, so each is a share of the wait for it, or its art would take minutes. */
-const SLICE = { leastMs: 1.5, share: 0.1, mostMs: 40 };
+const SLICING = { sliceMs: 1.5, growth: { share: 0.1, mostMs: 40 }, pause: () => rest(0) };
 /** Copying waits while this much is being encoded, or is with the uplink and still in memory. */
 const MAX_HELD_BYTES = 64 * 1024 * 1024;
 const MAX_ENCODING = { small: 64, large: 2 };
@@ -45,6 +46,7 @@ export class ArtQueue {
   readonly #encoder: ArtEncoder;
   readonly #onEncoded: (art: Art) => void;
   readonly #budget: ChangeBudget;
+  readonly #slicer = new TimeSlicer(SLICING);
   readonly #arts = new WeakMap<object, Art>();
   /** What has to be sent at all, and what has changed since it was. */
   readonly #lacking = new Set<Art>();
@@ -142,26 +144,16 @@ export class ArtQueue {
   }
 
   async #run(): Promise<void> {
-    this.#sliceEndMs = 0;
+    this.#slicer.useUp();
     while (!this.#isClosed && this.#lacking.size + this.#changed.size > 0) {
-      await this.#pause();
+      await this.#slicer.rest();
       const art = this.#next();
       if (art) await this.#sample(art);
       else {
         await Promise.race([...this.#encoding, rest(WAIT_MS)]);
-        this.#sliceEndMs = 0;
+        this.#slicer.useUp();
       }
     }
-  }
-
-  #sliceEndMs = 0;
-
-  async #pause(): Promise<void> {
-    const pausedMs = performance.now();
-    if (pausedMs < this.#sliceEndMs) return;
-    await rest(0);
-    const nowMs = performance.now();
-    this.#sliceEndMs = nowMs + Math.min(SLICE.mostMs, Math.max(SLICE.leastMs, SLICE.share * (nowMs - pausedMs)));
   }
 
   async #inSlices<Result>(work: Sliced<Result>, onWait?: () => void): Promise<Result> {
@@ -169,7 +161,7 @@ export class ArtQueue {
       if (step.done) return step.value;
       if (step.value) onWait?.();
       const given = await step.value;
-      await this.#pause();
+      await this.#slicer.rest();
       step = work.next(given);
     }
   }

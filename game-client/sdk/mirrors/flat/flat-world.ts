@@ -4,7 +4,7 @@ import type { ArtQueue } from "../art/art-queue.ts";
 import { LiveLooks } from "../live-looks.ts";
 import type { MirrorHost } from "../mirror-host.ts";
 import { backdropOf } from "../page-backdrop.ts";
-import { type Sampled, timeSlice } from "../sampler.ts";
+import { frameBudget, type Sampled } from "../sampler.ts";
 import { WorldWriter } from "../world-writer.ts";
 import { FlatLooks } from "./flat-looks.ts";
 import { FlatNode, type NodeContext } from "./flat-node.ts";
@@ -103,7 +103,7 @@ export class FlatWorld {
   sample(t: number, isIdle: boolean, read: (world: FlatWorld) => void): Sampled {
     const context = this.#context;
     const { writer, changing, states, open } = context;
-    this.#hasTime = timeSlice(SLICE_MS);
+    this.#hasTime = frameBudget(SLICE_MS);
     this.#isPartial = false;
     // Once a frame is read, the objects may hold changes that the player has not seen.
     if (t !== this.#walked.t || (isIdle && !this.#walked.isThorough)) {

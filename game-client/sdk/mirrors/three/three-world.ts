@@ -2,7 +2,7 @@ import type { Object3D } from "three";
 import type { ArtQueue } from "../art/art-queue.ts";
 import { LiveLooks } from "../live-looks.ts";
 import type { MirrorHost } from "../mirror-host.ts";
-import { type Sampled, timeSlice } from "../sampler.ts";
+import { frameBudget, type Sampled } from "../sampler.ts";
 import type { ThreeMirrorOptions } from "../three-types.ts";
 import { WorldWriter } from "../world-writer.ts";
 import { Cameras } from "./cameras.ts";
@@ -56,7 +56,7 @@ export class ThreeWorld {
     Object.assign(this.context, { renderer, camera });
     const rig = new Set<Object3D>();
     for (let object: Object3D | null = camera; object; object = object.parent) rig.add(object);
-    const hasTime = timeSlice(SLICE_MS);
+    const hasTime = frameBudget(SLICE_MS);
     const walk = {
       t,
       number: ++this.#walks,
