@@ -1,6 +1,11 @@
 import type { Qos, StoredMessage } from "./message.ts";
 
-// Stored messages as bytes, for the feed and the backfill. Records concatenate. Each is, little-endian:
+// Stored messages as bytes, for the feed, the API's windows and the SDK's outbox. Each record stands alone, so a stream
+// can be joined or cut between any two, and a browser reads it with these few lines. The store's blocks
+// (broker/store/block.ts) cannot serve for that: they name each topic once, in a table at their end, and hold the store's
+// own fields, which it searches and amends in place. Both layouts are on users' disks, so neither may change.
+//
+// Each record is, little-endian:
 // id f64, time f64, t f64 (NaN if none), payload length u32, topic length u16, session length u8,
 // flags u8 (QoS, and 4 for retain), then topic, session and payload.
 const HEADER_BYTES = 32;
