@@ -1,4 +1,4 @@
-// The form of the files in conformance/cases/. docs/conformance.md says what each part means.
+// The form of the files in conformance/cases/. docs/conformance-cases.md says what each part means.
 import { z } from "zod";
 import { jsonObjectSchema } from "../../shared/protocol/fields.ts";
 import { linkStates, termsSchema } from "./broker-terms.ts";

@@ -1,4 +1,4 @@
-"""A Playtwin client, written from docs/protocol.md alone. It runs on Debian's python3-paho-mqtt."""
+"""A Playtwin client, written from the manual alone. It runs on Debian's python3-paho-mqtt."""
 
 import collections
 import json

@@ -314,8 +314,12 @@ const readings = {
     const reader = open();
     const paths = [];
     reader.onConsole = async (url) => paths.push(new URL(url).pathname);
-    expect(await follow(page, reader)).toContain("It may read the topics of my-game/kiosk-7.");
+    await follow(page, reader);
     expect(paths).toEqual(["/tools/twin"]);
+  },
+
+  async "docs/doctor.md"(page, open) {
+    expect(await follow(page, open())).toContain("It may read the topics of my-game/kiosk-7.");
   },
 
   async "docs/upstream.md"(page, open) {
