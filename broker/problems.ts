@@ -1,5 +1,5 @@
+import { LRUCache } from "lru-cache";
 import type { Problem } from "../shared/api/problems.ts";
-import { setNewest } from "./set-newest.ts";
 
 const MAX_PROBLEMS = 1000;
 const MAX_TEXT_CHARS = 600;
@@ -8,7 +8,7 @@ const MAX_TEXT_CHARS = 600;
 export class Problems {
   /** Every report since the console started. */
   total = 0;
-  readonly #byCause = new Map<string, Problem>();
+  readonly #byCause = new LRUCache<string, Problem>({ max: MAX_PROBLEMS });
   readonly #onReport: (problem: Problem) => void;
 
   constructor(onReport: (problem: Problem) => void = () => {}) {
@@ -21,13 +21,13 @@ export class Problems {
     const fault = { source: source.slice(0, MAX_TEXT_CHARS), message: message.slice(0, MAX_TEXT_CHARS) };
     const cause = JSON.stringify(fault);
     const problem = { ...fault, count: (this.#byCause.get(cause)?.count ?? 0) + times, lastSeen: Date.now() };
-    setNewest(this.#byCause, cause, problem, MAX_PROBLEMS);
+    this.#byCause.set(cause, problem);
     this.#onReport(problem);
   }
 
   /** Newest first. */
   list(): Problem[] {
-    return [...this.#byCause.values()].reverse();
+    return [...this.#byCause.values()];
   }
 
   clear(): void {

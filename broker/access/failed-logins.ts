@@ -1,4 +1,4 @@
-import { setNewest } from "../set-newest.ts";
+import { LRUCache } from "lru-cache";
 
 const WINDOW_MS = 60_000;
 const MAX_FAILURES = 10;
@@ -13,7 +13,7 @@ interface Failures {
 
 /** Counts wrong tokens by address. An address is limited for the rest of the minute in which it sent ten. */
 export class FailedLogins {
-  readonly #byAddress = new Map<string, Failures>();
+  readonly #byAddress = new LRUCache<string, Failures>({ max: MAX_ADDRESSES });
   readonly #now: () => number;
 
   constructor(now: () => number = () => performance.now()) {
@@ -32,11 +32,11 @@ export class FailedLogins {
     const { count = 0, since = this.#now(), repeated = new Set<string>() } = this.#current(address) ?? {};
     if (repeating !== undefined && repeated.has(repeating)) return;
     if (repeating !== undefined) repeated.add(repeating);
-    setNewest(this.#byAddress, address, { count: count + 1, since, repeated }, MAX_ADDRESSES);
+    this.#byAddress.set(address, { count: count + 1, since, repeated });
   }
 
   #current(address: string): Failures | undefined {
-    const failures = this.#byAddress.get(address);
+    const failures = this.#byAddress.peek(address);
     return failures && this.#now() - failures.since < WINDOW_MS ? failures : undefined;
   }
 }

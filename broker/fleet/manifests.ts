@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { CommandForm, Forms } from "../../shared/api/config.ts";
 import { controlLimits } from "../../shared/config/limits.ts";
 import { propertiesOf, type Schema, schemaReader } from "../../shared/config/schema.ts";
@@ -23,7 +24,7 @@ const ANYTHING: Accepts = {};
 /** Reads each manifest once. Devices of one build share the result, so work can be done once per build. */
 export class Manifests {
   readonly #byManifest = new WeakMap<Manifest, Accepts>();
-  readonly #byText = new Map<string, Accepts>();
+  readonly #byText = new LRUCache<string, Accepts>({ max: MAX_SHARED });
   readonly #problems: Problems;
 
   constructor(problems: Problems) {
@@ -59,7 +60,6 @@ export class Manifests {
       return ANYTHING;
     }
     const accepts = this.#byText.get(text) ?? { id: hash("sha1", text), ...readManifest(manifest) };
-    if (this.#byText.size >= MAX_SHARED) this.#byText.clear();
     this.#byText.set(text, accepts);
     return accepts;
   }

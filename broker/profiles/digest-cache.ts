@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Digest } from "../../shared/analysis/compare/digest.ts";
 import type { Span } from "../../shared/analysis/span.ts";
 import type { Session } from "../../shared/api/sessions.ts";
@@ -10,21 +11,13 @@ const figuresIn = (digest: Digest): number => 10 + digest.zones.size;
 
 /** Keeps what comparisons have measured, so that a baseline's frames are read once and not for each candidate. */
 export class DigestCache {
-  /** The least recently used comes first. */
-  readonly #digests = new Map<string, Digest>();
-  #figures = 0;
+  readonly #digests = new LRUCache<string, Digest>({ maxSize: MAX_FIGURES, sizeCalculation: figuresIn });
 
   async get(session: Session, spans: Span[], measure: () => Promise<Digest>): Promise<Digest> {
     // A session that has gained or lost a message has another key.
     const key = JSON.stringify([sessionPath(session), session.startedAt, session.messages, session.bytes, spans]);
     const digest = this.#digests.get(key) ?? (await measure());
-    if (!this.#digests.delete(key)) this.#figures += figuresIn(digest);
     this.#digests.set(key, digest);
-    for (const [oldKey, old] of this.#digests) {
-      if (this.#figures <= MAX_FIGURES) break;
-      this.#digests.delete(oldKey);
-      this.#figures -= figuresIn(old);
-    }
     return digest;
   }
 }

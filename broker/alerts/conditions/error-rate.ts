@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { inWholeUnits } from "../../../shared/analysis/alert-words.ts";
 import { counted } from "../../../shared/analysis/words.ts";
 import { alertLimits, type Finding, type RuleOf } from "../../../shared/api/alerts.ts";
@@ -19,8 +20,8 @@ export function errorRate(rule: RuleOf<"errorRate">, { sight, subjects }: Surrou
   const beganAt = performance.now();
   const counts = new Map<number, number>();
   const seqs = new Set<string>();
-  /** When each device last had one. The latest is last. */
-  const erredAt = new Map<string, number>();
+  /** When each device last had one. */
+  const erredAt = new LRUCache<string, number>({ max: alertLimits.namedDevices });
   let last: (Omit<Finding, "text"> & { event: GameEvent }) | undefined;
   return {
     candidates: () => [SUBJECT],
@@ -34,9 +35,7 @@ export function errorRate(rule: RuleOf<"errorRate">, { sight, subjects }: Surrou
       if (seqs.size > MAX_REMEMBERED_SEQS) seqs.delete(seqs.values().next().value ?? "");
       const at = performance.now() - ageMs;
       counts.set(Math.floor(at / slotMs), (counts.get(Math.floor(at / slotMs)) ?? 0) + 1);
-      erredAt.delete(key.device);
       erredAt.set(key.device, at);
-      if (erredAt.size > alertLimits.namedDevices) erredAt.delete(erredAt.keys().next().value ?? "");
       last = { event: placed.value, device: key.device, session: key.session, t: placed.t };
     },
     judge() {
@@ -52,7 +51,7 @@ export function errorRate(rule: RuleOf<"errorRate">, { sight, subjects }: Surrou
         // Few errors mean nothing until a whole window has been watched.
         return isFiring && Math.min(now - beganAt, sight.resumedMsAgo) < rule.windowMs ? "unknown" : "clear";
       }
-      const devices = [...erredAt].flatMap(([device, at]) => (at > from - slotMs ? device : []));
+      const devices = [...erredAt].reverse().flatMap(([device, at]) => (at > from - slotMs ? device : []));
       const { event, ...moment } = last;
       const { id: group, title } = groupOf(event);
       const text = `logged the last of ${counted(count, "error")} in ${inWholeUnits(rule.windowMs)}: ${quoted(title)}`;

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { ApiError } from "../../../shared/api/endpoint.ts";
 import { listMessages } from "../../../shared/api/messages.ts";
 import {
@@ -72,7 +73,7 @@ async function* unmarked(batches: AsyncIterable<StoredMessage[]>): AsyncIterable
 export function startExports(core: Core): Feature {
   const { store } = core;
   const writer = new ExportProcess(core);
-  const progresses = new Map<string, ExportProgress>();
+  const progresses = new LRUCache<string, ExportProgress>({ max: MAX_REMEMBERED });
   const routes = [
     route(listMessages, ({ query: { topic, order, ...rest } }) => {
       const batches = store.messages({ ...rest, filter: topic, newestFirst: order === "desc" });
@@ -81,7 +82,6 @@ export function startExports(core: Core): Feature {
     route(exportRecording, async ({ query: { format, id, withReplayed = false, partial, ...selection }, request }) => {
       const progress: ExportProgress = { state: "running", messages: 0, fraction: 0 };
       if (id) progresses.set(id, progress);
-      if (progresses.size > MAX_REMEMBERED) progresses.delete(progresses.keys().next().value ?? "");
       function fail(error: Error): never {
         Object.assign(progress, { state: "failed", error: error.message });
         throw error;

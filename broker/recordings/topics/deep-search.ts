@@ -1,4 +1,4 @@
-import { setNewest } from "../../set-newest.ts";
+import { LRUCache } from "lru-cache";
 import type { Last, LastMessages } from "./last-messages.ts";
 import type { Payloads } from "./payloads/payloads.ts";
 import { HEAD_BYTES } from "./preview.ts";
@@ -14,7 +14,7 @@ type Results = Map<string, { id: number; found: boolean }>;
 /** Searches last payloads whole, inside gzip and decoded. It keeps no payload, only whether each had the text. */
 export class DeepSearch {
   readonly #payloads: Payloads;
-  readonly #kept = new WeakMap<LastMessages, Map<string, Results>>();
+  readonly #kept = new WeakMap<LastMessages, LRUCache<string, Results>>();
 
   constructor(payloads: Payloads) {
     this.#payloads = payloads;
@@ -47,8 +47,9 @@ export class DeepSearch {
   }
 
   #resultsOf(lasts: LastMessages, search: string): Results {
-    const searches = this.#kept.get(lasts) ?? new Map<string, Results>();
+    const searches =
+      this.#kept.get(lasts) ?? new LRUCache<string, Results>({ max: KEPT_SEARCHES, memoMethod: () => new Map() });
     this.#kept.set(lasts, searches);
-    return setNewest(searches, search, searches.get(search) ?? new Map(), KEPT_SEARCHES);
+    return searches.memo(search);
   }
 }

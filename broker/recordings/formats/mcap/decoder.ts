@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { type BodyFrame, toBodyFrame } from "../../../../shared/kinds/physics/body-frame.ts";
 import type { PackedPhysics } from "../../../../shared/kinds/physics/packed-physics.ts";
 import { unpackPhysics } from "../../../../shared/kinds/physics/physics-unpacker.ts";
@@ -8,7 +9,6 @@ import type { Message } from "../../../../shared/protocol/message.ts";
 import { isGzip, type PayloadOptions, readPayload, UnreadableError } from "../../../../shared/protocol/payload.ts";
 import { isUpKind, readUp, unwrapUp } from "../../../../shared/protocol/registry.ts";
 import { type DeviceKey, devicePath, parseTopic } from "../../../../shared/protocol/topics.ts";
-import { setNewest } from "../../../set-newest.ts";
 import { schemaOf } from "./json-schema.ts";
 import { FRAME_SAMPLE, framesOf, STEP_SAMPLE, stepOf } from "./plots.ts";
 import { ArtFiles } from "./scene/art/art-files.ts";
@@ -36,8 +36,6 @@ interface SessionView {
   world: WorldViews;
 }
 
-const remember = <V>(map: Map<string, V>, key: string, value: V): V => setNewest(map, key, value, MAX_REMEMBERED);
-
 function plotOf({ topic }: Message, sample: JsonObject, values: View["values"]): View {
   return { topic: `decoded/${topic}`, schema: () => [`decoded/${topic}`, schemaOf(sample)], values };
 }
@@ -45,9 +43,9 @@ function plotOf({ topic }: Message, sample: JsonObject, values: View["values"]):
 /** Turns the messages of one export into what a viewer plots and draws: every frame, and a step of each batch. */
 export class Decoder {
   readonly #options: PayloadOptions;
-  readonly #sessions = new Map<string, SessionView>();
+  readonly #sessions = new LRUCache<string, SessionView>({ max: MAX_REMEMBERED });
   /** By session and the `seq` of the batch that continues from it. */
-  readonly #lastSteps = new Map<string, BodyFrame>();
+  readonly #lastSteps = new LRUCache<string, BodyFrame>({ max: MAX_REMEMBERED });
   readonly #files = new ArtFiles();
   readonly #holding = new Set<WorldViews>();
   #heldBodies = 0;
@@ -101,11 +99,11 @@ export class Decoder {
 
   #sessionOf(parts: DeviceKey, { session: name, time }: Message) {
     const path = `${devicePath(parts)}/${name}`;
-    const session = remember(
-      this.#sessions,
-      path,
-      this.#sessions.get(path) ?? { origin: Infinity, world: new WorldViews(devicePath(parts), this.#files) },
-    );
+    const session = this.#sessions.get(path) ?? {
+      origin: Infinity,
+      world: new WorldViews(devicePath(parts), this.#files),
+    };
+    this.#sessions.set(path, session);
     /** `lastT` is that of the message's last value. */
     const timeOf = (valueT: number, lastT = valueT): number => {
       session.origin = Math.min(session.origin, time - lastT);
@@ -148,6 +146,7 @@ export class Decoder {
     this.#lastSteps.delete(`${session}/${seq}`);
     if (!batch.key && !before) return undefined;
     const last = unpackPhysics(batch, t, batch.key ? undefined : before).at(-1);
-    return last && remember(this.#lastSteps, `${session}/${seq + 1}`, last);
+    if (last) this.#lastSteps.set(`${session}/${seq + 1}`, last);
+    return last;
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { ApiError } from "../../../../shared/api/endpoint.ts";
 import type { Decoded, MessageTypes, ProtoFile } from "../../../../shared/api/payload-formats.ts";
 import { numberIn } from "../../../../shared/protocol/loose-payload.ts";
@@ -16,6 +17,7 @@ const { timeoutMs, maxShownChars } = decodingLimits;
 const COMPILE_TIMEOUT_MS = 10_000;
 const KEPT_SCHEMAS = 32;
 const KEPT_BIRTH_BYTES = 16 * 1024 * 1024;
+const BIRTH_OVERHEAD_BYTES = 1024;
 const PREVIEW_CHARS = 160;
 
 /** A payload, inflated, and what the console knows of it. */
@@ -46,6 +48,14 @@ function compile(source: SchemaSource): Schema | Error {
   }
 }
 
+function birthIn(payload: Uint8Array): Birth | undefined {
+  try {
+    return readBirth(payload, new DecodeTracker());
+  } catch {
+    return undefined;
+  }
+}
+
 function shown(outcome: Outcome | undefined, maxChars: number): Shown | undefined {
   if (!outcome) return undefined;
   const { format, fault, notes, value } = outcome;
@@ -56,9 +66,8 @@ function shown(outcome: Outcome | undefined, maxChars: number): Shown | undefine
 
 /** The work of the decoder's process. Each task gives a result for each job. */
 export function decoderTasks(stored: Remote<Schemas>) {
-  const schemas = new Map<string, Schema | Error>();
-  const births = new Map<number, Birth | undefined>();
-  let birthBytes = 0;
+  const schemas = new LRUCache<string, Schema | Error>({ max: KEPT_SCHEMAS });
+  const births = new LRUCache<number, { birth?: Birth }>({ maxSize: KEPT_BIRTH_BYTES });
 
   async function schemaOf(key: string, files?: ProtoFile[]): Promise<Schema | Error> {
     let schema = schemas.get(key);
@@ -67,22 +76,14 @@ export function decoderTasks(stored: Remote<Schemas>) {
       schema = source && compile(source);
     }
     if (!schema) return new Error("its schema has just been changed or removed");
-    schemas.delete(key);
     schemas.set(key, schema);
-    for (const oldest of schemas.keys()) if (schemas.size > KEPT_SCHEMAS) schemas.delete(oldest);
     return schema;
   }
 
   function birthOf({ id, payload }: NonNullable<Job["birth"]>): Birth | undefined {
-    if (births.has(id)) return births.get(id);
-    if (birthBytes > KEPT_BIRTH_BYTES) births.clear();
-    birthBytes = (births.size > 0 ? birthBytes : 0) + payload.length + 1024;
-    try {
-      births.set(id, readBirth(payload, new DecodeTracker()));
-    } catch {
-      births.set(id, undefined);
-    }
-    return births.get(id);
+    const read = births.get(id) ?? { birth: birthIn(payload) };
+    births.set(id, read, { size: payload.length + BIRTH_OVERHEAD_BYTES });
+    return read.birth;
   }
 
   async function each<T>(jobs: Job[], use: (outcome?: Outcome) => T): Promise<T[]> {

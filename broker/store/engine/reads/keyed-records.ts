@@ -1,4 +1,5 @@
 import { gunzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import { kinds } from "../../../../shared/protocol/registry.ts";
 import { readEntry } from "../../../../shared/timeline/entry.ts";
 import { InForce } from "../../../../shared/timeline/in-force.ts";
@@ -43,27 +44,21 @@ const costOf = (keyed: Keyed[]): number =>
   keyed.reduce((sum, { record }) => sum + 2 * record.bytes + RECORD_OVERHEAD_BYTES, RECORD_OVERHEAD_BYTES);
 
 /** Chunks never change, and their ids are never used again. */
-const byChunk = new WeakMap<Database, { digests: Map<number, Keyed[]>; bytes: number }>();
+const byChunk = new WeakMap<Database, LRUCache<number, Keyed[]>>();
 /** A run of the journal is known by its last record. */
 const byRun = new WeakMap<BlockRecord, Keyed[]>();
 
 function digestOfChunk(db: Database, id: number): Keyed[] {
-  const cache = byChunk.get(db) ?? { digests: new Map<number, Keyed[]>(), bytes: 0 };
+  const cache = byChunk.get(db) ?? new LRUCache({ maxSize: MAX_REMEMBERED_BYTES, sizeCalculation: costOf });
   byChunk.set(db, cache);
-  const known = cache.digests.get(id);
+  const known = cache.get(id);
   if (known) return known;
   const found = digest(loadChunk(db, id));
   // Copies, or each would keep its whole chunk in memory.
   const writer = new BlockWriter();
   for (const { record } of found) writer.copy(record);
   const copies = readBlock(writer.finish()).map((record, i) => ({ record, keys: found[i]?.keys ?? [] }));
-  cache.bytes += costOf(copies);
-  cache.digests.set(id, copies);
-  for (const [oldId, old] of cache.digests) {
-    if (cache.bytes <= MAX_REMEMBERED_BYTES) break;
-    cache.bytes -= costOf(old);
-    cache.digests.delete(oldId);
-  }
+  cache.set(id, copies);
   return copies;
 }
 
