@@ -6,6 +6,7 @@ import { applyStatus } from "../../shared/timeline/presence.ts";
 import { type DeviceClock, shiftClock } from "../ingest/device-clock.ts";
 import type { Reading } from "../store/store.ts";
 import type { Absence } from "./absence.ts";
+import { isNoNewer } from "./seqs.ts";
 
 export type StateKind = "status" | "manifest" | "reported";
 
@@ -74,8 +75,7 @@ export function updateState(device: Tracked, { key: { session }, placed }: Readi
   const { kind, seq } = placed;
   const latest = device.latest[kind];
   const current = device.clock.session;
-  if (latest?.session === session && seq !== undefined && latest.seq !== undefined && seq <= latest.seq)
-    return undefined;
+  if (isNoNewer({ session, seq }, latest)) return undefined;
   // A will is fixed at the login, so it names an earlier session if its connection has since begun another.
   const ofThisConnection = kind === "status" && placed.value.conn && placed.value.conn === device.status?.conn;
   // Otherwise an earlier session's backlog or will says nothing about the current one.

@@ -3,8 +3,10 @@ import { inWholeUnits } from "../../../shared/analysis/alert-words.ts";
 import { counted } from "../../../shared/analysis/words.ts";
 import { alertLimits, type Finding, type RuleOf } from "../../../shared/api/alerts.ts";
 import type { GameEvent } from "../../../shared/kinds/event.ts";
+import { sessionPath } from "../../../shared/protocol/topics.ts";
 import { groupOf } from "../../errors/grouping.ts";
 import { signalOf } from "../../fleet/rollouts/affected-fleet.ts";
+import { SeenSeqs } from "../../fleet/seqs.ts";
 import { type Condition, isCovered, quoted, type Surroundings } from "./condition.ts";
 
 const SUBJECT = "errors";
@@ -19,7 +21,7 @@ export function errorRate(rule: RuleOf<"errorRate">, { sight, subjects }: Surrou
   const slotMs = rule.windowMs / SLOTS;
   const beganAt = performance.now();
   const counts = new Map<number, number>();
-  const seqs = new Set<string>();
+  const seqs = new SeenSeqs(MAX_REMEMBERED_SEQS);
   /** When each device last had one. */
   const erredAt = new LRUCache<string, number>({ max: alertLimits.namedDevices });
   let last: (Omit<Finding, "text"> & { event: GameEvent }) | undefined;
@@ -29,10 +31,7 @@ export function errorRate(rule: RuleOf<"errorRate">, { sight, subjects }: Surrou
       const { key, placed } = reading;
       if (placed.kind !== "event" || placed.value.level !== "error" || !isCovered(rule, device)) return;
       const { ageMs } = signalOf(device, reading, message.time);
-      const seq = `${key.device}/${key.session}/${placed.seq}`;
-      if (ageMs >= rule.windowMs || seqs.has(seq)) return;
-      if (placed.seq !== undefined) seqs.add(seq);
-      if (seqs.size > MAX_REMEMBERED_SEQS) seqs.delete(seqs.values().next().value ?? "");
+      if (ageMs >= rule.windowMs || !seqs.add({ session: sessionPath(key), seq: placed.seq })) return;
       const at = performance.now() - ageMs;
       counts.set(Math.floor(at / slotMs), (counts.get(Math.floor(at / slotMs)) ?? 0) + 1);
       erredAt.set(key.device, at);

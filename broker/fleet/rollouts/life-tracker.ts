@@ -1,4 +1,5 @@
 import { Tally } from "../../../shared/analysis/tally.ts";
+import { isNoNewer, SeenSeqs } from "../seqs.ts";
 import { beginLife, type Life, resume, type Sighting, see } from "./life.ts";
 import type { Witness } from "./outage.ts";
 
@@ -40,8 +41,8 @@ export interface Signal {
 interface Watched {
   life: Life;
   side: Side;
-  /** `session/seq` of its last errors, so that a repeat is not counted again. */
-  errorSeqs: Set<string>;
+  /** Its last errors, so that a repeat is not counted again. */
+  errorSeqs?: SeenSeqs;
   /** The sessions that it has been seen in. */
   sessions: Set<string>;
   /** `rankedAt` is the count at which the p95 was last worked out. */
@@ -163,7 +164,7 @@ export class LifeTracker {
 
   #takeFrames(watched: Watched, { session, seq, ageMs }: Signal, framesMs: ArrayLike<number>, now: number): void {
     const { life, side, lastBatch } = watched;
-    if (lastBatch?.session === session && seq !== undefined && seq <= (lastBatch.seq ?? -1)) return;
+    if (isNoNewer({ session, seq }, lastBatch)) return;
     watched.lastBatch = { session, seq };
     let batchMs = 0;
     for (let i = 0; i < framesMs.length; i++) batchMs += framesMs[i] ?? 0;
@@ -182,7 +183,7 @@ export class LifeTracker {
   }
 
   #add(life: Life, side: Side): Watched {
-    const watched = { life, side, errorSeqs: new Set<string>(), sessions: new Set([life.session]) };
+    const watched = { life, side, sessions: new Set([life.session]) };
     this.#lives[side].add(life);
     this.#open.set(life.device, watched);
     return watched;
@@ -204,13 +205,10 @@ export class LifeTracker {
   }
 }
 
-function countError({ life, errorSeqs }: Watched, { session, seq, ageMs }: Signal, now: number): void {
-  if (seq !== undefined) {
-    if (errorSeqs.has(`${session}/${seq}`)) return;
-    errorSeqs.add(`${session}/${seq}`);
-    const [oldest = ""] = errorSeqs;
-    if (errorSeqs.size > MAX_REMEMBERED_SEQS) errorSeqs.delete(oldest);
-  }
+function countError(watched: Watched, signal: Signal, now: number): void {
+  const { life } = watched;
+  watched.errorSeqs ??= new SeenSeqs(MAX_REMEMBERED_SEQS);
+  if (!watched.errorSeqs.add(signal)) return;
   life.errors++;
-  life.firstErrorAfterMs ??= now - ageMs - life.since;
+  life.firstErrorAfterMs ??= now - signal.ageMs - life.since;
 }

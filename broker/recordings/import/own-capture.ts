@@ -1,6 +1,6 @@
-import { hash } from "node:crypto";
 import { hintFlags } from "../../../shared/api/recordings.ts";
 import type { Message } from "../../../shared/protocol/message.ts";
+import { fingerprint } from "../../mqtt/link/fingerprint.ts";
 import type { Store } from "../../store/store.ts";
 import { FileError } from "../formats/reading.ts";
 
@@ -20,11 +20,9 @@ const MIN_DISTINCT = 3;
 const MAX_SEARCHED_MESSAGES = 50_000;
 const MAX_SEARCHED_BYTES = 32 * 1024 * 1024;
 
-const contentOf = ({ topic, payload }: Message): string => `${hash("sha1", payload)}${topic}`;
-
 /** When the console recorded what equals each of some messages, by their content. */
 async function timesOf(store: Store, probes: Message[], isUndated: boolean): Promise<Map<string, number[]>> {
-  const times = new Map(probes.map((probe) => [contentOf(probe), [] as number[]]));
+  const times = new Map(probes.map((probe) => [fingerprint(probe), [] as number[]]));
   const sizes = new Set(probes.map(({ payload }) => payload.length));
   const time = probes[0]?.time ?? 0;
   const around = isUndated ? {} : { from: time - MAX_SKEW_MS, to: (probes.at(-1)?.time ?? 0) + MAX_SKEW_MS };
@@ -34,11 +32,11 @@ async function timesOf(store: Store, probes: Message[], isUndated: boolean): Pro
     for await (const batch of store.messages(query)) {
       for (const stored of batch) {
         bytes += stored.payload.length;
-        if (sizes.has(stored.payload.length) && !stored.replayed) times.get(contentOf(stored))?.push(stored.time);
+        if (sizes.has(stored.payload.length) && !stored.replayed) times.get(fingerprint(stored))?.push(stored.time);
       }
       if (bytes > MAX_SEARCHED_BYTES) break;
     }
-    if (probes.some((probe) => probe.topic === filter && times.get(contentOf(probe))?.length === 0)) break;
+    if (probes.some((probe) => probe.topic === filter && times.get(fingerprint(probe))?.length === 0)) break;
   }
   return times;
 }
@@ -48,9 +46,9 @@ export async function refuseIfRecorded(store: Store, first: Message[], isUndated
   const live = first.filter(({ retain }) => !retain);
   const probes = (live.length > 0 ? live : first).slice(0, PROBES);
   const [lead] = probes;
-  if (!lead || (!isUndated && new Set(probes.map(contentOf)).size < MIN_DISTINCT)) return;
+  if (!lead || (!isUndated && new Set(probes.map(fingerprint)).size < MIN_DISTINCT)) return;
   const times = await timesOf(store, probes, isUndated);
-  const found = probes.map((probe) => times.get(contentOf(probe)) ?? []);
+  const found = probes.map((probe) => times.get(fingerprint(probe)) ?? []);
   const fits = (skewMs: number): boolean =>
     probes.every(({ time }, i) => found[i]?.some((stored) => Math.abs(time - stored - skewMs) <= NEAR_MS));
   if (found.some((some) => some.length === 0) || (!isUndated && fits(0))) return;
