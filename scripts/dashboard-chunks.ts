@@ -1,6 +1,6 @@
 import type { Rolldown } from "vite";
 
-const WORKER = /link\.worker\.ts$/;
+const WORKER = /connection\.worker\.ts$/;
 /** It is large, and only a page that draws needs it. */
 const DRAWING = /node_modules\/three\/|dashboard\/twin\//;
 const WIDELY_USED = /@mantine\/|@tanstack\/|lucide-react|zustand|shared\/api\/|dashboard\/(ui|data)\/[\w-]+\.tsx?$/;

@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from "../../shared/protocol/fields.ts";
 import { readStack, type Stack } from "./stack.ts";
 import { withoutIds } from "./without-ids.ts";
 
-// A change to these rules changes the groups' ids. Raise VERSION in ../query/engine/schema.ts with it.
+// A change to these rules changes the groups' ids. Raise VERSION in ../query/database/schema.ts with it.
 
 /** Enough to tell the callers of a shared `assert` apart, and few enough that every browser reports them. */
 const KEY_FRAMES = 3;

@@ -1,7 +1,7 @@
 // The process that holds DuckDB.
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { serveConsole } from "../rpc/process-channel.ts";
-import { endNow } from "./engine/lifetime.ts";
+import { endNow } from "./database/lifetime.ts";
 import { type ConsoleFunctions, type TableFunctions, UNSUPPORTED } from "./protocol.ts";
 
 let opening: Promise<(signal: AbortSignal) => TableFunctions> | undefined;
@@ -14,7 +14,7 @@ async function open(): Promise<(signal: AbortSignal) => TableFunctions> {
         "All else works. Install Playtwin with its optional dependencies, on Linux, macOS or Windows for x64 or arm64.",
     );
   });
-  const { openTables } = await import("./engine/table-functions.ts");
+  const { openTables } = await import("./database/table-functions.ts");
   return openTables(caller.remote());
 }
 

@@ -4,8 +4,8 @@ import { type Command, Option } from "commander";
 import { version } from "../../broker/package-files.ts";
 import type { Game2048 } from "../../game-client/2048/game.ts";
 import { type BundledGame, bundledGames } from "../../game-client/bundled-games.ts";
+import type { ConnectedGame, DeviceOptions } from "../../game-client/engine/connection.ts";
 import { startDisplay } from "../../game-client/engine/display.ts";
-import type { ConnectedGame, Link } from "../../game-client/engine/link.ts";
 import { getConsole } from "../../shared/api/console.ts";
 import { ID_RULE, isId } from "../../shared/protocol/topics.ts";
 import { type ConsoleOptions, consoleApi, withConsole } from "../console-client.ts";
@@ -94,15 +94,15 @@ async function runBots(flags: BotFlags, command: Command): Promise<void> {
     if (!said.has(message)) console.error(printable(message));
     said.add(message);
   };
-  const onConnection: Link["onConnection"] = ({ state, reason }) => {
+  const onConnection: DeviceOptions["onConnection"] = ({ state, reason }) => {
     reached ||= state === "online";
     if (state === "offline") onProblem(`A bot is offline, and keeps trying: ${reason}`);
   };
-  const link = { url, token, tags, build, onProblem, onConnection };
+  const deviceOptions = { url, token, tags, build, onProblem, onConnection };
   const bots: ConnectedGame[] = [];
   for (let n = 1; n <= count; n++) {
     const isBeta = Boolean(faults) && n === count;
-    const bot = await startBot({ ...link, device: `${prefix}${n}`, build: isBeta ? betaOf(build) : build });
+    const bot = await startBot({ ...deviceOptions, device: `${prefix}${n}`, build: isBeta ? betaOf(build) : build });
     if (faults && n >= count - 1) await addCoach(bot as Game2048, isBeta);
     bots.push(bot);
   }

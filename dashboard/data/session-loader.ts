@@ -4,8 +4,8 @@ import { kindsWhere, type UpKind, upKinds } from "../../shared/protocol/registry
 import { feedTopic, type SessionKey } from "../../shared/protocol/topics.ts";
 import type { Entry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
+import type { Connection } from "./connection.ts";
 import { feedEntries, fetchEntries, fetchTimeline } from "./entries.ts";
-import type { Link } from "./link.ts";
 import { Lane } from "./playback/lane.ts";
 import { Marks, markKinds } from "./playback/marks.ts";
 import { holds, type Span } from "./span.ts";
@@ -24,7 +24,7 @@ const FRESH_END_MS = 3000;
 
 interface LoaderOptions {
   api: Api;
-  link: Link;
+  connection: Connection;
   key: SessionKey;
   /** The session's length, if it has just been asked for. That saves a request. */
   endT?: number;
@@ -69,14 +69,14 @@ export class SessionLoader {
 
   constructor(options: LoaderOptions) {
     this.#options = options;
-    const { link, key, endT } = options;
+    const { connection, key, endT } = options;
     if (endT !== undefined) this.#learnEnd(endT);
-    this.#unsubscribe = link.subscribe(
+    this.#unsubscribe = connection.subscribe(
       feedTopic(key, "+"),
       (_, records) => this.#take(feedEntries(records, key.session)),
       () => this.#backfill(),
     );
-    // The recording can be read before the link is up, and without it.
+    // The recording can be read before the connection is up, and without it.
     queueMicrotask(() => void this.#run());
   }
 

@@ -4,7 +4,7 @@ import type { SessionDetail } from "../../shared/api/sessions.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import type { Timeline } from "../../shared/timeline/timeline.ts";
-import type { Link } from "./link.ts";
+import type { Connection } from "./connection.ts";
 import type { Marks } from "./playback/marks.ts";
 import { type Direction, neighbourTime, type TwinKind } from "./playback/stepping.ts";
 import { extentOf, fitView, revealTime } from "./playback/view.ts";
@@ -74,14 +74,14 @@ export const hasKind = ({ detail, timeline }: SessionState, kind: UpKind): boole
 
 interface StoreOptions {
   api: Api;
-  link: Link;
+  connection: Connection;
   detail: SessionDetail;
   /** Where the cursor begins; live without it. */
   t?: number;
 }
 
 /** One session on the screen: its data, its cursor and what is selected. */
-export function createSessionStore({ api, link, detail, t: startT }: StoreOptions): SessionStore {
+export function createSessionStore({ api, connection, detail, t: startT }: StoreOptions): SessionStore {
   const key = { game: detail.game, device: detail.device, session: detail.session };
   /** The length of the live view. It is kept apart from `view`, which is shorter while the session is young. */
   let liveViewMs = LIVE_VIEW_MS;
@@ -90,7 +90,7 @@ export function createSessionStore({ api, link, detail, t: startT }: StoreOption
   return createStore<SessionState>((set, get) => {
     const loader = new SessionLoader({
       api,
-      link,
+      connection,
       key,
       endT: detail.durationMs,
       onChange: () => update({ version: get().version + 1 }),

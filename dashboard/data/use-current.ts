@@ -1,7 +1,7 @@
 import { useForceUpdate } from "@mantine/hooks";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { useConnected } from "./link-context.ts";
+import { useConnected } from "./connection-context.ts";
 
 /** Several polls have been missed by then. */
 const CURRENT_MS = 7000;

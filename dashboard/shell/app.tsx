@@ -7,8 +7,8 @@ import { REFUSED_LINK } from "../../shared/api/access.ts";
 import { getConsole } from "../../shared/api/console.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { createQueryClient, useApi } from "../data/api.ts";
+import { ConnectionProvider } from "../data/connection-provider.tsx";
 import { BASE_PATH } from "../data/console-url.ts";
-import { LinkProvider } from "../data/link-provider.tsx";
 import { StagesContext } from "../twin/stages-context.ts";
 import { onDemand } from "../ui/on-demand.tsx";
 import { cssVariables, theme } from "../ui/theme.ts";
@@ -43,14 +43,14 @@ function Shell(): ReactNode {
   if (!isFetched) return null;
   if (refused || linkNotice) return <SignIn notice={linkNotice ?? (data && SIGNED_OUT)} signedIn={isSuccess} />;
   return (
-    <LinkProvider>
+    <ConnectionProvider>
       <TopBar />
       <main className={classes.main}>
         <Banners />
         <Pages />
       </main>
       <CatchingUp />
-    </LinkProvider>
+    </ConnectionProvider>
   );
 }
 

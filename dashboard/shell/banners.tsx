@@ -1,8 +1,8 @@
 import { HardDrive, type LucideIcon, Unplug, WifiOff } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
 import type { StoreUsage } from "../../shared/api/console.ts";
+import { useConnected } from "../data/connection-context.ts";
 import { useConsole } from "../data/console.ts";
-import { useConnected } from "../data/link-context.ts";
 import { formatBytes } from "../ui/format.ts";
 import type { Tone } from "../ui/status.tsx";
 import { DetailOffer, DetailSwitch } from "./detail-switch.tsx";

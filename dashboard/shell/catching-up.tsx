@@ -3,7 +3,7 @@ import { useDocumentVisibility } from "@mantine/hooks";
 import { type Query, useIsFetching } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
 import { useLocation } from "wouter";
-import { useConnected } from "../data/link-context.ts";
+import { useConnected } from "../data/connection-context.ts";
 import classes from "./shell.module.css";
 
 /** A poll may be this late. */

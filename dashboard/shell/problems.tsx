@@ -4,7 +4,7 @@ import { CircleCheck, CircleHelp, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { listProblems } from "../../shared/api/problems.ts";
 import { useApi } from "../data/api.ts";
-import { useConnected } from "../data/link-context.ts";
+import { useConnected } from "../data/connection-context.ts";
 import { plural } from "../ui/format.ts";
 import { onDemand } from "../ui/on-demand.tsx";
 

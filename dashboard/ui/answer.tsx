@@ -4,7 +4,7 @@ import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import { describeError } from "../data/api.ts";
-import { useConnected } from "../data/link-context.ts";
+import { useConnected } from "../data/connection-context.ts";
 import { Empty } from "./empty.tsx";
 import { formatDateTime } from "./format.ts";
 

@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { useDidUpdate } from "@mantine/hooks";
 import { CircleAlert, WifiOff } from "lucide-react";
 import { Component, type ReactNode } from "react";
-import { useConnected } from "../data/link-context.ts";
+import { useConnected } from "../data/connection-context.ts";
 import { Empty } from "./empty.tsx";
 
 interface Props {

@@ -1,6 +1,6 @@
 import { connect } from "playtwin/sdk";
 import { z } from "zod";
-import type { Link } from "../engine/link.ts";
+import type { DeviceOptions } from "../engine/connection.ts";
 import { Loop, STEP_MS, type System } from "../engine/loop.ts";
 import { newSeed } from "../engine/random.ts";
 import { Stall } from "../engine/stall.ts";
@@ -44,10 +44,10 @@ export class Game2048 implements System {
   /** The share of the wait for the next automatic move that has passed. */
   #moveDue = 0;
 
-  constructor(link: Link, save?: Save) {
+  constructor(deviceOptions: DeviceOptions, save?: Save) {
     const stall = new Stall(() => this.twin.profiler);
     this.twin = connect({
-      ...link,
+      ...deviceOptions,
       game: "2048",
       config: configSchema,
       onConfig: (config) => this.#configure(config),

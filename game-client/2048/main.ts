@@ -6,10 +6,10 @@ import { savedGame } from "../engine/page/saved-game.ts";
 import { Game2048 } from "./game.ts";
 import { Page, progressSchema } from "./page.ts";
 
-runPage("2048", async (link) => {
+runPage("2048", async (deviceOptions) => {
   const stage = new Stage(element("stage"));
-  const progress = savedGame(`2048/${link.device}`, progressSchema, ({ position }) => position);
-  const game = new Game2048(link, progress.read());
+  const progress = savedGame(`2048/${deviceOptions.device}`, progressSchema, ({ position }) => position);
+  const game = new Game2048(deviceOptions, progress.read());
   game.watcher = new Page(game, stage, progress);
   return game;
 });

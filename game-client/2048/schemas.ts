@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { frameCapSchema } from "../engine/link.ts";
+import { frameCapSchema } from "../engine/connection.ts";
 
 const MIN_COLS = 2;
 const MAX_COLS = 8;

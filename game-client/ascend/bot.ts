@@ -1,12 +1,12 @@
 import type { Camera, Scene } from "three";
-import { botOptions, type Link } from "../engine/link.ts";
+import { botOptions, type DeviceOptions } from "../engine/connection.ts";
 import { loadPhysics } from "./climb.ts";
 import { Ascend } from "./game.ts";
 
 /** The game itself with autoplay on. It has no renderer, so it tells the scene of each frame as a renderer would. */
-export async function startBot(link: Link): Promise<Ascend> {
+export async function startBot(deviceOptions: DeviceOptions): Promise<Ascend> {
   await loadPhysics();
-  const game = new Ascend({ ...botOptions, ...link });
+  const game = new Ascend({ ...botOptions, ...deviceOptions });
   const { scene, camera } = game.view;
   game.autoplay(true);
   game.loop.add({

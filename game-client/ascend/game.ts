@@ -1,6 +1,6 @@
 import { connect } from "playtwin/sdk";
 import { z } from "zod";
-import { frameCapSchema, type Link } from "../engine/link.ts";
+import { type DeviceOptions, frameCapSchema } from "../engine/connection.ts";
 import { Loop, type System } from "../engine/loop.ts";
 import { Stall } from "../engine/stall.ts";
 import { Autopilot } from "./autopilot.ts";
@@ -24,10 +24,10 @@ export class Ascend implements System {
   #ascents = 0;
   #autopilot?: Autopilot;
 
-  constructor(link: Link) {
+  constructor(deviceOptions: DeviceOptions) {
     const stall = new Stall(() => this.twin.profiler);
     this.twin = connect({
-      ...link,
+      ...deviceOptions,
       game: "ascend",
       config: configSchema,
       onConfig: (config) => {

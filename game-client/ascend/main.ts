@@ -4,9 +4,9 @@ import { loadPhysics } from "./climb.ts";
 import { Ascend } from "./game.ts";
 import { Page } from "./page.ts";
 
-runPage("ascend", async (link) => {
+runPage("ascend", async (deviceOptions) => {
   await loadPhysics();
-  const game = new Ascend(link);
+  const game = new Ascend(deviceOptions);
   game.loop.add(new Page(game));
   return game;
 });

@@ -1,6 +1,6 @@
 import { connect } from "playtwin/sdk";
 import { z } from "zod";
-import type { Link } from "../engine/link.ts";
+import type { DeviceOptions } from "../engine/connection.ts";
 import { Loop, type System } from "../engine/loop.ts";
 import { newSeed } from "../engine/random.ts";
 import { Stall } from "../engine/stall.ts";
@@ -24,10 +24,10 @@ export class Slingshot implements System {
   /** Applies the config that is waiting for the end of the turn. */
   #applyPending?: () => void;
 
-  constructor(link: Link, planner: Planner, save?: Save) {
+  constructor(deviceOptions: DeviceOptions, planner: Planner, save?: Save) {
     const stall = new Stall(() => this.twin.profiler);
     this.twin = connect({
-      ...link,
+      ...deviceOptions,
       game: "slingshot",
       config: configSchema,
       onConfig: (config) => this.#receive(config),

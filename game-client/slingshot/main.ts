@@ -9,16 +9,16 @@ import { saveSchema } from "./rules/schemas.ts";
 import { loadPhysics } from "./rules/world.ts";
 import { planInWorker } from "./worker-planner.ts";
 
-runPage("slingshot", async (link) => {
+runPage("slingshot", async (deviceOptions) => {
   const stage = new Stage(element("stage"));
   const planner = planInWorker((ms) => game.twin.profiler.thread("AI worker").add([{ name: "Search shots", ms }]));
   await loadPhysics();
-  const save = savedGame(`slingshot/${link.device}`, saveSchema, ({ run }) => ({
+  const save = savedGame(`slingshot/${deviceOptions.device}`, saveSchema, ({ run }) => ({
     ...run,
     tuning: undefined,
     version: undefined,
   }));
-  const game: Slingshot = new Slingshot(link, planner, save.read());
+  const game: Slingshot = new Slingshot(deviceOptions, planner, save.read());
   game.match.watcher = new Page(game, stage, save);
   return game;
 });

@@ -101,7 +101,7 @@ export function playtwin(options: PlaytwinOptions = {}): Plugin {
       if (relayed) httpServer.on("upgrade", relayTo(found.address));
       const url = `${found.address.href.replace(/^http/, "ws").replace(/\/$/, "")}/mqtt`;
       const dashboardUrl = found.address.origin + found.address.pathname;
-      development = { link: relayed ? { relayPath: RELAY_PATH } : { url }, dashboardUrl, token: found.token };
+      development = { endpoint: relayed ? { relayPath: RELAY_PATH } : { url }, dashboardUrl, token: found.token };
       printLinks(server, found);
     },
     // A development server calls this once as it closes, and waits for it.

@@ -8,7 +8,7 @@ export const TWIN_EVENT = "playtwin:twin";
 
 export interface Development {
   /** The console's own WebSocket, or else the path on Vite that leads to it. */
-  link: { url: string } | { relayPath: string };
+  endpoint: { url: string } | { relayPath: string };
   dashboardUrl: string;
   token?: string;
 }
@@ -23,11 +23,11 @@ export function connect(given) {
   for (const name in given) options[name] = given[name];
   options.build ??= ${text(build)};`;
   if (!development) return `${start}\n  return open(options);\n}\n`;
-  const { link, dashboardUrl, token } = development;
+  const { endpoint, dashboardUrl, token } = development;
   const url =
-    "url" in link
-      ? text(link.url)
-      : `new URL(import.meta.url).origin.replace("http", "ws") + ${text(link.relayPath)} + encodeURIComponent(options.game)`;
+    "url" in endpoint
+      ? text(endpoint.url)
+      : `new URL(import.meta.url).origin.replace("http", "ws") + ${text(endpoint.relayPath)} + encodeURIComponent(options.game)`;
   return `${start}
   if (options.url) return open(options);
   options.url = ${url};

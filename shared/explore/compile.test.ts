@@ -1,8 +1,8 @@
 import { DuckDBInstance } from "@duckdb/node-api";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { checkSql } from "../../broker/query/engine/guard.ts";
-import { byName, plainRows } from "../../broker/query/engine/values.ts";
+import { checkSql } from "../../broker/query/database/guard.ts";
+import { byName, plainRows } from "../../broker/query/database/values.ts";
 import * as oracle from "../../tests/support/explore-oracle.ts";
 import { answerChart, totalsFrom } from "./answer.ts";
 import { samplesSql, subjectsSql, valuesSql } from "./catalogue.ts";

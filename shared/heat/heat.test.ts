@@ -1,8 +1,8 @@
 import { DuckDBInstance } from "@duckdb/node-api";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { checkSql } from "../../broker/query/engine/guard.ts";
-import { SCHEMA } from "../../broker/query/engine/schema.ts";
-import { plainRows } from "../../broker/query/engine/values.ts";
+import { checkSql } from "../../broker/query/database/guard.ts";
+import { SCHEMA } from "../../broker/query/database/schema.ts";
+import { plainRows } from "../../broker/query/database/values.ts";
 import { heatOf, hotSpotsOf } from "./cells.ts";
 import { cellIndexOf, fitGrid, NO_SPACE } from "./grid.ts";
 import { sampleOf } from "./sample.ts";

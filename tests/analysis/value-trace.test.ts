@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { connectLink } from "../../dashboard/data/mqtt-link.ts";
+import { connectLink } from "../../dashboard/data/mqtt-connection.ts";
 import { createSessionStore } from "../../dashboard/data/session-store.ts";
 import { runsOf } from "../../dashboard/data/values/runs.ts";
 import { Trace } from "../../dashboard/data/values/trace.ts";

@@ -9,7 +9,7 @@ import mqtt from "mqtt";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { connectLink } from "../../dashboard/data/mqtt-link.ts";
+import { openConnection } from "../../dashboard/data/mqtt-connection.ts";
 import { SessionLoader } from "../../dashboard/data/session-loader.ts";
 import { startBot as start2048 } from "../../game-client/2048/bot.ts";
 import { startDisplay } from "../../game-client/engine/display.ts";
@@ -50,7 +50,7 @@ let plainBoards = 0;
 const pictures = { taken: 0, acknowledged: [] };
 let playtwin;
 let colleague;
-/** One request for each round, from an operator on the dashboard's bad link. */
+/** One request for each round, from an operator on the dashboard's bad connection. */
 const requests = [];
 
 /** Starts a bot behind a proxy, and notes what its game hands to the SDK: the truth. */
@@ -222,10 +222,10 @@ beforeAll(
     for (const path of DEVICES) await addBot(path);
     await Promise.all([...bots.values()].map(({ twin }) => twin.flush()));
 
-    const link = connectLink(`${proxies.dashboard.url.replace("http", "ws")}/mqtt`, { reconnectPeriod: 200 });
+    const connection = openConnection(`${proxies.dashboard.url.replace("http", "ws")}/mqtt`, { reconnectPeriod: 200 });
     const api = createApi({ server: proxies.dashboard.url, fetch });
-    for (const bot of bots.values()) bot.loader = new SessionLoader({ api, link, key: bot.key });
-    cleanUps.push(() => link.close(), ...[...bots.values()].map((bot) => () => bot.loader.close()));
+    for (const bot of bots.values()) bot.loader = new SessionLoader({ api, connection, key: bot.key });
+    cleanUps.push(() => connection.close(), ...[...bots.values()].map((bot) => () => bot.loader.close()));
 
     await playUnderFaults();
     await Promise.all([...bots.values()].map(({ twin }) => twin.flush().then(() => twin.close())));

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { connectLink } from "../../dashboard/data/mqtt-link.ts";
+import { openConnection } from "../../dashboard/data/mqtt-connection.ts";
 import { createSessionStore } from "../../dashboard/data/session-store.ts";
 import { WallFeed } from "../../dashboard/data/worker/wall-feed.ts";
 import { getSession, getState, getWindow } from "../../shared/api/sessions.ts";
@@ -35,16 +35,16 @@ async function open(key, t?, url = playtwin.wsUrl) {
     if (endpoint === getWindow) windows.push(call.query);
     return playtwin.api(endpoint, call);
   };
-  const link = connectLink(url, { reconnectPeriod: 20 });
-  const state = createSessionStore({ api, link, detail: await api(getSession, { params: key }), t }).getState;
+  const connection = openConnection(url, { reconnectPeriod: 20 });
+  const state = createSessionStore({ api, connection, detail: await api(getSession, { params: key }), t }).getState;
   onTestFinished(() => {
     state().close();
-    link.close();
+    connection.close();
   });
   const ready = () => expect.poll(() => state().ready).toBe(true);
   await ready();
   const cell = () => state().timeline.latestAt("board", state().cursorT)?.value.cells[0];
-  return { state, windows, ready, cell, link };
+  return { state, windows, ready, cell, connection };
 }
 
 test("a seek in ten hours loads a window and forgets the last one, and the marks of all ten are known", async () => {
@@ -68,7 +68,7 @@ test("a seek in ten hours loads a window and forgets the last one, and the marks
   expect(state().cursorT).toBe(4 * HOUR_MS + 1);
 });
 
-test("live follows the feed in flat memory, and after a cut link lacks nothing, not even backlog", async () => {
+test("live follows the feed in flat memory, and after a cut connection lacks nothing, not even backlog", async () => {
   const { key, send, boards } = await device();
   await boards([0]);
   const proxy = await startProxy(playtwin.wsUrl);
@@ -100,9 +100,9 @@ test.each([
   let seq = 0;
   const board = (t) => send("board", { t, seq: numbered ? seq++ : undefined, cols: 1, cells: [t] });
   for (const t of [...before, HOUR_MS]) await board(t);
-  const { state, cell, link } = await open(key);
+  const { state, cell, connection } = await open(key);
   // The correction comes by the feed, and subscriptions are confirmed in order.
-  await new Promise((resolve) => link.subscribe("nothing", () => {}, resolve));
+  await new Promise((resolve) => connection.subscribe("nothing", () => {}, resolve));
   await board(1200);
   await expect.poll(() => [cell(), state().cursorT]).toEqual([1200, 1200]);
   const shown = async () => [
@@ -122,8 +122,8 @@ test.each([1200, 50_000])(
     await boards([1000, HOUR_MS]);
     const proxy = await startProxy(playtwin.wsUrl);
     onTestFinished(() => proxy.close());
-    const { state, cell, link } = await open(key, undefined, proxy.url);
-    await new Promise((resolve) => link.subscribe("nothing", () => {}, resolve));
+    const { state, cell, connection } = await open(key, undefined, proxy.url);
+    await new Promise((resolve) => connection.subscribe("nothing", () => {}, resolve));
     expect(cell()).toBe(HOUR_MS);
     proxy.set({ outage: "refuse" });
     await boards([1100, 1150, lastT - 1, lastT], 2);
@@ -190,11 +190,11 @@ test("the wall subscribes only to what it shows, and never to frames", async () 
   await shown.send("scene", { t: 0, ...worldScene });
   await shown.send("physics", ...packedSteps(worldStep, 6, 1500));
   await hidden.boards([7]);
-  const link = connectLink(playtwin.wsUrl);
-  onTestFinished(() => link.close());
+  const connection = openConnection(playtwin.wsUrl);
+  onTestFinished(() => connection.close());
   const filters = new Set();
   const subscribe = (filter, ...listeners) => {
-    const unsubscribe = link.subscribe(filter, ...listeners);
+    const unsubscribe = connection.subscribe(filter, ...listeners);
     filters.add(filter);
     return () => filters.delete(filter) && unsubscribe();
   };

@@ -12,7 +12,7 @@ import { operator, type Recorded, recordings, sourceOf } from "../support/memory
 
 vi.mock("playtwin/sdk", () => import("../support/memory-twin.ts"));
 
-const link = { url: "mqtt://unused" };
+const deviceOptions = { url: "mqtt://unused" };
 const recorded = (session: string): Recorded => recordings.get(session) as Recorded;
 const played: Record<RefereedGame, Recorded[]> = { 2048: [], slingshot: [] };
 
@@ -53,7 +53,7 @@ const without = (session: Recorded, kind: string, ...seqs: number[]): Recorded =
 beforeAll(async () => {
   for (let seed = 0; seed < 1000; seed++) {
     const game = seed % 100 === 0 ? "slingshot" : "2048";
-    played[game].push(recorded(await playBotSession(game, link, operator, seed)));
+    played[game].push(recorded(await playBotSession(game, deviceOptions, operator, seed)));
   }
 }, 180_000);
 
@@ -70,7 +70,7 @@ describe("2048", () => {
   /** A session without meddling, in which every board but the first is a move. */
   function plainSession(moves: number, save?: ConstructorParameters<typeof Game2048>[1]) {
     let clockMs = 0;
-    const game = new Game2048({ ...link, now: () => clockMs }, save);
+    const game = new Game2048({ ...deviceOptions, now: () => clockMs }, save);
     const play = (count: number): void => {
       for (let made = 0, i = 0; made < count; i++, clockMs += 10) if (game.move(directions[i % 4])) made++;
       clockMs += 10;
@@ -260,15 +260,18 @@ describe("slingshot", () => {
   });
 
   test("a reload is followed into the session before it, so an edited save is caught", async () => {
-    const { match, twin } = new Slingshot(link, planInFrames);
+    const { match, twin } = new Slingshot(deviceOptions, planInFrames);
     match.enter(0);
     const resume = (run: typeof match.run) =>
-      verdictOf("slingshot", recorded(new Slingshot(link, planInFrames, { run, session: twin.session }).twin.session));
+      verdictOf(
+        "slingshot",
+        recorded(new Slingshot(deviceOptions, planInFrames, { run, session: twin.session }).twin.session),
+      );
     expect(await resume(match.run)).toMatchObject({ outcome: "honest" });
     const units = match.run.units.map((unit) => ({ ...unit, hp: 99 }));
     expect((await resume({ ...match.run, units })).divergence?.actual).toContain('"hp":99');
-    const edited = new Slingshot(link, planInFrames, { run: { ...match.run, units }, session: twin.session });
-    const again = new Slingshot(link, planInFrames, { run: edited.match.run, session: edited.twin.session });
+    const edited = new Slingshot(deviceOptions, planInFrames, { run: { ...match.run, units }, session: twin.session });
+    const again = new Slingshot(deviceOptions, planInFrames, { run: edited.match.run, session: edited.twin.session });
     expect((await verdictOf("slingshot", recorded(again.twin.session))).divergence?.reason).toContain(
       "broke the rules",
     );

@@ -5,7 +5,7 @@ import mqtt, { type MqttClient } from "mqtt";
 import { type ConnectOptions, connect } from "playtwin/sdk";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { botOptions } from "../../game-client/engine/link.ts";
+import { botOptions } from "../../game-client/engine/connection.ts";
 import { Slingshot } from "../../game-client/slingshot/game.ts";
 import { loadPhysics } from "../../game-client/slingshot/rules/world.ts";
 import { lacks } from "../../scripts/programs.ts";

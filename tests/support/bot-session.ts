@@ -1,5 +1,5 @@
 import { bundledGames, type RefereedGame } from "../../game-client/bundled-games.ts";
-import type { Link } from "../../game-client/engine/link.ts";
+import type { DeviceOptions } from "../../game-client/engine/connection.ts";
 import { pick, randomStream } from "../../game-client/engine/random.ts";
 
 /** Each resolves once the device has received it. */
@@ -32,13 +32,13 @@ const meddlings: Record<RefereedGame, ((operator: Operator, chance: number) => P
 /** Plays one bot's session on a simulated clock, while an operator changes its config and sends it commands. */
 export async function playBotSession(
   game: RefereedGame,
-  link: Link,
+  deviceOptions: DeviceOptions,
   operator: Operator,
   seed: number,
 ): Promise<string> {
   const random = randomStream(seed, 0);
   let clockMs = 0;
-  const { twin, loop } = await (await bundledGames[game].bot()).startBot({ ...link, now: () => clockMs });
+  const { twin, loop } = await (await bundledGames[game].bot()).startBot({ ...deviceOptions, now: () => clockMs });
   for (let frame = 0; frame < FRAMES[game]; frame++) {
     clockMs += FRAME_MS;
     loop.tick(clockMs);

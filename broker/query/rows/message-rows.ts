@@ -5,7 +5,7 @@ import { sessionPath } from "../../../shared/protocol/topics.ts";
 import { groupOf } from "../../errors/grouping.ts";
 import { readMessage } from "../../ingest/read-message.ts";
 import type { BlockRecord } from "../../store/block.ts";
-import type { StoredTable } from "../engine/schema.ts";
+import type { StoredTable } from "../database/schema.ts";
 import { type Cell, jsonCell, numberCell } from "./cells.ts";
 import { numberCells } from "./numbers.ts";
 

@@ -15,8 +15,8 @@ import {
   worldMiniatures,
 } from "../../twin/wall/miniature.ts";
 import type { WorldPicture, WorldPictures } from "../../twin/wall/world-pictures.ts";
+import type { Connection } from "../connection.ts";
 import { feedEntries, fetchEntries } from "../entries.ts";
-import type { Link } from "../link.ts";
 import { Playout } from "../playback/playout.ts";
 
 const KINDS: UpKind[] = ["board", "scene", "physics", "screen", "holding"];
@@ -44,7 +44,7 @@ class WatchedSession {
   /** The last `screen` picture that the page was given, and when. */
   #screen: { id?: number; atMs: number } = { atMs: -Infinity };
 
-  constructor(api: Api, link: Link, key: SessionKey, openPicture: () => WorldPicture | undefined) {
+  constructor(api: Api, connection: Connection, key: SessionKey, openPicture: () => WorldPicture | undefined) {
     this.#openPicture = openPicture;
     const { signal } = this.#ending;
     const backfill = (): void => {
@@ -61,7 +61,7 @@ class WatchedSession {
       // Subscriptions are confirmed in order, so all are active once the last one is.
       const onReady = kind === KINDS.at(-1) ? backfill : undefined;
       const onMessage = (_: string, records: Uint8Array): void => this.#take(feedEntries(records, key.session));
-      signal.addEventListener("abort", link.subscribe(feedTopic(key, kind), onMessage, onReady));
+      signal.addEventListener("abort", connection.subscribe(feedTopic(key, kind), onMessage, onReady));
     }
   }
 
@@ -122,14 +122,14 @@ class WatchedSession {
 /** The miniatures of the sessions that are on the screen. It subscribes to nothing else. */
 export class WallFeed {
   readonly #api: Api;
-  readonly #link: Link;
+  readonly #connection: Connection;
   readonly #watched = new Map<string, WatchedSession>();
   #loading?: Promise<void>;
   #pictures?: WorldPictures;
 
-  constructor(api: Api, link: Link) {
+  constructor(api: Api, connection: Connection) {
     this.#api = api;
-    this.#link = link;
+    this.#connection = connection;
   }
 
   watch(sessions: SessionKey[]): void {
@@ -141,7 +141,7 @@ export class WallFeed {
       if (this.#watched.has(path)) continue;
       this.#watched.set(
         path,
-        new WatchedSession(this.#api, this.#link, key, () => this.#loadPictures()?.open(key.game)),
+        new WatchedSession(this.#api, this.#connection, key, () => this.#loadPictures()?.open(key.game)),
       );
     }
   }

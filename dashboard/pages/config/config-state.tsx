@@ -3,7 +3,7 @@ import { type ReactNode, useMemo } from "react";
 import { type ConfigStatus, listConfigStates } from "../../../shared/api/config.ts";
 import { devicePath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
-import { useConnected } from "../../data/link-context.ts";
+import { useConnected } from "../../data/connection-context.ts";
 import { ConditionStatus } from "../../ui/presence.tsx";
 import { Status } from "../../ui/status.tsx";
 

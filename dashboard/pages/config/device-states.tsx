@@ -3,7 +3,7 @@ import { MonitorSmartphone } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { ConfigStatus } from "../../../shared/api/config.ts";
-import { useConnected } from "../../data/link-context.ts";
+import { useConnected } from "../../data/connection-context.ts";
 import { configAddress } from "../../ui/addresses.ts";
 import { Empty } from "../../ui/empty.tsx";
 import { formatCount, plural } from "../../ui/format.ts";

@@ -5,21 +5,21 @@ import { Link } from "wouter";
 import { listProblems } from "../../../shared/api/problems.ts";
 import { type DeviceKey, devicePath, feedTopic, upTopic } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
-import { useLink } from "../../data/link-context.ts";
+import { useConnection } from "../../data/connection-context.ts";
 import { deviceAddress } from "../../ui/addresses.ts";
 import { Status } from "../../ui/status.tsx";
 
 /** Says when a device is first heard or, until then, what has gone wrong for it. Give it a `key` for each device. */
 export function FirstMessage({ game, device }: DeviceKey): ReactNode {
-  const link = useLink();
+  const connection = useConnection();
   const [kind, setKind] = useState<string>();
   const [since] = useState(Date.now);
   useEffect(() => {
     if (kind) return;
-    return link.subscribe(feedTopic({ game, device }, "+"), (topic) =>
+    return connection.subscribe(feedTopic({ game, device }, "+"), (topic) =>
       setKind((first) => first ?? topic.split("/").at(-1)),
     );
-  }, [link, game, device, kind]);
+  }, [connection, game, device, kind]);
   // A refused client may never have given its name, so any new problem can be the cause.
   const problem = useApi(listProblems).data?.find(({ lastSeen }) => lastSeen >= since);
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import { sessionPath } from "../../../shared/protocol/topics.ts";
-import { useLink } from "../../data/link-context.ts";
+import { useConnection } from "../../data/connection-context.ts";
 import { useStage } from "../../twin/use-stage.ts";
 import type { Miniatures } from "../../twin/wall/miniature.ts";
 import { ScreenMiniatures } from "../../twin/wall/screen-miniatures.ts";
@@ -21,7 +21,7 @@ interface CanvasProps {
 
 /** It lies over the rows on the screen and scrolls with them, so a miniature never trails its card. */
 export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactNode {
-  const link = useLink();
+  const connection = useConnection();
   const colors = useColors();
   const { stage, unavailable, ref } = useStage("wall");
   const [mirror] = useState(() => new WallMirror(colors));
@@ -43,7 +43,7 @@ export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactN
 
   const watch = useEffectEvent(() => {
     for (const holder of [mirror, screens]) holder.keep(new Set(devices.map(sessionPath)));
-    link.watch(
+    connection.watch(
       devices.map(({ game, device, session }) => ({ game, device, session })),
       (changed) => screens.take(changed, show),
     );
@@ -53,7 +53,7 @@ export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactN
     const timer = watched === undefined ? undefined : setTimeout(watch, SETTLE_MS);
     return () => clearTimeout(timer);
   }, [watched]);
-  useEffect(() => () => link.watch([]), [link]);
+  useEffect(() => () => connection.watch([]), [connection]);
   useEffect(() => () => screens.keep(new Set()), [screens]);
 
   if (unavailable) {

@@ -3,8 +3,8 @@ import { useLocation, useSearch } from "wouter";
 import type { Device } from "../../../shared/api/devices.ts";
 import type { SessionDetail } from "../../../shared/api/sessions.ts";
 import { api } from "../../data/api.ts";
+import { useConnection } from "../../data/connection-context.ts";
 import { routePathOf } from "../../data/console-url.ts";
-import { useLink } from "../../data/link-context.ts";
 import { SessionContext } from "../../data/session-context.ts";
 import { createSessionStore, type SessionStore } from "../../data/session-store.ts";
 import { deviceAddress, sessionAddress } from "../../ui/addresses.ts";
@@ -88,13 +88,13 @@ interface ProviderProps {
 
 /** Holds one session's store for as long as it is mounted. */
 export function SessionProvider({ detail, current, children }: ProviderProps): ReactNode {
-  const link = useLink();
+  const connection = useConnection();
   const [store, setStore] = useState<SessionStore>();
 
   const create = useEffectEvent(() => {
     const live = current?.online || routePathOf(location) === deviceAddress(detail);
     const t = readMoment(location.search).t ?? (live ? undefined : detail.durationMs);
-    return createSessionStore({ api, link, detail, t });
+    return createSessionStore({ api, connection, detail, t });
   });
   useEffect(() => {
     const created = create();

@@ -1,8 +1,8 @@
 import type { Connection } from "playtwin/sdk";
-import type { ConnectedGame, Link } from "../link.ts";
+import type { ConnectedGame, DeviceOptions } from "../connection.ts";
 import { element } from "./dom.ts";
-import { pageLink } from "./page-link.ts";
 import { Popups } from "./popups.ts";
+import { readDeviceOptions } from "./read-device-options.ts";
 
 const CONNECTION_WORDS: Record<Connection["state"], string> = {
   connecting: "Connecting",
@@ -15,14 +15,14 @@ const CONNECTION_WORDS: Record<Connection["state"], string> = {
 /** Starts a game in a page that has a `#twin` to link to its twin, and runs its loop. */
 export async function runPage(
   gameId: string,
-  start: (link: Link & { device: string }) => Promise<ConnectedGame>,
+  start: (deviceOptions: DeviceOptions & { device: string }) => Promise<ConnectedGame>,
 ): Promise<void> {
-  const link = pageLink();
+  const deviceOptions = readDeviceOptions();
   const badge = element<HTMLAnchorElement>("twin");
-  badge.href = `../../devices/${gameId}/${encodeURIComponent(link.device)}`;
+  badge.href = `../../devices/${gameId}/${encodeURIComponent(deviceOptions.device)}`;
   const popups = new Popups(document.querySelector("main") ?? document.body);
   const onConnection = ({ state, reason }: Connection): void => {
-    badge.textContent = `${CONNECTION_WORDS[state]} · ${link.device}`;
+    badge.textContent = `${CONNECTION_WORDS[state]} · ${deviceOptions.device}`;
     badge.title = reason ?? "Open this device in the dashboard";
     badge.classList.toggle("live", state === "online");
     // It closes by itself only over a bad address, which no retry mends.
@@ -31,7 +31,7 @@ export async function runPage(
   };
 
   try {
-    const { loop } = await start({ ...link, onConnection });
+    const { loop } = await start({ ...deviceOptions, onConnection });
     document.addEventListener("visibilitychange", () => loop.resume());
     requestAnimationFrame(function frame(nowMs) {
       requestAnimationFrame(frame);

@@ -117,9 +117,9 @@ test.each<[unknown, RegExp]>([
 });
 
 test("a fault names its option, and the game still gets the defaults that it meant", () => {
-  const link = { url: "ws://127.0.0.1:1", game: "g" };
-  const { fault, options } = checkOptions({ ...link, config: object({ g: { type: "float", default: 2 } }) });
+  const required = { url: "ws://127.0.0.1:1", game: "g" };
+  const { fault, options } = checkOptions({ ...required, config: object({ g: { type: "float", default: 2 } }) });
   expect([fault, validate(options.config, {})]).toEqual([expect.stringMatching(/^option config: prop/), { g: 2 }]);
   const commands = { spawn: { args: { at: NaN }, run() {} } };
-  expect(checkOptions({ ...link, commands }).fault).toMatch(/^option commands.spawn.args: at is NaN/);
+  expect(checkOptions({ ...required, commands }).fault).toMatch(/^option commands.spawn.args: at is NaN/);
 });

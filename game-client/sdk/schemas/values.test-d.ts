@@ -4,9 +4,9 @@ import { z } from "zod";
 import { connect } from "../index.ts";
 
 const zod = z.object({ theme: z.enum(["dark", "light"]).default("dark") });
-const link = { url: "", game: "" };
+const required = { url: "", game: "" };
 const twin = connect({
-  ...link,
+  ...required,
   config: { gravity: 9.8, god: false, sun: { name: "x" } },
   onConfig: (config) => expectTypeOf(config.god).toEqualTypeOf<boolean>(),
   commands: {
@@ -19,5 +19,5 @@ const twin = connect({
 });
 expectTypeOf(twin.config).toEqualTypeOf<{ gravity: number; god: boolean; sun: { name: string } }>();
 const config = { type: "object", properties: { gravity: { type: "number", default: 9.8 } } };
-expectTypeOf(connect({ ...link, config }).config).toEqualTypeOf<{ gravity: number }>();
-expectTypeOf(connect({ ...link, config: zod }).config).toEqualTypeOf<z.output<typeof zod>>();
+expectTypeOf(connect({ ...required, config }).config).toEqualTypeOf<{ gravity: number }>();
+expectTypeOf(connect({ ...required, config: zod }).config).toEqualTypeOf<z.output<typeof zod>>();

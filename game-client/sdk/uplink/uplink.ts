@@ -11,13 +11,13 @@ import { DetailGate } from "./detail/detail-gate.ts";
 import { DrawEncoder } from "./draw-encoder.ts";
 import { Encoder } from "./encoder.ts";
 import { Journal } from "./journal.ts";
-import { Link } from "./link.ts";
 import { LossReport } from "./loss-report.ts";
 import { type Fate, Outbox } from "./outbox.ts";
 import type { Encoded, Outgoing } from "./outgoing.ts";
 import { payloadChecker } from "./payload-checker.ts";
 import { pictureEncoder } from "./picture-encoder.ts";
 import { isTooLarge, type Refusal } from "./publisher.ts";
+import { Reconnector } from "./reconnector.ts";
 import { Sender } from "./sender.ts";
 import { readSettings } from "./settings.ts";
 import type { DeviceStorage } from "./storage.ts";
@@ -50,7 +50,7 @@ export class Uplink {
   readonly #outbox: Outbox;
   readonly #art: ArtUplink;
   readonly #sender: Sender;
-  readonly #link: Link;
+  readonly #reconnector: Reconnector;
   readonly #losses: LossReport;
   readonly #restored: Promise<unknown>;
   readonly #check = payloadChecker((message) => this.#problem(message));
@@ -112,7 +112,7 @@ export class Uplink {
       this.#sender.detach();
       this.#sendManifest();
     });
-    this.#link = new Link({
+    this.#reconnector = new Reconnector({
       settings,
       connect: host.connect,
       now: host.now,
@@ -274,7 +274,7 @@ export class Uplink {
       };
       this.#onProgress();
       // With storage nothing is lost by giving up early, so a game without a console does not wait.
-      this.#link.hurry(() => this.#journal && resolve());
+      this.#reconnector.hurry(() => this.#journal && resolve());
       this.#sender.paced = false;
       this.#sender.pump();
       // In a later turn, to include the result of a command that closes the twin.
@@ -282,7 +282,7 @@ export class Uplink {
     });
     this.#onProgress = () => {};
     clearTimeout(timer);
-    await this.#link.close(timeoutMs);
+    await this.#reconnector.close(timeoutMs);
     this.#sender.detach();
     await this.#restored;
     this.#losses.report(false);

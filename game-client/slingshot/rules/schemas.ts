@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { frameCapSchema } from "../../engine/link.ts";
+import { frameCapSchema } from "../../engine/connection.ts";
 import { arenaSchema } from "./arena.ts";
 import { unitSchema } from "./units.ts";
 

@@ -5,8 +5,8 @@ import { abortRollout, advanceRollout, type Rollout } from "../../../../shared/a
 import { layerName } from "../../../../shared/config/layers.ts";
 import { diffValues } from "../../../../shared/config/values.ts";
 import { useApiMutation } from "../../../data/api.ts";
+import { useConnected } from "../../../data/connection-context.ts";
 import { useCanOperate } from "../../../data/console.ts";
-import { useConnected } from "../../../data/link-context.ts";
 import { Empty } from "../../../ui/empty.tsx";
 import { formatDateTime, formatDuration } from "../../../ui/format.ts";
 import { Status } from "../../../ui/status.tsx";

@@ -6,8 +6,8 @@ import type { Gl } from "./gpu-draws.ts";
 import { presentationOf } from "./presentation.ts";
 import type { Presentation } from "./screen-messages.ts";
 import { screenSettings } from "./screen-settings.ts";
+import { ScreenWorkerClient, type Taken } from "./screen-worker-client.ts";
 import { dropSnapshot, type Snapshot, snapshotOf } from "./snapshot.ts";
-import { type Taken, WorkerLink } from "./worker-link.ts";
 
 const TAINTED =
   "the canvas is tainted by an image from another origin. Load such images with " +
@@ -40,7 +40,7 @@ interface Kept {
 export class CanvasMirror {
   readonly #mirrored: MirroredCanvas;
   readonly #periodMs: number;
-  readonly #worker: WorkerLink;
+  readonly #worker: ScreenWorkerClient;
   /** Undefined until it is known. */
   #holdsPicture?: boolean;
   #taking?: Promise<void>;
@@ -59,7 +59,7 @@ export class CanvasMirror {
     const settings = screenSettings(options ?? {});
     this.#mirrored = mirrored;
     this.#periodMs = 1000 / settings.fps;
-    this.#worker = new WorkerLink(settings, {
+    this.#worker = new ScreenWorkerClient(settings, {
       picture: (picture, takenT) => channel.send({ type: "picture", t: channel.now(), takenT, ...picture }),
       fail,
     });

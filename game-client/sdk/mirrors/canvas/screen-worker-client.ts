@@ -11,7 +11,7 @@ interface Listeners {
 }
 
 /** The game thread's end of the worker that encodes pictures. It answers in the order of asking. */
-export class WorkerLink {
+export class ScreenWorkerClient {
   readonly #url = URL.createObjectURL(new Blob([SCREEN_WORKER_SOURCE], { type: "text/javascript" }));
   readonly #worker = new Worker(this.#url, { name: "playtwin screen" });
   /** Undefined once it is closed. */

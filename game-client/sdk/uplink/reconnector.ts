@@ -12,7 +12,7 @@ const MAX_TIMEOUT_MS = 20_000;
 const SUSPICIOUS_DROPS = 8;
 const SHORT_CONNECTION_MS = 10_000;
 
-export interface LinkSetup
+export interface ReconnectorSetup
   extends Pick<WireSetup, "settings" | "connect" | "now" | "detailMode" | "onMessage" | "onProblem"> {
   claim(force: boolean): Promise<boolean>;
   /** `wire` is there while messages can be sent. */
@@ -20,8 +20,8 @@ export interface LinkSetup
 }
 
 /** Keeps the device connected: tries each address in turn, backs off, and stands by for a newer run. */
-export class Link {
-  readonly #setup: LinkSetup;
+export class Reconnector {
+  readonly #setup: ReconnectorSetup;
   #wire?: Wire;
   #onlineAt?: number;
   #urlIndex = 0;
@@ -31,7 +31,7 @@ export class Link {
   #onUnreachable?: () => void;
   #onClosed?: () => void;
 
-  constructor(setup: LinkSetup) {
+  constructor(setup: ReconnectorSetup) {
     this.#setup = setup;
     void this.#attempt(true);
   }

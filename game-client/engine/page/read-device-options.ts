@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { version } from "#package";
-import type { Link } from "../link.ts";
+import type { DeviceOptions } from "../connection.ts";
 import { stored } from "./stored.ts";
 
 /** Reads `?device=`, `?token=`, `?tags=` and `?url=`. By default the page talks to the console that served it. */
-export function pageLink(): Link & { device: string } {
+export function readDeviceOptions(): DeviceOptions & { device: string } {
   const address = new URL(location.href);
   const query = address.searchParams;
   const url = query.get("url") || new URL("../../mqtt", address).href.replace(/^http/, "ws");

@@ -1,11 +1,11 @@
 import type { SessionKey } from "../../../shared/protocol/topics.ts";
 import type { Miniatures } from "../../twin/wall/miniature.ts";
-import type { Link, OnMessage } from "../link.ts";
-import workerUrl from "./link.worker.ts?chunk";
+import type { Connection, OnMessage } from "../connection.ts";
+import workerUrl from "./connection.worker.ts?chunk";
 import type { FromWorker, ToWorker } from "./worker-messages.ts";
 
-/** The page's end of the link, whose MQTT client runs in a worker. */
-export class WorkerLink implements Link {
+/** The page's end of the connection, whose MQTT client runs in a worker. */
+export class WorkerConnection implements Connection {
   readonly #worker = new Worker(workerUrl, { type: "module" });
   readonly #subscribers = new Map<number, { onMessage: OnMessage; onReady?: () => void }>();
   readonly #stateListeners = new Set<(connected: boolean) => void>();

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Loop } from "./loop.ts";
 
 /** Where a game connects and as whom. A page reads it from its address, and a bot from the command line. */
-export type Link = Omit<ConnectOptions, "game" | "config" | "onConfig" | "commands">;
+export type DeviceOptions = Omit<ConnectOptions, "game" | "config" | "onConfig" | "commands">;
 
 /** What a page or a bot runs. */
 export interface ConnectedGame {

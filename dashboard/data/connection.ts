@@ -1,7 +1,7 @@
 export type OnMessage = (topic: string, payload: Uint8Array) => void;
 
 /** The dashboard's MQTT connection to the console. It reconnects by itself. */
-export interface Link {
+export interface Connection {
   /**
    * Subscribes at QoS 0, and returns the function that ends the subscription. `onReady` is called once messages
    * flow, and again whenever some may have been missed: whatever is read over HTTP after it leaves no hole.

@@ -1,14 +1,14 @@
 import { connect, type IClientOptions } from "mqtt";
 import { topicMatcher } from "../../shared/protocol/filters.ts";
-import type { Link, OnMessage } from "./link.ts";
+import type { Connection, OnMessage } from "./connection.ts";
 
 interface Subscriber {
   onMessage: OnMessage;
   onReady?: () => void;
 }
 
-/** A link over MQTT.js, for a worker or for Node. */
-export function connectLink(url: string, options: IClientOptions = {}): Link {
+/** A connection over MQTT.js, for a worker or for Node. */
+export function openConnection(url: string, options: IClientOptions = {}): Connection {
   const client = connect(url, {
     clientId: `dashboard-${Math.random().toString(36).slice(2, 12)}`,
     keepalive: 10,

@@ -3,7 +3,7 @@ import { createApi } from "../../../shared/api/client.ts";
 import { CONSOLE_PREFIX } from "../../../shared/protocol/topics.ts";
 import { CONSOLE_URL, WEBSOCKET_URL } from "../console-url.ts";
 import { inflateRecords } from "../entries.ts";
-import { connectLink } from "../mqtt-link.ts";
+import { openConnection } from "../mqtt-connection.ts";
 import { PageQueue } from "./page-queue.ts";
 import { WallFeed } from "./wall-feed.ts";
 import type { ToWorker } from "./worker-messages.ts";
@@ -11,11 +11,11 @@ import type { ToWorker } from "./worker-messages.ts";
 const WALL_PERIOD_MS = 33;
 
 // A worker's timers are not throttled in a hidden tab, so MQTT.js needs no second worker for its keep-alive.
-const link = connectLink(WEBSOCKET_URL, { timerVariant: "native" });
+const connection = openConnection(WEBSOCKET_URL, { timerVariant: "native" });
 const queue = new PageQueue((batch) => postMessage(batch));
 const unsubscribes = new Map<number, () => void>();
 
-const wall = new WallFeed(createApi({ server: CONSOLE_URL, fetch }), link);
+const wall = new WallFeed(createApi({ server: CONSOLE_URL, fetch }), connection);
 let wallTimer: ReturnType<typeof setInterval> | undefined;
 
 function postMiniatures(): void {
@@ -23,7 +23,7 @@ function postMiniatures(): void {
   if (miniatures?.size) queue.push({ type: "miniatures", miniatures });
 }
 
-link.onConnected((connected) => queue.push({ type: "connected", connected }));
+connection.onConnected((connected) => queue.push({ type: "connected", connected }));
 
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   if (data.type === "taken") queue.taken();
@@ -38,7 +38,7 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
     const prepare = filter.startsWith(`${CONSOLE_PREFIX}feed/`)
       ? inflateRecords
       : (bytes: Uint8Array) => new Uint8Array(bytes);
-    const unsubscribe = link.subscribe(
+    const unsubscribe = connection.subscribe(
       filter,
       (topic, payload) => queue.push({ type: "message", id, topic, payload: prepare(payload) }),
       () => queue.push({ type: "ready", id }),
