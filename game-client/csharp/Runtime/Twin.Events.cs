@@ -93,7 +93,7 @@ namespace Playtwin
             return $"{(url.Scheme == "ws" ? "http" : "https")}://{url.Authority}{path}";
         }
 
-        /// <summary>A loop that throws in every frame must not flood the link, so the excess is counted.</summary>
+        /// <summary>A loop that throws in every frame must not flood the network, so the excess is counted.</summary>
         private void SendUncaught(Func<TwinObject> describe)
         {
             if (!_errors.Allows(Channel.Clock.RealMs))

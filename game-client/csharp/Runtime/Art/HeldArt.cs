@@ -65,7 +65,7 @@ namespace Playtwin
     {
         private const long MaxBytes = 512 * 1024 * 1024, MaxMemoryBytes = MaxBytes / 2;
 
-        /// <summary>On a good link the console has an asset sooner than this, and it never touches the disk.</summary>
+        /// <summary>An asset that reaches the console within this time is never written to disk.</summary>
         private const int SaveWaitMs = 1000;
 
         private readonly string? _folder;

@@ -24,7 +24,7 @@ namespace Playtwin
         private const int MostInFlight = 8;
 
         /// <summary>
-        /// More parts may be on their way for as long as they add less than this to the link's delay.
+        /// More parts may be on their way for as long as they add less than this to the round trip.
         /// </summary>
         private const int AddedDelayMs = 100;
 
@@ -55,7 +55,7 @@ namespace Playtwin
 
         public bool IsInFlight => _flying > 0;
 
-        /// <summary>Takes the time that a small message needed, as the measure of an idle link.</summary>
+        /// <summary>Takes the time that a small message needed, as the measure of an idle network.</summary>
         public void Measure(double delayMs) => _leastDelayMs = Math.Min(_leastDelayMs, delayMs);
 
         public Parcel? Next()

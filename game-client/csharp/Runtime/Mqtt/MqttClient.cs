@@ -172,7 +172,7 @@ namespace Playtwin
 
         private void KeepAlive(int periodMs)
         {
-            // On a slow link, an answer comes only after all that was sent before.
+            // On a slow network, an answer comes only after all that was sent before.
             var graceMs = _bytesInFlight / SlowestBytesPerMs;
             if (_nowMs - _pingMs > PingAnswerMs + graceMs) End("the broker stopped answering");
             else if (_inFlight.Count > 0 && _nowMs - _progressMs > StallMs + graceMs)

@@ -11,7 +11,7 @@ namespace Playtwin
     /// </summary>
     internal sealed class Journal
     {
-        /// <summary>On a good link detail is acknowledged sooner than this, and never touches the disk.</summary>
+        /// <summary>On a good network detail is acknowledged sooner than this, and never touches the disk.</summary>
         private const int LiveDetailWaitMs = 250;
         private const int BacklogDetailWaitMs = 50;
 

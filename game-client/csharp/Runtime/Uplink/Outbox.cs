@@ -10,7 +10,7 @@ namespace Playtwin
         public const int OverheadBytes = 160;
 
         /// <summary>
-        /// This much unsent detail, about three seconds' worth, means that the link is slower than the game.
+        /// This much unsent detail, about three seconds' worth, means that the network is slower than the game.
         /// </summary>
         private const int MaxLiveDetail = 32;
 
@@ -95,7 +95,7 @@ namespace Playtwin
             return true;
         }
 
-        /// <summary>The link is down. Everything, also what was on its way, is backlog now.</summary>
+        /// <summary>The connection is down. Everything, also what was on its way, is backlog now.</summary>
         public void BeginOutage(IEnumerable<Outgoing> unacknowledged)
         {
             _isInOutage = true;
@@ -104,7 +104,7 @@ namespace Playtwin
         }
 
         /// <summary>
-        /// The link is up. The current state goes first, even if it was sent before: this may be another broker.
+        /// The connection is up. The current state goes first, even if it was sent before: this may be another broker.
         /// </summary>
         public void EndOutage()
         {

@@ -22,7 +22,7 @@ namespace Playtwin
         private readonly LossReport _losses;
         private readonly Sender _sender;
         private readonly Inbox _inbox;
-        private readonly Link _link;
+        private readonly Reconnector _reconnector;
         private readonly Queue<Action<bool>> _flushesBehindArt = new();
         private readonly Queue<(long Message, long Art, Action<bool> Done)> _flushes = new();
         private (double SinceMs, double TimeoutMs)? _closing;
@@ -45,7 +45,7 @@ namespace Playtwin
             _losses = new LossReport(channel, _encoder, _outbox);
             _sender = new Sender(_outbox, _art, channel);
             _inbox = new Inbox(channel, _encoder, _art, commands, game);
-            _link = new Link(settings, channel, _claim, ConnectionChanged, _inbox.Receive);
+            _reconnector = new Reconnector(settings, channel, _claim, ConnectionChanged, _inbox.Receive);
             foreach (var (key, value) in settings.Identity) manifest["run"].AsObject![key] = value;
             _encoder.Begin().Fields(manifest.With("forgets", commands.Forgets ? true : default(TwinValue)));
             _encoder.Send(Kind.Manifest, 0);
@@ -67,13 +67,13 @@ namespace Playtwin
             if (_outbox.NeedsKeyframe || _encoder.Detail.NeedsKeyframe) RestartRecorders();
             Drain(everything: _closing != null || _flushesBehindArt.Count > 0);
             BeginFlushes();
-            _link.Read();
+            _reconnector.Read();
             _inbox.PassConfig();
             _art.Tend(_savesEverything);
             _losses.Report(_savesEverything || _closing != null);
             if (_closing is var (sinceMs, timeoutMs)) GoOnClosing(sinceMs, timeoutMs);
             if (!_isLeaving) _sender.Pump();
-            _link.Write();
+            _reconnector.Write();
             _journal?.Save(_savesEverything);
             _savesEverything = false;
             _claim?.Renew(NowMs);
@@ -97,7 +97,7 @@ namespace Playtwin
             if (_closing != null) return;
             _closing = (NowMs, timeoutMs);
             _sender.IsPaced = false;
-            _link.Hurry(rounds: 2);
+            _reconnector.Hurry(rounds: 2);
         }
 
         /// <summary>
@@ -111,7 +111,7 @@ namespace Playtwin
             _isQuitting = true;
             _closing = (NowMs, _journal is null && !_isLeaving ? double.PositiveInfinity : LastAnswerMs);
             _sender.IsPaced = false;
-            _link.Hurry(rounds: 1);
+            _reconnector.Hurry(rounds: 1);
         }
 
         /// <summary>Sends no more, and says offline.</summary>
@@ -119,8 +119,8 @@ namespace Playtwin
         {
             if (_isLeaving) return;
             (_isLeaving, _closing) = (true, (NowMs, _isQuitting ? LastAnswerMs : _closing?.TimeoutMs ?? 0));
-            _link.Leave();
-            _link.Write();
+            _reconnector.Leave();
+            _reconnector.Write();
         }
 
         /// <summary>Ends the connection, and stores what is left.</summary>
@@ -128,7 +128,7 @@ namespace Playtwin
         {
             if (IsClosed) return;
             IsClosed = true;
-            _link.End();
+            _reconnector.End();
             _channel.RunOrders(_encoder);
             if (_channel.IsEncodingArt)
                 _channel.Lose(LossCause.OverLimit, "The game ended before all of its meshes and images were encoded.");
@@ -163,11 +163,11 @@ namespace Playtwin
         {
             var isOverdue = NowMs - (_isQuitting ? sinceMs : Math.Max(sinceMs, _sender.ProgressMs)) >= timeoutMs;
             // With storage nothing is lost by giving up early, so a game without a console does not wait.
-            var givesUp = _link.IsUnreachable && (_journal != null || _isQuitting);
+            var givesUp = _reconnector.IsUnreachable && (_journal != null || _isQuitting);
             // A goodbye counts even unanswered, but only once the system has it.
-            if (_link.HasLeft || (_isLeaving && isOverdue && !(_isQuitting && _link.IsWriting))) End();
+            if (_reconnector.HasLeft || (_isLeaving && isOverdue && !(_isQuitting && _reconnector.IsWriting))) End();
             else if (_isLeaving) return;
-            else if (_channel.IsEncodingArt || (_isQuitting && _link.IsStarting)) _closing = (NowMs, timeoutMs);
+            else if (_channel.IsEncodingArt || (_isQuitting && _reconnector.IsStarting)) _closing = (NowMs, timeoutMs);
             else if (isOverdue || givesUp || HasSent(_outbox.LastSerial, _art.LastSerial)) Leave();
         }
 

@@ -31,7 +31,7 @@ namespace Playtwin
     }
 
     /// <summary>
-    /// One MQTT connection and the device's presence on it. The link reconnects, and the outbox resends.
+    /// One MQTT connection and the device's presence on it. Reconnecting and resending are done elsewhere.
     /// </summary>
     internal sealed class Wire : IMqttListener
     {

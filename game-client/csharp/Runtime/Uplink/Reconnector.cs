@@ -5,7 +5,7 @@ namespace Playtwin
     /// <summary>
     /// Keeps the device connected: tries each address in turn, backs off, and stands by for a newer run.
     /// </summary>
-    internal sealed class Link : IWireListener
+    internal sealed class Reconnector : IWireListener
     {
         private const int FirstWaitMs = 50;
         private const int DeniedWaitMs = 15_000;
@@ -30,12 +30,12 @@ namespace Playtwin
         private double _attemptMs, _onlineMs;
         private int _urlIndex, _failures, _shortConnections;
 
-        /// <summary>How many times a link that is closing tries every address, or 0 before that.</summary>
+        /// <summary>How many times every address is tried while closing, or 0 before that.</summary>
         private int _lastRounds;
         private bool _isLeaving;
 
         /// <param name="onChange">Gets the wire while messages can be sent.</param>
-        public Link(
+        public Reconnector(
             Settings settings, Channel channel, DeviceClaim? claim, Action<Connection, Wire?> onChange,
             Action<string, byte[], bool> onMessage) =>
             (_settings, _channel, _claim, _onChange, _onMessage) = (settings, channel, claim, onChange, onMessage);
