@@ -1,10 +1,10 @@
-// A step's bodies on their way to the uplink. Each is its form, and then only the numbers that the form names: six of
-// fifteen for a usual 2D body. The game's thread pays for each number twice, to write it and to post it.
+// Packs a step's bodies for the uplink. Each body is a bit mask (its form) followed by only the numbers that it has:
+// six of fifteen for a usual 2D body. That matters because the game's thread writes each number and then posts it.
 import { BODY_STRIDE, Form, formOfBody, Offset } from "../../shared/kinds/physics/body-frame.ts";
 import type { Tape } from "./tape.ts";
 import type { BodyInput } from "./twin.ts";
 
-/** In the order of the tape. */
+/** The groups of numbers, in the order in which `appendBody` writes them. */
 const GROUPS = [
   { bit: Form.present, offset: Offset.position, count: 2 },
   { bit: Form.z, offset: Offset.position + 2, count: 1 },
@@ -45,7 +45,7 @@ export function appendBody(tape: Tape, body: BodyInput): void {
   tape.length = at;
 }
 
-/** The first `count` bodies of a tape as a `BodyFrame`'s values, and how many of its numbers they took. */
+/** Unpacks the first `count` bodies into a `BodyFrame`'s values. `length` is how many numbers were read. */
 export function readBodies(numbers: Float64Array, count: number): { values: Float64Array; length: number } {
   const values = new Float64Array(count * BODY_STRIDE);
   let length = 0;

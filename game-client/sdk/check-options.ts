@@ -11,7 +11,10 @@ const isFunction = (value: unknown): boolean => typeof value === "function";
 const isCommand = (value: unknown): boolean => isFunction(Object(value).run);
 const aFunction: Rule = ["a function", isFunction];
 
-/** The game's thread is kept free of zod. An option without a rule here takes any value, or the uplink checks it. */
+/**
+ * Checked by hand, to keep zod off the game's thread. `null` means that any value will do, or that the uplink checks
+ * it.
+ */
 const rules: Record<keyof ConnectOptions, Rule | null> = {
   ...{ url: null, game: null, device: null, build: null, platform: null, tags: null, token: null, maxQos: null },
   ...{ storage: null, maxOutboxBytes: null, heartbeatMs: null, reconnectMs: null, quanta: null },
@@ -34,12 +37,12 @@ const rules: Record<keyof ConnectOptions, Rule | null> = {
 };
 
 interface Checked<Config, Args> {
-  /** Without those that are wrong or null, so that the game can run on the rest. */
+  /** The options without those that are wrong or null, so that the game can run on the rest. */
   options: Omit<ConnectOptions<Config, Args>, "config"> & { config?: Schema<Values<Config>> };
   commands: Commands;
-  /** The first that keeps the twin from starting. */
+  /** The first mistake that keeps the twin from starting. */
   fault?: string;
-  /** Says which names are no options. The twin starts all the same. */
+  /** A warning that lists unknown option names. The twin starts all the same. */
   unknown?: string;
 }
 

@@ -28,7 +28,7 @@ export async function runCommand({ id, name, args }: Command, commands: Commands
   channel.send({ type: "result", t: channel.now(), id, json });
 }
 
-/** A command that ran has succeeded, even if it happens to return the game's whole object graph. */
+/** A command that ran has succeeded, so a return value that cannot be written as JSON is replaced by null. */
 function successJson(command: Pick<Command, "id" | "name">, value: unknown, channel: Channel): string {
   try {
     return toJson({ ...command, ok: true, value: value ?? null }, channel);

@@ -15,16 +15,16 @@ interface Options<Config> {
 const isPromise = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
 
-/** Applies config documents whole or not at all, reports their fate, and remembers the last good one. */
+/** Applies each config document whole or not at all, reports the outcome, and remembers the last good one. */
 export class ConfigKeeper<Config> {
   /** The config in force. */
   values = {} as Config;
   readonly #options: Options<Config>;
   readonly #channel: Channel;
   readonly #memory?: Memory;
-  /** The last document received, and its fate. */
+  /** The `rev` of the last document received, and whether it was applied, rejected or is still pending. */
   #fate: Omit<Reported, "values"> = { status: "applied" };
-  /** The values of the document in force. */
+  /** The values that the document in force set, before defaults were filled in. */
   #set: ConfigDocument["values"] = {};
   #received = 0;
   #inForce = 0;
@@ -35,7 +35,7 @@ export class ConfigKeeper<Config> {
     this.#memory = memory;
   }
 
-  /** Takes up the last good config, or else the defaults. */
+  /** Starts with the last good config, or else with the defaults. */
   start(): void {
     if (!this.#restore()) {
       try {
@@ -47,14 +47,14 @@ export class ConfigKeeper<Config> {
       }
     }
     this.#report(this.#fate);
-    // Later, because the handler may use `twin` and whatever else the game declares after `connect`.
+    // Deferred, because the handler may use `twin` and whatever else the game declares after `connect`.
     queueMicrotask(() => void this.#reapply());
   }
 
   receive(document: ConfigDocument, retained = true): void {
     const { rev } = document;
     if (rev !== undefined && rev === this.#fate.rev) {
-      // A broker delivers the retained document again on every connection. The console sends it again to get an answer.
+      // A broker repeats the retained document on every connection. Only a repeat from the console asks for an answer.
       if (!retained) this.#report(this.#fate);
       return;
     }
@@ -119,7 +119,7 @@ export class ConfigKeeper<Config> {
     }
   }
 
-  /** Hands the game the config in force. That overtakes any document which is still pending. */
+  /** Calls `onConfig` with the config in force. An older document that is still pending can no longer replace it. */
   async #reapply(): Promise<void> {
     this.#inForce = this.#received;
     try {
@@ -134,7 +134,8 @@ export class ConfigKeeper<Config> {
     let json = JSON.stringify(fate);
     try {
       json = toJson({ ...fate, values: this.values }, this.#channel);
-      // Another console keeps the device on this config by sending these values, so it must not take a transform's output.
+      // A console that takes over this device sends its reported values back as config. If the schema transforms them,
+      // they are no valid input, so the values as they were set are reported too.
       const report = JSON.parse(json);
       if (!isPlainlyFilled(this.#options.config, this.#set, report.values))
         json = JSON.stringify({ ...report, set: this.#set });

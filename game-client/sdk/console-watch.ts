@@ -1,6 +1,6 @@
 export type LogLevel = "error" | "warn";
 
-/** `stack` gives that of the call, which costs some time. */
+/** `stack` returns the stack of the logging call. It is a function because capturing a stack is slow. */
 export type LogListener = (level: LogLevel, args: unknown[], stack: () => string | undefined) => void;
 
 // One wrapper serves every twin of the page or process.
@@ -8,7 +8,7 @@ const listeners = new Set<LogListener>();
 let restores: (() => void)[] = [];
 let isMuted = false;
 
-/** What it logs is not reported: it is the SDK's own word, or comes of a report. */
+/** Runs `action` without reporting what it logs, so that the SDK's own warnings never become events. */
 export function unheard(action: () => void): void {
   const wasMuted = isMuted;
   isMuted = true;
@@ -29,19 +29,19 @@ function wrap(level: LogLevel): () => void {
       return holder.stack;
     };
     if (isOn && !isMuted) unheard(() => listeners.forEach((listener) => void listener(level, args, stack)));
-    // Another wrapper beneath this one may pass a warning on to `console.error`.
+    // Muted, because another library's wrapper may pass a warning on to `console.error`, which would report it twice.
     unheard(() => original.apply(console, args));
   }
-  // A frozen console stays as it is.
+  // `Reflect.set` does not throw if the page has frozen its console.
   Reflect.set(console, level, wrapper);
   return () => {
     isOn = false;
-    // A later wrapper still calls this one, which then only passes on.
+    // If another library has wrapped this wrapper since, it must stay. It then only passes calls on.
     if (console[level] === wrapper) Reflect.set(console, level, original);
   };
 }
 
-/** Hears `console.error` and `console.warn`, which go on printing. Returns the function that stops it. */
+/** Listens to `console.error` and `console.warn`, which go on printing. Returns the function that stops it. */
 export function watchConsole(listener: LogListener): () => void {
   if (listeners.size === 0) restores = [wrap("error"), wrap("warn")];
   listeners.add(listener);

@@ -89,7 +89,7 @@ export function createTwin<Config, Args>(
     frames.drain(channel.now());
   }
 
-  /** The game may end at any moment. */
+  /** Hands over everything recorded so far, and has it stored, for when the game may be about to end. */
   function save(): void {
     sendBatches();
     frames.flush();
@@ -135,7 +135,7 @@ export function createTwin<Config, Args>(
       connection = notice.connection;
       mirrors.screen.hear(connection);
       reporter.hear(connection);
-      // What changed during an outage waits in the backlog, and the live view should not.
+      // Changes made during an outage arrive late as backlog, so send the current values for the live view now.
       if (connection.state === "online" && channel.recording) watched.repeat();
       if (connection.state === "closed") {
         stop();
@@ -215,7 +215,7 @@ export function createTwin<Config, Args>(
     measure: autoProfile ? measure : undefined,
     hidden(isHidden) {
       frames.setHidden(channel.now(), isHidden);
-      // A hidden page's timers slow down, and it may be discarded without another word.
+      // A hidden page's timers slow down, and the browser may discard it without another event.
       if (isHidden) save();
     },
     leaving() {

@@ -8,7 +8,7 @@ import { isError } from "./to-json.ts";
 import { withoutQueries } from "./without-queries.ts";
 
 const LIMITS = { uncaught: { atOnce: 10, perSecond: 10 }, others: { atOnce: 20, perSecond: 1 } };
-/** Within this time, one error that is logged and thrown is one event. */
+/** An error that is both logged and thrown within this time becomes one event. */
 const SAME_ERROR_MS = 1000;
 const MAX_FAILED_ADDRESSES = 1000;
 const MAX_MESSAGE_CHARS = 200;
@@ -34,12 +34,12 @@ function describeThrown(thrown: unknown): object {
   }
 }
 
-/** Sends one event, with no query in any of its addresses. */
+/** Sends one event, after removing the query from every address in it. */
 type Send = (name: string, data: object, level: LogLevel) => void;
 
 /**
- * Makes events of what goes wrong, and has each error saved with the steps and frames that led to it. A loop that fails
- * on every frame must not flood the link, so each source has a limit of its own, and the excess is counted.
+ * Turns errors into events, and has each stored with the steps and frames that led to it. A loop that fails on every
+ * frame must not flood the network, so each source of errors has its own rate limit, and the excess is counted.
  */
 export class ErrorEvents implements Faults {
   readonly #channel: Pick<GameChannel, "now" | "lose" | "guard">;
@@ -47,7 +47,7 @@ export class ErrorEvents implements Faults {
   readonly #save: () => void;
   readonly #allowances = new Map<string, { t: number; left: number }>();
   readonly #failedAddresses = new Set<string>();
-  /** The last error that was told of, so that it does not come again by another way. */
+  /** The last error that was reported, so that it is not reported again when it arrives by another route. */
   #last?: { error: unknown; by: string; t: number };
 
   constructor(channel: Pick<GameChannel, "now" | "lose" | "guard">, send: Send, save: () => void) {
@@ -56,7 +56,7 @@ export class ErrorEvents implements Faults {
     this.#save = save;
   }
 
-  /** The game has sent this in an event of its own. */
+  /** Notes an error that the game sent with `twin.event`, so that it is not captured a second time. */
   told(error: unknown): void {
     if (isError(error)) this.#last = { error, by: "event", t: this.#channel.now() };
   }
@@ -71,7 +71,7 @@ export class ErrorEvents implements Faults {
       // Node prints its own warnings through `console.error`.
       const level = typeof args[0] === "string" && /^\(node:\d+\) /.test(args[0]) ? "warn" : given;
       const [name, error] = [`console-${level}`, args.find(isError)];
-      // A warning does not stand for the error that follows it.
+      // Only an error can be a repeat. A warning must not suppress the error that follows it.
       if (level === "error" && (error ? this.#isRepeat(name, error) : this.#quotesUncaught(args))) return;
       this.#report(name, level, () => {
         if (!error) return { message: loggedText(args), stack: stack() };
@@ -79,13 +79,13 @@ export class ErrorEvents implements Faults {
       });
     })();
 
-  /** An address counts once, since the browser may tell of it in two ways, and a loader may try again and again. */
+  /** Each address is reported once, since the browser may announce a failure twice, and a loader may keep retrying. */
   resource(address: string, status?: number): void {
     const url = withoutQueries(address).slice(0, protocolLimits.maxFileChars);
     if (this.#failedAddresses.has(url)) return;
     if (this.#failedAddresses.size >= MAX_FAILED_ADDRESSES) this.#failedAddresses.clear();
     this.#failedAddresses.add(url);
-    // Without its host, it is one group wherever the game is served.
+    // The message leaves out the host, so that the error falls into one group wherever the game is served.
     const message = `Failed to load ${url.replace(/^https?:\/\/[^/]*/, "")}`;
     this.#report("resource-failed", "error", () => ({ message, url, status }));
   }
@@ -105,7 +105,7 @@ export class ErrorEvents implements Faults {
     return false;
   }
 
-  /** As a handler of the game's does that logs an error's message or its event. */
+  /** Whether a log call only repeats the last uncaught error, as when the game's handler logs its message or event. */
   #quotesUncaught(args: unknown[]): boolean {
     const last = this.#recent();
     if (last?.by !== "uncaught-error") return false;
@@ -129,7 +129,7 @@ export class ErrorEvents implements Faults {
       return;
     }
     this.#channel.lose("overLimit", `The events "${name}" come too fast to send them all.`);
-    // What was logged in vain must still be sent if it is thrown.
+    // The rate limit dropped this logged error, so it must not count as a repeat if it is then thrown.
     if (name === "console-error" && this.#last?.by === name) this.#last = undefined;
   }
 }

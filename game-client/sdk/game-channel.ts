@@ -16,9 +16,9 @@ const KIND_OF_BATCH: Partial<Record<UplinkOrder["type"], UpKind>> = {
 const kindOf = (order: UplinkOrder): UpKind | undefined =>
   order.type === "json" ? order.kind : KIND_OF_BATCH[order.type];
 
-/** The game thread's clock, and its way to the uplink and to the game's maker. */
+/** Gives the game's thread its session clock, its way to the uplink, and its way to warn the developer. */
 export class GameChannel implements Channel {
-  /** Absent while there is no uplink. Throws if it cannot take the order: a `RangeError` for want of room. */
+  /** Absent while there is no uplink. Throws if the order is not taken, with a `RangeError` if there is no room. */
   post?: (order: UplinkOrder) => void;
   /** False once the twin is closing. Only the results of running commands pass after that. */
   recording = true;
@@ -31,7 +31,7 @@ export class GameChannel implements Channel {
 
   constructor(now?: () => number, onProblem = (message: string) => console.warn(`Playtwin: ${message}`)) {
     this.#onProblem = onProblem;
-    // In a page, looking up the global costs twice as much as reading its clock.
+    // `performance` is kept in a variable, because looking it up in a page costs twice as much as reading its clock.
     const source = now ? { now: () => this.#readGameClock(now) } : performance;
     let origin = source.now();
     this.clock = () => {
@@ -65,7 +65,7 @@ export class GameChannel implements Channel {
   problem(message: string): void {
     if (this.#told.has(message) || this.#told.size === MAX_REMEMBERED_PROBLEMS) return;
     this.#told.add(message);
-    // Outside the caller, so that a handler which throws cannot break the game's loop or the SDK's state.
+    // In a microtask, so that a handler which throws cannot break the game's loop or the SDK's state.
     queueMicrotask(() => unheard(() => this.#onProblem(message)));
   }
 

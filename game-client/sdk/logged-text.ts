@@ -7,7 +7,7 @@ const MAX_MEMBERS = 10;
 const inBrief = (value: unknown): string =>
   Object(value) === value ? (Array.isArray(value) ? "[…]" : "{…}") : messageOf(value).slice(0, MAX_CHARS);
 
-/** One level deep, since a game may log its whole world. */
+/** Describes a value only one level deep, since a game may log its whole world. */
 function describe(value: unknown): string {
   if (isError(value)) return `${value.name}: ${value.message}`;
   if (typeof value !== "object" || value === null) return inBrief(value);
@@ -19,7 +19,7 @@ function describe(value: unknown): string {
   return `{${fields.map((key) => `${key}: ${inBrief(Reflect.get(value, key))}`).join(", ")}}`;
 }
 
-/** The arguments of a call of the console as one text, with `%s` and the like filled in. */
+/** Joins the arguments of `console.error` or `console.warn` into one text, with `%s` and the like filled in. */
 export function loggedText([first, ...rest]: unknown[]): string {
   const fill = (mark: string): string => {
     if (rest.length === 0) return mark;

@@ -1,4 +1,5 @@
-// What passes between the game's thread and the uplink, which encodes, stores and sends. All of it can be cloned.
+// The messages between the game's thread and the uplink, which encodes, stores and sends. An order goes to the uplink,
+// and a notice comes back. Both can be cloned, since in a browser the uplink runs in a worker.
 import type { DrawStyle } from "../../shared/drawing/layout.ts";
 import type { Command } from "../../shared/kinds/command.ts";
 import type { Config } from "../../shared/kinds/config.ts";
@@ -13,7 +14,7 @@ import type { LossCause, Losses } from "./twin.ts";
 type Passed = "url" | "game" | "build" | "platform" | "tags" | "token" | "maxQos" | "storage" | "quanta";
 type Bounds = "maxOutboxBytes" | "heartbeatMs" | "reconnectMs";
 
-/** As the game gave them, unchecked. */
+/** The uplink's settings as the game gave them, not yet checked. */
 export type GivenSettings = Pick<ConnectOptions, Passed | Bounds> & { device: string; session: string };
 
 export interface RecordedFrame {
@@ -38,7 +39,7 @@ export interface RecordedDrawing {
 export const ZoneField = { name: 0, thread: 1, depth: 2, startT: 3, endT: 4 } as const;
 export const ZONE_STRIDE = 5;
 
-/** `kind` is there for whole messages that never reached the uplink. Their `seq`s stay unused, so they show as a gap. */
+/** `kind` is set if whole messages never reached the uplink. Their `seq`s are skipped, so that they show as a gap. */
 export interface Loss {
   cause: LossCause;
   count: number;
@@ -49,7 +50,7 @@ export interface Loss {
 export type UplinkOrder = { losses?: Loss[] } & (
   | { type: "json"; t: number; kind: "manifest" | "board" | "scene" | "event" | "reported"; json: string }
   | { type: "result"; t: number; id: string; json: string }
-  /** `numbers` holds each step's numbers in turn. It is written over once the order is sent. */
+  /** `numbers` holds each step's numbers in turn. Its buffer is reused as soon as the order has been sent. */
   | { type: "steps"; t: number; steps: RecordedStep[]; numbers: Float64Array }
   /** `firstT` is the time of the batch's first change. */
   | { type: "watch"; t: number; firstT: number; json: string }
@@ -66,15 +67,15 @@ export type UplinkOrder = { losses?: Loss[] } & (
       numbers: Float64Array;
     }
   /**
-   * A finished .glb or image, named by its SHA-256. The uplink takes `bytes` over, so they must have a buffer of their
-   * own. `passing` marks one sample of something that keeps changing, which is the first to go where room is short.
+   * A finished .glb or image, named by its SHA-256. `bytes` is transferred, so it must have a buffer of its own.
+   * `passing` marks one sample of art that keeps changing, such as a video texture. Those are dropped before other art.
    */
   | { type: "asset"; t: number; name: string; bytes: Uint8Array<ArrayBuffer>; passing?: boolean }
   /** One `screen` message. `takenT` is when the game showed it. */
   | { type: "picture"; t: number; takenT: number; form: PictureForm; isKey: boolean; bytes: Uint8Array }
-  /** A bug report is being written about this moment, so its detail is wanted. */
+  /** A tester has begun a bug report about this moment, so the detail before it must be sent. */
   | { type: "incident"; t: number }
-  /** The game may end at any moment now. */
+  /** Store everything now, because the game may be about to end. */
   | { type: "save"; t: number }
   | { type: "flush"; t: number; id: number }
   | { type: "close"; t: number; timeoutMs: number }
@@ -90,21 +91,24 @@ export type UplinkNotice =
   | { type: "command"; command: Command }
   | { type: "problem"; message: string }
   | { type: "lost"; lost: Losses }
-  /** An `asset` order no longer weighs on memory: it is with the console, on disk, or lost. Each order gets one. */
+  /**
+   * The uplink has let go of an asset's bytes: they are with the console, on disk, or lost. Each `asset` order gets
+   * one.
+   */
   | { type: "asset-taken"; name: string }
-  /** The console lacks these, and the uplink no longer holds them. */
+  /** The console lacks these assets, and the uplink no longer holds them, so the mirror must make them again. */
   | { type: "assets-wanted"; names: string[] }
   | { type: "flushed"; id: number };
 
-/** How the parts on the game's thread reach the rest. */
+/** How the recorders and mirrors on the game's thread reach the uplink and the developer. */
 export interface Channel {
-  /** Session time. It never falls, and is in whole microseconds. */
+  /** Session time in milliseconds, rounded to a microsecond. It never goes back. */
   now(): number;
   /** Returns false if the order is left out. */
   send(order: UplinkOrder): boolean;
   problem(message: string): void;
-  /** Counts a loss, and tells the game's maker why. */
+  /** Counts a loss, and tells the developer why. */
   lose(cause: LossCause, why: string): void;
-  /** Makes a call of the public surface safe: what it throws is counted and told instead. */
+  /** Wraps a public call so that it never throws. An error is counted as a loss and reported as a problem. */
   guard<Args extends unknown[]>(name: string, action: (...args: Args) => void): (...args: Args) => void;
 }

@@ -8,16 +8,18 @@ import type { Look } from "../../shared/world/looks.ts";
 export interface PlainStep {
   t: number;
   step?: number;
-  /** Absent if the bodies are those of the step before. */
+  /** Absent if the step has the same bodies as the one before. */
   roster?: BodyIdentity[];
-  /** Those that changed, by the body's index. */
+  /** The details that changed, by the body's index. */
   details?: [index: number, details: BodyDetails | undefined][];
   contacts: Contact[];
-  /** A field of a body that is no part of the protocol. */
+  /** The name of a body's field that the protocol does not have, and that was therefore left out. */
   unshown?: string;
 }
 
-/** From a mirror: only what changed, by the handles that it gives its bodies. Undefined removes. */
+/**
+ * From a mirror: only what changed, by the handles that it gives its bodies. A value of undefined removes the entry.
+ */
 export interface WorldChanges {
   /** The world is emptied first. */
   anew?: true;
@@ -34,8 +36,8 @@ export interface WorldChanges {
 export type RecordedStep = (PlainStep | { t: number; changes: WorldChanges }) & { inPixels?: true };
 
 /**
- * Where each of a move's numbers stands. `digits` says how much finer than the quanta the pose must be. The rotation of
- * a `flat` move is one angle.
+ * The position of each of a move's numbers. `digits` says how much finer than the quanta the pose must be sent. A
+ * `flat` (2D) move has one angle as its rotation.
  */
 export const Move = { handle: 0, visible: 1, digits: 2, position: 3, rotation: 6, scale: 10, flat: 13 } as const;
 export const MOVE_STRIDE = 14;

@@ -4,7 +4,7 @@ import type { GivenSettings, UplinkNotice, UplinkOrder } from "./orders.ts";
 import type { StartTrace } from "./profiler/stack-sampler.ts";
 import type { AddReportControls } from "./report/report-types.ts";
 
-/** One text that outlives the run, and can be read before the first frame. Both calls may throw. */
+/** One stored text that outlives the run. It is read synchronously, before the first frame. Both calls may throw. */
 export interface Memory {
   read(): string | undefined;
   write(text: string): void;
@@ -27,7 +27,7 @@ export interface Watcher {
   measure?: {
     /** The display begins a frame. Returns false once the game marks its own frames. */
     frame(): boolean;
-    /** The game has done that frame's work. */
+    /** The game's animation callbacks for that frame have finished. */
     worked(): void;
     longFrame(agoMs: number, ms: number): void;
     callback(agoMs: number, callback: Omit<Callback, "t">): void;
@@ -49,18 +49,18 @@ export interface Runtime {
   storageBlocked?(): boolean;
   configMemory(settings: GivenSettings): Memory;
   heapBytes(): number | undefined;
-  /** Only a browser says anything of stacks. */
+  /** The browser's stack sampler. Absent in Node. */
   stacks?: StartTrace | "unsupported";
-  /** The code of the key and button for reports. Node has none. */
+  /** Loads the code of the key and button for reports. Absent in Node. */
   reportControls?(): Promise<AddReportControls>;
-  /** Browsers have none. */
+  /** Absent in a browser, which has no `AsyncLocalStorage`. */
   flowStorage?<T>(): FlowStorage<T>;
-  /** `clock.simulated` says that session time cannot be told from the time that has passed. */
+  /** `clock.simulated` means that the game gave its own clock, so session time need not follow real time. */
   startUplink(
     settings: GivenSettings,
     clock: { now(): number; simulated: boolean },
     onNotice: (notice: UplinkNotice) => void,
   ): (order: UplinkOrder) => void;
-  /** Returns the function that stops it. */
+  /** Starts to report errors, visibility and frames to `watcher`. Returns the function that stops it. */
   watch(watcher: Watcher): () => void;
 }

@@ -9,15 +9,18 @@ import type { BodyInput, ContactInput, PhysicsInput } from "./twin.ts";
 
 const { maxBodies, maxCameras, maxMorphs, maxStepsPerBatch } = protocolLimits;
 /**
- * How long a batch is open: five steps at 50 Hz, and six at 60. A timer ends it, between two frames, because a worker
- * that is woken can take the core from under the frame for milliseconds.
+ * How long a batch is open: five steps at 50 Hz, and six at 60. A timer ends it between two frames, because waking the
+ * worker during a frame can take the game's core for milliseconds.
  */
 const BATCH_MS = 90;
-/** A mirror's steps are fewer and smaller, and in shorter batches most of their bytes would be the envelope's. */
+/** A mirror's steps are fewer and smaller, so a shorter batch would be mostly envelope. */
 const MIRROR_BATCH_MS = 240;
 const TIMER_SLACK_MS = 10;
 const MAX_NAMED_FIELDS = 8;
-/** No session lasts so long, and the console would refuse this step and all that follow it. */
+/**
+ * A step's own `t` is ignored from here on. The console would refuse it, and `t` never goes back, so all later steps
+ * too.
+ */
 const MAX_T = 1e12;
 
 // biome-ignore format: a list
@@ -37,7 +40,7 @@ const copyContact = ({ a, b, point, impulse }: ContactInput) => ({
 const isSameBody = (known: BodyIdentity | undefined, body: BodyInput): known is BodyIdentity =>
   known?.id === body.id && known?.shape === body.shape && known?.label === body.label && known?.parent === body.parent;
 
-/** `known` itself if nothing has changed. */
+/** A body's colour, state, morphs and lens. Returns `known` itself if none of them has changed. */
 function detailsOf({ color, state: given, morphs, lens }: Recordable, known?: BodyDetails): BodyDetails | undefined {
   const state = stateOf(given, known?.state);
   if (!(color || state || morphs || lens)) return undefined;
@@ -50,20 +53,20 @@ function detailsOf({ color, state: given, morphs, lens }: Recordable, known?: Bo
 
 /** Copies a world's steps on the game's thread, and hands them over in batches. */
 export class StepRecorder {
-  /** Is told when a batch could not be handed over, so that a mirror's next step must hold its whole world. */
+  /** Called when a batch could not be handed over. A mirror's next step must then hold its whole world. */
   readonly onLost = new Set<() => void>();
-  /** A mirror of a 2D game sets it. */
+  /** Set by the mirror of a 2D game, whose unit is the pixel. */
   inPixels = false;
   readonly #channel: Channel;
   readonly #tape = new Tape();
   #steps: RecordedStep[] = [];
-  /** Absent until the uplink has been given one. */
+  /** The bodies that the uplink was last told of. Absent at first, and after a lost batch. */
   #roster?: BodyIdentity[];
   #details: (BodyDetails | undefined)[] = [];
-  /** Where the last whole step ends, in case a malformed body threw in the middle of one. */
+  /** Where the last complete step ends on the tape. A malformed body can throw and leave half a step after that. */
   #recorded = 0;
   #lastT = 0;
-  /** The bodies' own fields that have been named as left out. */
+  /** The unknown fields of bodies that the developer has been warned of. */
   readonly #unshown = new Set<string>();
   #turn = 0;
   #batchMs = BATCH_MS;
@@ -82,7 +85,7 @@ export class StepRecorder {
     const roster = this.#roster ?? [];
     const recorded: PlainStep = { t, step: step ?? undefined, contacts: contacts?.map(copyContact) ?? [] };
     let sameRoster = bodies.length === this.#roster?.length;
-    // Listing a body's fields is slow, so it is done for the new ones and for one other in each step.
+    // Looking for unknown fields is slow, so each step checks only its new bodies and one other.
     const inTurn = this.#turn++ % given.length;
     for (let i = 0; i < bodies.length; i++) {
       const body = bodies[i] as Recordable;
@@ -133,7 +136,7 @@ export class StepRecorder {
     for (const tell of this.onLost) tell();
   }
 
-  /** Returns a field of the game's own that had not been named before. */
+  /** Warns of a body's first unknown field that has not been warned of yet, and returns its name. */
   #nameOwnField(body: BodyInput): string | undefined {
     for (const field in body) {
       if (BODY_FIELDS.has(field) || this.#unshown.has(field) || !isStateValue(body[field as keyof BodyInput])) continue;
@@ -145,10 +148,10 @@ export class StepRecorder {
     return undefined;
   }
 
-  /** Returns the step's time. */
+  /** Starts a step, and returns its time. */
   #begin(givenT: number | undefined): number {
     const t = Math.max(this.#lastT, typeof givenT === "number" && givenT < MAX_T ? givenT : this.#channel.now());
-    // The timer is late, or the game's clock is faster than its own.
+    // End the batch here if its timer is late, or if the game's clock runs faster than real time.
     const isLong = t - (this.#steps[0]?.t ?? t) >= this.#batchMs + TIMER_SLACK_MS;
     if (isLong || this.#steps.length === maxStepsPerBatch) this.flush();
     this.#tape.length = this.#recorded;

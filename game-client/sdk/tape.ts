@@ -1,8 +1,8 @@
 const LEAST_LENGTH = 256;
-/** Little room to spare, since posting a view to a worker copies its whole buffer. */
+/** The buffer grows in small steps, since posting a view to a worker copies the whole buffer. */
 const GROWTH = 1.25;
 
-/** Numbers that are written on the game's thread. It allocates only when its size changes, or it is cut. */
+/** A growing list of numbers for the game's thread. It allocates only when its buffer is resized, or in `cut`. */
 export class Tape {
   numbers = new Float64Array(LEAST_LENGTH);
   length = 0;
@@ -19,7 +19,7 @@ export class Tape {
     return at;
   }
 
-  /** Empties the tape. The numbers that it returns last until the next are written. */
+  /** Empties the tape, and returns a view of its numbers. The view is valid only until the next write. */
   rewind(): Float64Array {
     const written = this.numbers.subarray(0, this.length);
     if (this.numbers.length > 4 * this.length + LEAST_LENGTH) this.numbers = new Float64Array(LEAST_LENGTH);

@@ -1,9 +1,9 @@
 import type { Channel } from "./orders.ts";
 
-/** A value that refers to itself may reach the game's every object, so only this much of one is written. */
+/** A value with a cycle may lead to every object of the game, so only this much of it is written. */
 const MAX_TANGLED = { objects: 500, depth: 12 };
 
-/** Also one from another frame or context, which is no instance of this one's `Error`. */
+/** Also true for an error from an iframe or another context, where `instanceof Error` is false. */
 export const isError = (value: unknown): value is Error =>
   value instanceof Error || Object.prototype.toString.call(value) === "[object Error]";
 
@@ -19,7 +19,7 @@ function plainOf(value: object): object {
 
 type Tidy = (text: string) => string;
 
-/** `cut` may put a text in place of an object. */
+/** `cut` may replace an object with a text such as "[Circular]". */
 function write(
   payload: object,
   channel: Channel,
@@ -27,7 +27,7 @@ function write(
   cut?: (value: object, holder: object) => string | object,
 ): string {
   const nonFinite: string[] = [];
-  // The same copy each time, or `JSON.stringify` would not see a cycle through it.
+  // Each object is converted once, or `JSON.stringify` would not notice a cycle through it.
   const copies = new Map<object, object>();
   const json = JSON.stringify(payload, function (this: object, key, value: unknown) {
     if (typeof value === "number" && !Number.isFinite(value)) {
@@ -45,12 +45,12 @@ function write(
   return json;
 }
 
-/** JSON of what games really pass: errors, maps, sets, typed arrays, big integers, and objects that hold themselves. */
+/** Like `JSON.stringify`, but also takes errors, maps, sets, typed arrays, big integers and cycles. */
 export function toJson(payload: object, channel: Channel, tidy?: Tidy): string {
   try {
     return write(payload, channel, tidy);
   } catch {
-    // A cycle is the usual cause. Any other throws again.
+    // A cycle is the usual cause, so try again and cut cycles. Any other error is thrown again.
     const depths = new Map<object, number>();
     return write(payload, channel, tidy, (value, holder) => {
       if (depths.has(value)) return "[Circular]";

@@ -5,11 +5,11 @@ const WORD = /[^\s"'<>()]+/g;
 function wordWithoutQuery(word: string): string {
   const [place = ""] = PLACE.exec(word.slice(-20)) ?? [];
   const address = word.slice(0, word.length - place.length);
-  // A relative address is known only by its `?name=`.
+  // A relative address can be recognised only by a `?name=` in it.
   const cutAt = address.search(/:\/\/|^\//.test(address) ? /[?#]/ : /\?[\w%.[\]-]{1,64}=/);
   const kept = address.slice(0, cutAt < 0 ? undefined : cutAt);
   return kept.replace(/:\/\/[^/@]*@/, "://").replace(/(\bdata:[\w/+.;=-]{0,80},).+/, "$1") + place;
 }
 
-/** A text whose addresses have no query, fragment, password or inline data, since those may hold secrets. */
+/** Removes the query, fragment, password and inline data from every address in a text, since those may hold secrets. */
 export const withoutQueries = (text: string): string => text.replace(WORD, wordWithoutQuery);

@@ -1,3 +1,4 @@
+/** The options of the Vite plug-in. */
 export interface PlaytwinOptions {
   /** The port of the console on this machine, which is started if none runs there. 4800 by default; 0 takes a free one. */
   port?: number;

@@ -1,12 +1,12 @@
 import type { Watcher } from "../runtime.ts";
 
-/** A game that keeps its own reference to `requestAnimationFrame` cannot be overtaken. */
+/** `overtake` cannot work on a game that keeps its own reference to `requestAnimationFrame`, so it is given up. */
 const MAX_OVERTAKINGS = 10;
 
 /**
- * Makes the display's frames the game's, and times the work in each: its animation callbacks, and the layout after
- * them. That needs a callback ahead of the game's, and a `ResizeObserver`, which the browser calls after the last one.
- * Requests are numbered in turn, which shows whether any was made before or after the SDK's own.
+ * Reports each display frame as a game frame, and times its animation callbacks and the layout after them. The timing
+ * starts in a callback that runs before the game's, and ends in a `ResizeObserver`, which the browser calls after the
+ * last one. Request ids are consecutive, so they show whether the game asked for a frame before or after the SDK did.
  */
 export function watchFrames(
   { frame, worked }: Pick<NonNullable<Watcher["measure"]>, "frame" | "worked">,
@@ -16,7 +16,9 @@ export function watchFrames(
   let isFirst = false;
   let isTimed = false;
   let overtakings = 0;
-  /** The SDK's request for the next frame, and the last number that was given out in the frame before. */
+  /**
+   * The id of the SDK's pending request, and the highest id that the browser had given out when the last frame ended.
+   */
   let [requestId, lastId] = [requestAnimationFrame(onFrame), Number.NaN];
   let [hasRequested, lastTime] = [false, -1];
   let restore: (() => void) | undefined;
@@ -29,7 +31,7 @@ export function watchFrames(
   function onFrame(time: number): void {
     restore?.();
     if (time === lastTime) {
-      // The game asked between two frames, so the request that was to overtake it is for this frame too.
+      // The game asked between two frames, so the request from `overtake` has run in this same frame. Skip it.
       [isFirst, lastId] = [false, Number.NaN];
       request();
       return;
@@ -46,12 +48,15 @@ export function watchFrames(
     afterCallbacks.disconnect();
     lastId = requestAnimationFrame(() => {});
     cancelAnimationFrame(lastId);
-    // A game that asks for no frame works elsewhere, such as in a timer.
+    // If the game asked for no frame, it works elsewhere, such as in a timer, and this time is not its work.
     if (isTimed && lastId > requestId + 1) worked();
     if (!isFirst && overtakings++ < MAX_OVERTAKINGS) overtake();
   }
 
-  /** A loop that began before `connect` asks for each frame before the SDK can. Once, the SDK asks in front of it. */
+  /**
+   * A loop that began before `connect` always asks for its frame before the SDK does. This wraps
+   * `requestAnimationFrame` for one call, to put the SDK's request first. From then on it stays first.
+   */
   function overtake(): void {
     const original = requestAnimationFrame;
     const ahead: typeof original = (callback) => {

@@ -28,7 +28,7 @@ function measure(measurer: NonNullable<Watcher["measure"]>, signal: AbortSignal)
   watchLongFrames(measurer, signal);
 }
 
-/** The JS Self-Profiling API. Chromium samples no faster than this, and on Windows every 16 ms. */
+/** The interval for the JS Self-Profiling API. Chromium samples no faster than this, and on Windows every 16 ms. */
 const SAMPLE_MS = 10;
 const { Profiler } = globalThis as { Profiler?: new (options: object) => ReturnType<StartTrace> };
 
@@ -54,7 +54,7 @@ export const browserRuntime: Runtime = {
 
   storageBlocked() {
     try {
-      // A browser blocks all of a page's storage at once, and this part says so without a wait.
+      // A browser blocks all of a page's storage together, and only localStorage reports that synchronously.
       globalThis.localStorage?.getItem(DEVICE_KEY);
       return false;
     } catch {

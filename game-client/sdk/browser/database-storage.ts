@@ -20,7 +20,7 @@ function databaseShelf(database: Promise<IDBDatabase>, name: ShelfName): Shelf {
     const durability = name === "commands" ? "strict" : "relaxed";
     const transaction = (await database).transaction(name, mode, { durability });
     const result = use(transaction.objectStore(name));
-    // Now, or it would wait for a worker that a reload may be ending.
+    // Commit now: an automatic commit waits for this worker's next task, and a reload may end the worker first.
     transaction.commit();
     return new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(result);
@@ -49,7 +49,7 @@ function databaseShelf(database: Promise<IDBDatabase>, name: ShelfName): Shelf {
 
 export function databaseStorage(name: string): DeviceStorage {
   const database = openDatabase(name, ["outbox", "commands"]);
-  // Apart, so that writing a large asset never holds up the outbox.
+  // Art has its own database, so that writing a large asset never holds up the outbox.
   const artDatabase = openDatabase(`${name}/art`, ["art"]);
   const tabs = new BroadcastChannel(name);
   return {

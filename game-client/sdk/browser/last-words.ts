@@ -1,12 +1,12 @@
 import type { UpKind } from "../../../shared/protocol/registry.ts";
 import type { UplinkOrder } from "../orders.ts";
 
-/** The page's own saves share the storage's quota. */
+/** This is small because the game's own saves share localStorage's quota. */
 const MOST_STORED_CHARS = 256 * 1024;
 
 export type Seqs = Partial<Record<UpKind, number>>;
 
-/** What a run gave its worker too late to be stored. */
+/** The messages of one session that its worker had not stored when the page ended. */
 export interface Unstored {
   session: string;
   messages: { kind: UpKind; seq: number; t: number; json: string }[];
@@ -19,11 +19,12 @@ export interface LeftOver {
 }
 
 /**
- * A worker takes a while to start and to write, and dies with its page. So the page keeps each event, board and the
- * like until the worker has stored it. If the page goes first, it leaves them in localStorage, which writes at once.
+ * Keeps events, boards and other JSON messages from being lost when a page closes. The worker takes a while to start
+ * and to write, and dies with its page, so the page holds each message until the worker has stored it. If the page ends
+ * first, it writes them to localStorage, which is synchronous, and the next run sends them.
  */
 export class LastWords {
-  /** What earlier runs left. It stays stored until the worker has it. */
+  /** What earlier runs left in localStorage. It stays there until the worker has stored it. */
   readonly leftOver: LeftOver;
   readonly #key: string;
   readonly #session: string;
@@ -31,7 +32,7 @@ export class LastWords {
   #seqs: Seqs = {};
   #handedOver = false;
   #wrote = false;
-  /** This run's share of the stored `lost`. */
+  /** How much this run has already added to the stored `lost`, so that a second `leave` does not add it again. */
   #counted = 0;
 
   constructor(storageName: string, session: string) {
@@ -40,12 +41,12 @@ export class LastWords {
     this.leftOver = this.#read();
   }
 
-  /** For each order, once it is posted. */
+  /** Call this for each order, after posting it to the worker. */
   keep(order: UplinkOrder): void {
     if (order.type === "json") this.#orders.push(order);
   }
 
-  /** The worker has stored so many more, and will go on with these `seq`s. */
+  /** Forgets the oldest `count` orders, which the worker has stored. `seqs` is the next `seq` of each kind. */
   stored(count: number, seqs: Seqs): void {
     this.#orders = this.#orders.slice(count);
     this.#seqs = seqs;
@@ -61,7 +62,7 @@ export class LastWords {
     if (this.#wrote) this.leave();
   }
 
-  /** The page may end at any moment now. */
+  /** Writes the messages that are not yet stored to localStorage. Call it whenever the page may be about to end. */
   leave(): void {
     if (this.#orders.length === 0 && !this.#wrote) return;
     const stored = this.#read();
@@ -75,7 +76,7 @@ export class LastWords {
       seqs[kind] = seq + 1;
       return { kind, seq, t, json };
     });
-    // The last ones say most about the end.
+    // If not all fit, keep the newest, which say most about how the session ended.
     let room = MOST_STORED_CHARS - JSON.stringify(runs).length;
     const messages = all.reverse().filter((message) => {
       const chars = message.json.length > room ? Infinity : JSON.stringify(message).length;
@@ -98,7 +99,7 @@ export class LastWords {
         lost: Number(lost) || 0,
       };
     } catch {
-      // There is nothing, or no storage, as in a worker.
+      // Nothing is stored, or there is no localStorage, as in a worker.
       return { runs: [], lost: 0 };
     }
   }
@@ -108,7 +109,7 @@ export class LastWords {
       if (leftOver.runs.length + leftOver.lost === 0) localStorage.removeItem(this.#key);
       else localStorage.setItem(this.#key, JSON.stringify(leftOver));
     } catch {
-      // The page has used up its quota. The worker may still be in time.
+      // The page has used up its quota. The worker may still store the messages in time.
     }
   }
 }

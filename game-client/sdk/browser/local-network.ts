@@ -2,13 +2,13 @@ import { isLoopback } from "../../../shared/api/hosts.ts";
 
 const PRIVATE_HOST = /^((10|172\.(1[6-9]|2\d|3[01])|192\.168|169\.254)(\.\d+)+|\[f[cde].*|.+\.local)$/i;
 
-/** The browser's permission for an address. A name that resolves to a private address cannot be told from here. */
+/** The permission that a host needs, if any. A page cannot see that a DNS name resolves to a private address. */
 const permissionFor = (host: string): string | undefined =>
   isLoopback(host) ? "loopback-network" : PRIVATE_HOST.test(host) ? "local-network" : undefined;
 
 /**
- * Chrome lets a public page reach this machine or its network only with the player's permission, and tells a script
- * nothing when it stops a WebSocket. Resolves to what the game's maker should know, if the permission is lacking.
+ * Chrome lets a public page reach localhost or the local network only with the player's permission, and gives a script
+ * no reason when it blocks a WebSocket. Resolves to advice for the developer if that permission is missing.
  */
 export async function localNetworkAdvice(url: string): Promise<string | undefined> {
   const name = permissionFor(new URL(url).hostname);

@@ -10,7 +10,7 @@ interface ScriptTiming extends PerformanceEntry {
   sourceCharPosition: number;
 }
 
-/** Tells of the browser's long animation frames, and of the callbacks that ran in them. */
+/** Reports the browser's long animation frames, and the callbacks that ran in them. */
 export function watchLongFrames(
   { longFrame, callback }: Pick<NonNullable<Watcher["measure"]>, "longFrame" | "callback">,
   signal: AbortSignal,

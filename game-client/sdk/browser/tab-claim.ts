@@ -1,11 +1,11 @@
 import type { DeviceStorage } from "../uplink/storage.ts";
 
-/** How long the tab that holds the device id has to say so. Its worker answers, so a busy page is no slower. */
+/** How long to wait for the tab that holds the device id to answer. Its worker answers, even if its page is busy. */
 const ANSWER_MS = 100;
 
 /**
- * Tabs settle who holds the device id over a BroadcastChannel, since a plain http:// page has no Web Locks.
- * On a busy machine an answer can come too late. The tab that then took the id gives it back to the newest.
+ * Decides which tab holds the device id. It uses a BroadcastChannel, since a plain http:// page has no Web Locks. If an
+ * answer comes too late and two tabs both take the id, the newest tab keeps it.
  */
 export function tabClaim(tabs: Pick<BroadcastChannel, "onmessage" | "postMessage">): DeviceStorage["claim"] {
   let holds = false;

@@ -14,7 +14,7 @@ scope.__THREE_DEVTOOLS__.addEventListener("observe", (event) => {
   for (const listener of listeners) listener(detail);
 });
 
-/** Tells of every renderer that was made since the SDK loaded, or is made later. Returns the function that stops it. */
+/** Reports every renderer made since the SDK loaded, and each later one. Returns the function that stops it. */
 export function onRenderer(listener: (renderer: ThreeRenderer) => void): () => void {
   for (const reference of renderers) {
     const renderer = reference.deref();

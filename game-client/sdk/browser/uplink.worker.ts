@@ -20,10 +20,10 @@ const notify = (message: FromWorker): void => postMessage(message);
 
 const goodbyes = new Goodbyes();
 let uplink: Uplink | undefined;
-/** Absent on a simulated clock, which no suspension moves. */
+/** Absent on a simulated clock, because a suspended process does not advance that. */
 let pulse: Pulse | undefined;
 let takenBytes = 0;
-/** The game's clock is out of reach here, so session time is carried on from the last order's. */
+/** A worker cannot read the game's clock, so it estimates session time from the time of the last order. */
 let lastT = 0;
 let originMs = Infinity;
 
@@ -43,7 +43,7 @@ async function reportStored(): Promise<void> {
   reporting = false;
 }
 
-/** The device's storage, to whose outbox is first added what earlier pages left over. */
+/** Opens the device's storage, and adds what earlier pages left in localStorage to its outbox before that is read. */
 function storageWith(settings: GivenSettings, leftOver?: LeftOver): DeviceStorage {
   const storage = databaseStorage(storageName(settings));
   const adding = (leftOver?.runs ?? []).map(async ({ session, messages }) => {

@@ -14,12 +14,12 @@ export type ToWorker = Start | UplinkOrder[] | "goodbye";
 export type FromWorker =
   | UplinkNotice
   | { type: "taken"; bytes: number }
-  /** So many more `json` orders are stored or sent, and so is what earlier runs left over. */
+  /** `count` more `json` orders have been stored or sent, as has everything that earlier runs left over. */
   | { type: "stored"; count: number; seqs: Seqs };
 
 /** Roughly what an order holds in memory while it waits for the worker. */
 export const sizeOf = (order: UplinkOrder): number =>
   256 + ("numbers" in order ? order.numbers.buffer.byteLength : 0) + ("json" in order ? order.json.length : 0);
 
-/** The name of all that a device keeps in a browser. */
+/** The name under which a device keeps its databases and its localStorage keys. */
 export const storageName = ({ game, device }: GivenSettings): string => `playtwin/${game}/${device}`;

@@ -8,23 +8,23 @@ import { type FromWorker, sizeOf, storageName, type ToWorker } from "./worker-me
 /** The bundled `uplink.worker.ts`. The build puts it here, so that no bundler has to find a worker's file. */
 declare const UPLINK_WORKER_SOURCE: string;
 
-/** A game can record faster than the worker encodes. Past this, its telemetry is counted as lost. */
+/** A game can record faster than the worker encodes. While more than this waits, new telemetry is counted as lost. */
 const MAX_UNTAKEN_BYTES = 128 * 1024 * 1024;
-/** Waking the worker is most of what an order costs. Frames wait this long to travel with another. */
+/** Waking the worker is most of an order's cost, so a batch of frames waits this long to be posted with another. */
 const RIDE_WAIT_MS = 100;
 const GOODBYE_MS = 20;
-/** Ahead of the last frames, which take the worker far longer. */
+/** The goodbye is posted before the last frames, which take the worker far longer to handle. */
 const FIRST = { capture: true };
 
 export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated }, onNotice) => {
   const url = URL.createObjectURL(new Blob([UPLINK_WORKER_SOURCE], { type: "text/javascript" }));
   const worker = new Worker(url, { name: "playtwin" });
-  // Only art is transferred: for the rest, a copy into a new buffer costs the game's thread more than a clone does.
+  // Only art is transferred. Other orders would first need a buffer of their own, which costs more than a clone.
   const post = (message: ToWorker, last?: UplinkOrder): void =>
     worker.postMessage(message, last?.type === "asset" ? [last.bytes.buffer] : []);
   const lastWords = settings.storage === false ? undefined : new LastWords(storageName(settings), settings.session);
   const ended = new AbortController();
-  /** The game's own handlers of a page's end may run after the SDK's. */
+  /** The game's own `pagehide` handlers may run after the SDK's, and what they send must be saved too. */
   let leaving = false;
   addEventListener(
     "pagehide",
@@ -47,7 +47,7 @@ export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated 
     waiting = [];
   }
 
-  /** A browser ends the worker with its page, so the page waits a moment for it. */
+  /** A browser ends the worker with its page, so the page blocks for a moment while the worker publishes its status. */
   function sayGoodbye(): void {
     post("goodbye");
     for (const untilMs = performance.now() + GOODBYE_MS; performance.now() < untilMs; );
@@ -82,7 +82,7 @@ export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated 
   addEventListener("pagehide", sayGoodbye, FIRST);
   worker.onmessage = ({ data }) => receive(data);
   worker.onerror = (event) => {
-    // Or it would reach the page as an uncaught error of the game's.
+    // Otherwise the error would reach the page, and look like an uncaught error of the game's.
     event.preventDefault();
     if (started) onNotice({ type: "problem", message: `Its worker failed (${event.message}).` });
     else
@@ -91,7 +91,7 @@ export const startWorkerUplink: Runtime["startUplink"] = (settings, { simulated 
         reason: event.message ?? "the page's content security policy must allow worker-src blob:",
       });
   };
-  // Through JSON, since a reactive proxy or a URL cannot be cloned.
+  // The settings are copied through JSON, because a reactive proxy or a URL object cannot be cloned.
   post({ settings: JSON.parse(JSON.stringify(settings)), simulated, leftOver: lastWords?.leftOver });
 
   return (order) => {

@@ -12,7 +12,7 @@ function optionsOf(given: Options | ColorInput | undefined): Options {
   return typeof given === "object" && !("getHex" in given) ? given : { color: given };
 }
 
-/** The calls of `twin.draw`. */
+/** Builds `twin.draw`. */
 export function drawCalls(recorder: DrawRecorder, channel: Channel): DebugDrawing {
   const { next } = recorder;
   function write(at: number, { x, y, z }: PointInput, scale = 1): void {

@@ -6,8 +6,8 @@ import type { ColorInput } from "./draw-types.ts";
 
 const BATCH_MS = 100;
 /**
- * A frame is all that one task draws. Where frames follow each other within a task, as a bot's do, only the clock
- * tells them apart: a game's own clock stands still during a frame, and the real one does not.
+ * A frame of drawing normally ends with the task that drew it. A bot runs many frames in one task, so a frame also ends
+ * after this long. A simulated clock stands still within a frame, and so can have a much shorter limit.
  */
 const FRAME_MS = { simulated: 2, real: 250 };
 
@@ -26,7 +26,7 @@ export class DrawRecorder {
   #frames: RecordedDrawing[] = [];
   #open?: RecordedDrawing;
   #styles: DrawStyle[] = [];
-  /** The index of each style, by its colour as given and then by all else. */
+  /** Each style's index in `#styles`, by its colour and then by its type, lifetime and text. */
   readonly #indexes = new Map<unknown, Map<string, number>>();
   #timer?: ReturnType<typeof setTimeout>;
 
@@ -74,7 +74,7 @@ export class DrawRecorder {
   #frame(): RecordedDrawing {
     const t = this.#channel.now();
     if (this.#open && t - this.#open.t < this.#frameMs) return this.#open;
-    // The timer is late, or the game's clock is faster than its own.
+    // End the batch here if its timer is late, or if the game's clock runs faster than real time.
     if (t - (this.#frames[0]?.t ?? t) >= BATCH_MS || this.#frames.length === drawLimits.maxFramesPerBatch) this.flush();
     if (!this.#open) setTimeout(this.#endFrame);
     this.#open = { t, items: [] };

@@ -4,7 +4,7 @@ import { toJson } from "../to-json.ts";
 
 const BATCH_MS = 100;
 const MAX_CHANGES_PER_BATCH = 256;
-/** A seek reads back to the last message with every key. */
+/** Every key is sent again this often, because a seek has to read back to the last message that has them all. */
 const WHOLE_PERIOD_MS = 10_000;
 const MAX_KEYS = 1024;
 const MAX_VALUE_CHARS = 4096;
@@ -32,7 +32,7 @@ export class WatchRecorder {
     if (typeof given !== "object") throw new TypeError("it takes an object, such as watch({ score })");
     const values: object = given instanceof Map ? Object.fromEntries(given) : given;
     const t = this.#channel.now();
-    // The timer is late, or the game's clock is faster than its own.
+    // End the batch here if its timer is late, or if the game's clock runs faster than real time.
     if (t - (this.#batch[0]?.t ?? t) >= BATCH_MS || this.#batch.length === MAX_CHANGES_PER_BATCH) this.flush();
     const changed: string[] = [];
     for (const key of Object.keys(values)) {
@@ -46,7 +46,7 @@ export class WatchRecorder {
     this.#add(t, changed);
   }
 
-  /** For a console that may have missed something. */
+  /** Sends every value again, for a console that may have missed some. */
   repeat(): void {
     this.flush();
     this.#wholeT = -Infinity;
@@ -64,7 +64,7 @@ export class WatchRecorder {
     if (!this.#channel.send({ type: "watch", t: this.#channel.now(), firstT: first.t, json })) this.#wholeT = -Infinity;
   }
 
-  /** The key's field, if its value is new. */
+  /** Returns the key and value as JSON, or undefined if the value has not changed. */
   #change(key: string, given: unknown): string | undefined {
     const known = this.#known.get(key);
     if (Object.is(given, known?.given) && (typeof given !== "object" || given === null)) return undefined;
@@ -78,7 +78,7 @@ export class WatchRecorder {
   }
 
   #jsonOf(key: string, given: unknown): string {
-    // A value that has turned NaN is just what its watcher wants to see.
+    // NaN and Infinity are sent as text, since they are just what someone who watches a value wants to see.
     if (typeof given === "number") return Number.isFinite(given) ? String(given) : `"${given}"`;
     const json: string | undefined = toJson(given as object, this.#channel);
     if ((json?.length ?? 0) <= MAX_VALUE_CHARS) return json ?? "null";

@@ -1,7 +1,7 @@
 export type Callable<Name extends string> = Record<Name, (...args: never[]) => void>;
 
 export interface Hook {
-  /** Hooks it again if the game has put a function of its own there since. */
+  /** Wraps the method again if the game has replaced it with a function of its own since. */
   renew(): void;
   stop(): void;
 }
@@ -17,7 +17,7 @@ export function afterCall<Name extends string>(
     const [original, wasOwn] = [owner[name], Object.hasOwn(owner, name)];
     const wrapped = (...args: never[]): void => {
       original.apply(owner, args);
-      // The game's function may call an earlier one of these.
+      // The game's replacement may call an earlier wrapper. Only the newest acts, so `action` runs once.
       if (current?.wrapped === wrapped) action(args);
     };
     owner[name] = wrapped;
@@ -30,7 +30,7 @@ export function afterCall<Name extends string>(
   return {
     renew: () => current && owner[name] !== current.wrapped && renew(),
     stop() {
-      // Someone else may have wrapped it since.
+      // If other code has wrapped the method since, this wrapper must stay.
       if (owner[name] === current?.wrapped) current.restore();
       current = undefined;
     },

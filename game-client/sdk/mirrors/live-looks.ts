@@ -1,11 +1,11 @@
 import type { Look } from "../../../shared/world/looks.ts";
 import type { WorldWriter } from "./world-writer.ts";
 
-/** A look that nothing has is kept this long, since the next bullet is likely to have it. */
+/** A look that no body uses is kept this long, since the next bullet is likely to use it. */
 const SPARE_MS = 3000;
-/** One that changed this lately is looked at in full in every step. */
+/** A look that changed within this time is read in full in every step. */
 const RESTLESS_MS = 1500;
-/** In each step: how many others get a glance, and how many are looked at in full. */
+/** Of the other looks, how many get a `glance` in each step, and how many are read in full. */
 const GLANCES = 600;
 const FULL_LOOKS = 8;
 
@@ -17,18 +17,18 @@ export interface LookSource {
   kind: string;
   /** `use` gives the name of another look that this one needs. */
   describe(use: (other: LiveLook) => string): Unnamed<Look>;
-  /** A cheap number that changes with the likeliest changes. The rest are found in turn. */
+  /** A number that is cheap to compute, and changes with the likeliest changes. Others wait for a full read. */
   glance?(): number;
-  /** It gets its glance in every step, however many looks there are. Without a glance, it is read. */
+  /** Check this look in every step, however many there are: by `glance`, or else by reading it. */
   urgent?: boolean;
   /** It never changes, so it is read once. */
   isFixed?: boolean;
-  /** It is unlikely to be had again, so it goes as soon as nothing has it. */
+  /** The look is unlikely to be used again, so it is removed as soon as no body uses it. */
   isFleeting?: boolean;
 }
 
 export interface LiveLook {
-  /** Its kind and its number. */
+  /** The look's kind and number, such as "Setting 3". */
   readonly name: string;
   readonly number: number;
   readonly slot: number;
@@ -39,7 +39,7 @@ export interface LiveLook {
   json: string;
   glanced: number;
   isExpected: boolean;
-  /** Its place in the list of all. */
+  /** Its index in the list of all looks. */
   index: number;
 }
 
@@ -49,7 +49,7 @@ export class LiveLooks {
   readonly #byKey = new Map<unknown, LiveLook>();
   readonly #all: LiveLook[] = [];
   readonly #urgent = new Set<LiveLook>();
-  /** Each with the time of its last change, or since which nothing has it. */
+  /** The time at which each restless look last changed, and since which each spare look has been unused. */
   readonly #restless = new Map<LiveLook, number>();
   readonly #spare = new Map<LiveLook, number>();
   readonly #stale = new Set<LiveLook>();
@@ -71,7 +71,7 @@ export class LiveLooks {
     return this.#stale.size > 0;
   }
 
-  /** The one look of a key, which is made if there is none. It lasts while it is held. */
+  /** Returns the look for a key, and makes it if there is none. It lasts as long as something holds it. */
   of(key: unknown, sourceOf: () => LookSource): LiveLook {
     let look = this.#byKey.get(key);
     if (look) return look;
@@ -98,7 +98,7 @@ export class LiveLooks {
     return look;
   }
 
-  /** False once it has gone for want of users. */
+  /** False once the look has been removed because nothing used it. */
   has(look: LiveLook): boolean {
     return this.#all[look.index] === look;
   }
@@ -117,11 +117,11 @@ export class LiveLooks {
   refresh(key: unknown): void {
     const look = this.#byKey.get(key);
     if (look) this.#stale.add(look);
-    // That is no sign of further changes.
+    // This change is expected, so it must not make the look count as restless.
     if (look) look.isExpected = true;
   }
 
-  /** Sends what has changed. With `inFull` it looks at others in turn until `hasTime` ends, and returns how many. */
+  /** Sends what has changed. With `inFull` it reads looks in full while `hasTime` allows. Returns how many it read. */
   update(t: number, hasTime: () => boolean, inFull: boolean): number {
     const isNewFrame = t !== this.#t;
     this.#t = t;
@@ -137,7 +137,7 @@ export class LiveLooks {
     for (let left = Math.min(GLANCES, all.length); left > 0; left--) {
       this.#glanceAt(all[this.#nextGlance++ % all.length] as LiveLook);
     }
-    // What does not fit this step is first in the next.
+    // Stale looks that do not fit into this step come first in the next.
     for (const look of this.#stale) {
       this.#stale.delete(look);
       this.#check(look);
@@ -163,7 +163,7 @@ export class LiveLooks {
     if (look.source.isFixed) return;
     const { glanced, isExpected } = look;
     look.isExpected = false;
-    // A change that a glance sees needs no closer watch, unless there are too many looks for a glance in each step.
+    // A look need not be read in every step if its glance shows the change, and all looks get a glance in each step.
     const isSeen = (): boolean => look.glanced !== glanced && this.#all.length <= GLANCES;
     if (this.#read(look) && !isExpected && !isSeen()) this.#restless.set(look, this.#t);
   }

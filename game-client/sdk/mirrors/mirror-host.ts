@@ -8,7 +8,7 @@ import type { PixiApplication, PixiMirrorOptions } from "./pixi/pixi-types.ts";
 import type { RapierMirror } from "./rapier/rapier-mirror.ts";
 import type { ThreeMirror } from "./three/three-mirror.ts";
 
-/** The zone of a mirror's own work, so that its engine is not blamed for it. */
+/** The profiler zone for a mirror's own work, so that the game's engine is not blamed for that time. */
 export const MIRROR_PHASE = "Playtwin mirror";
 
 /** What a mirror needs of its twin. */
@@ -19,7 +19,7 @@ export interface MirrorHost {
   phases?: Phases;
 }
 
-/** A mirror that has hooked its game by itself. */
+/** A mirror that has attached itself to its game's events. */
 export interface RunningMirror {
   hear(notice: UplinkNotice): void;
   /** Resolves once its last frame and its art are with the uplink. */
@@ -38,7 +38,7 @@ export interface MirrorCode {
   matter(): Loaded<MirrorStart<MatterEngine, MatterMirrorOptions>>;
   /** Absent in Node. */
   canvas?(): Loaded<(mirrored: MirroredCanvas) => CanvasMirror>;
-  /** Tells of the renderers that the game has made or makes. Returns the function that stops that. */
+  /** Reports every renderer that the game has made or makes later. Returns the function that stops it. */
   watchRenderers?(listener: (renderer: object) => void): () => void;
 }
 

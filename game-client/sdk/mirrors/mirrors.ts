@@ -15,14 +15,14 @@ import type { MirrorTarget } from "./rapier/mirrored-scene.ts";
 import type { RapierMirror } from "./rapier/rapier-mirror.ts";
 import type { ThreeMirror } from "./three/three-mirror.ts";
 
-/** A twin's mirrors. It hooks the game at once, and a mirror whose code comes later begins with the last call it missed. */
+/** A twin's mirrors. It hooks the game at once, so a mirror whose code loads later can begin with the last call. */
 export class Mirrors {
   readonly screen: ScreenSlot;
   readonly #host: MirrorHost;
   readonly #code: MirrorCode;
   readonly #loading = new Set<Promise<unknown>>();
   readonly #stops = new Set<() => void>();
-  /** By the name of the call that began each. */
+  /** The running mirrors, by the name of the SDK call that began each. */
   readonly #running = new Map<string, RunningMirror>();
   #three?: ThreeMirror;
   #rapier?: RapierMirror;
@@ -66,7 +66,7 @@ export class Mirrors {
     });
   }
 
-  /** Begins a mirror that hooks its game by itself, in place of the last one of that name. */
+  /** Starts a mirror that attaches itself to its game, and stops the last one of that name. */
   run<Game, Options>(
     name: string,
     code: () => Loaded<MirrorStart<Game, Options>>,

@@ -11,7 +11,7 @@ function angleOf(style: string): number {
   return style.includes("radial") ? -1 : degrees ? (Number(degrees) + 360) % 360 : (SIDES[side ?? "bottom"] ?? 180);
 }
 
-/** What shows through a canvas that is not opaque: the nearest colour or gradient behind it, as red, green, blue and per cent for each stop. */
+/** The nearest CSS colour or gradient behind a transparent canvas. Each stop is red, green, blue and a per cent. */
 export function backdropOf(canvas: HTMLCanvasElement): LookValues {
   for (let element: Element | null = canvas.isConnected ? canvas : null; element; element = element.parentElement) {
     const { backgroundImage, backgroundColor } = getComputedStyle(element);

@@ -4,30 +4,33 @@ import type { ArtEncoder } from "./art/raw-art.ts";
 import type { LiveLooks } from "./live-looks.ts";
 
 const DEFAULT_UPDATES_PER_SECOND = 30;
-/** Frames come a little unevenly, and every second one at 60 Hz must still pass. */
+/** Frames come a little unevenly, so one that is slightly early is still sampled. Otherwise 60 Hz would not give 30. */
 const PERIOD_SLACK = 0.85;
 /** After this long without a frame the game is taken to draw on demand, and its last frame is read in full. */
 const IDLE_MS = 120;
-/** A game that makes new things all the time would keep a `flush` waiting for ever. */
+/** Limits `settle`, since a game that adds objects all the time would keep a `flush` waiting for ever. */
 const MAX_SETTLING_SLICES = 10_000;
 
 export interface Sampled {
   /** How many looks were read in full. */
   looksRead: number;
-  /** Something had to wait. */
+  /** Some work was put off for lack of time. */
   isPartial: boolean;
 }
 
-/** What a sampler samples. */
+/** The mirror that a sampler reads. */
 interface Subject {
-  /** The call that began it, for messages. */
+  /** The SDK call that began the mirror, for problems' messages. */
   name: string;
   looks(): LiveLooks | undefined;
   /** Sends the last frame as one step. Undefined if there is none. */
   sample(isIdle: boolean): Sampled | undefined;
 }
 
-/** Says whether there is time left. It counts from the first question, so that a long walk leaves time for new things. */
+/**
+ * Returns a function that says whether time is left. The time starts at its first call, so that a long walk does not
+ * use it up.
+ */
 export function frameBudget(ms: number): () => boolean {
   let endMs: number | undefined;
   return () => {
@@ -81,7 +84,7 @@ export class Sampler {
 
   /** Resolves once the last frame and its art are with the uplink. */
   async settle(): Promise<void> {
-    // Twice, since some art is known only from other art: an image that has loaded, a shader that has been drawn.
+    // Twice, since some art turns up only after other art, such as an image that had to load or a shader to be drawn.
     for (let round = 0; round < 2; round++) {
       await this.#readAll(round === 0);
       await this.#art?.drain();
@@ -114,7 +117,7 @@ export class Sampler {
     return sampled?.looksRead ?? Infinity;
   }
 
-  /** Between frames, it goes on with what had to wait. Once frames stop, it reads the last one in full. */
+  /** Continues between frames with work that was put off. Once frames stop, it reads the last one in full. */
   #goOn(): void {
     if (this.#timer !== undefined || !(this.#isPartial || this.#unread > 0)) return;
     const waitMs = this.#isPartial ? 0 : Math.max(0, this.#frameAtMs + IDLE_MS - performance.now());

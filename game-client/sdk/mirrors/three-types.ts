@@ -1,4 +1,4 @@
-// The little of Three.js that the SDK's own types name, so that it is no dependency.
+// The few types of Three.js that the SDK's own types need. They are declared here, so that it is not a dependency.
 
 /** A `WebGLRenderer` or a `WebGPURenderer`. */
 export interface ThreeRenderer {
@@ -26,6 +26,7 @@ export interface ThreeScene extends ThreeObject {
   onAfterRender(...args: never[]): void;
 }
 
+/** The options of `twin.mirrorThree`. */
 export interface ThreeMirrorOptions {
   /** Return false to leave an object and its children out. */
   filter?(object: ThreeObject): boolean;
@@ -36,8 +37,11 @@ export interface ThreeMirrorOptions {
    * function gives another object to take them from.
    */
   state?: boolean | { of(object: ThreeObject): object | undefined }["of"];
-  /** 30 by default. */
+  /** How often the scene is read and sent; 30 by default. */
   updatesPerSecond?: number;
-  /** For textures and geometry that keep changing; 4,096 by default. With 0, only their first state is sent. */
+  /**
+   * The limit on traffic for textures and geometry that keep changing; 4,096 by default. With 0, only the first state
+   * of each is sent.
+   */
   changingArtBytesPerSecond?: number;
 }

@@ -5,11 +5,11 @@ import { MOVE_STRIDE, Move, type WorldChanges } from "../recorded-steps.ts";
 import type { StepRecorder } from "../step-recorder.ts";
 import { Tape } from "../tape.ts";
 
-/** A step with more new things than this is handed over at once, since cloning a whole batch of them takes too long. */
+/** A step with more new things than this is handed over at once, since cloning a batch of such steps takes too long. */
 const MANY_CHANGES = 100;
-/** A still world says so this often. That is when a keyframe can come. */
+/** A world in which nothing changes still sends a step this often, so that keyframes can be made. */
 const STILL_PERIOD_MS = 1000;
-/** For this long after a change the steps go on, since a value is sent in full only in a batch in which it rests. */
+/** Steps go on for this long after a change, since a value gets full precision only in a batch in which it rests. */
 const SETTLING_MS = 600;
 
 /** A pose in the plane. */
@@ -23,7 +23,7 @@ export interface FlatPose {
 
 const noChanges = (): WorldChanges => ({ bodies: [], details: [], paints: [], looks: [], moves: 0 });
 
-/** Numbers from 0 up, of which those that are given back are used again. */
+/** Hands out numbers from 0 up, and reuses those that are given back. */
 class Slots {
   used = 0;
   readonly #free: number[] = [];
@@ -41,7 +41,7 @@ class Slots {
   }
 }
 
-/** What any engine's mirror writes to: bodies and looks, of which only the changes leave the game's thread. */
+/** Collects a mirror's bodies and looks, for any game engine. Only their changes leave the game's thread. */
 export class WorldWriter {
   readonly #steps: StepRecorder;
   readonly #handles = new Slots();
@@ -59,7 +59,7 @@ export class WorldWriter {
     return protocolLimits.maxBodies - this.#handles.taken;
   }
 
-  /** Returns the body's handle. The body is there once it has been moved. */
+  /** Adds a body, and returns its handle. The body appears once `move` has placed it. */
   join(identity: BodyIdentity): number {
     const handle = this.#handles.take();
     this.identify(handle, identity);
@@ -108,7 +108,7 @@ export class WorldWriter {
     return this.#lookSlots.take();
   }
 
-  /** Without a look, the slot is given back. */
+  /** Sets the look in a slot. Undefined frees the slot. */
   look(slot: number, look: Look | undefined): void {
     if (slot < protocolLimits.maxLooks) this.#changes.looks.push([slot, look]);
     if (!look) this.#lookSlots.giveBack(slot);

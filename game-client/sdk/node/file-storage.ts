@@ -22,7 +22,7 @@ export function readText(file: string): string | undefined {
   }
 }
 
-/** A reader, or the next run after a crash, sees the old content or the new and never a part. */
+/** Replaces a file atomically: a reader, or the next run after a crash, sees the old content or the new. */
 export function replaceFile(file: string, content: string | Uint8Array): void {
   const partial = `${file}.${randomId()}${PARTIAL}`;
   mkdirSync(dirname(file), PRIVATE_FOLDER);
@@ -35,7 +35,7 @@ export function replaceFile(file: string, content: string | Uint8Array): void {
   }
 }
 
-/** For a file that a killed run left half written. Another run may be writing one right now. */
+/** Removes a file that a killed run left half written. A recent one stays, since another run may be writing it. */
 async function removeIfAbandoned(file: string): Promise<void> {
   const { mtimeMs = Infinity } = (await stat(file).catch(absentIfMissing)) ?? {};
   if (mtimeMs < Date.now() - ABANDONED_MS) await rm(file, { force: true });
@@ -77,7 +77,7 @@ function fileShelf(folder: string): Shelf {
 
 function isAlive(pid: number): boolean {
   try {
-    // Signal 0 only asks.
+    // Signal 0 sends nothing, and only checks that the process exists.
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {
     return hasCode(error, "EPERM");

@@ -24,7 +24,7 @@ function joinWrites(stream: Writable): void {
   stream._writev = (writes, done) => stream._write(Buffer.concat(writes.map(({ chunk }) => chunk)), "binary", done);
 }
 
-// One pair of listeners serves every twin of the process. The monitor leaves Node's handling of the error alone.
+// One pair of listeners serves every twin. `uncaughtExceptionMonitor` does not change how Node handles the error.
 const watchers = new Set<Watcher>();
 const onError = (error: unknown): void => {
   for (const watcher of watchers) watcher.faults?.uncaught(error);

@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import type { UplinkOrder } from "../orders.ts";
 import { PULSE_MS, STOPPED_MS, withoutSuspension } from "../profiler/suspension.ts";
 
-/** As `startPulse`, but into shared memory, which the game's thread can read at once. */
+/** Does what `startPulse` does, but writes to shared memory, which the game's thread can read without waiting. */
 const SOURCE = `
   const noted = require("node:worker_threads").workerData;
   const now = () => Number(process.hrtime.bigint()) / 1e6;
@@ -13,11 +13,11 @@ const SOURCE = `
     noted[0] = nowMs;
   }, ${PULSE_MS});`;
 
-/** One thread serves every twin of the process. It starts with the first frames, and keeps nothing alive. */
+/** One thread serves every twin of the process. It starts with the first frames, and does not keep Node running. */
 let noted: Float64Array | undefined;
 
 function startThread(): Float64Array {
-  // Without a thread it stays NaN, and no time counts as suspended.
+  // If no thread runs, these stay NaN, and no time counts as suspended.
   const shared = new Float64Array(new SharedArrayBuffer(24)).fill(Number.NaN);
   try {
     new Worker(SOURCE, { eval: true, workerData: shared, execArgv: [], env: {} })

@@ -27,7 +27,7 @@ export class CodeLog {
     return this.#samples.length + this.#callbacks.length;
   }
 
-  /** Returns the index of the stack in which `parent` calls the function. Past the deepest level, that is `parent`. */
+  /** Returns the index of the stack in which `parent` calls the function, or `parent` itself at the depth limit. */
   stack(called: CodeFunction, parent: number | undefined): number | undefined {
     const depth = parent === undefined ? 0 : (this.#depths[parent] ?? 0) + 1;
     if (depth > protocolLimits.maxZoneDepth) return parent;
@@ -48,7 +48,7 @@ export class CodeLog {
     this.#callbacks.push({ ...tidy(called), t: toTime(t), ms: toTime(ms), by: caller });
   }
 
-  /** Empties the log. */
+  /** Returns what has been logged, and empties the log. */
   take(): CodeRun | undefined {
     const some = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
     const { sampling } = this;

@@ -20,7 +20,7 @@ interface Parts extends Pick<Runtime, "flowStorage" | "stacks"> {
   heapBytes?: () => number | undefined;
 }
 
-/** The game's side of the profiler, and the runtime's. */
+/** Returns `profiler`, which the game calls, and `measure`, through which the runtime reports its own measurements. */
 export function createProfiler({ frames, channel, clock, heapBytes, flowStorage, stacks }: Parts) {
   const { zones, code } = frames;
   if (typeof stacks === "function") frames.listener = new StackSampler(stacks, frames, clock);
@@ -70,7 +70,7 @@ export function createProfiler({ frames, channel, clock, heapBytes, flowStorage,
     },
     worked() {
       const { current } = frames;
-      // Work that is too short for the clock was not measured.
+      // A time of 0 means that the clock is too coarse for the work, so it is left unmeasured.
       if (current && !gameMarksFrames) current.cpuMs ??= channel.now() - current.t || undefined;
     },
     callback(agoMs, callback) {

@@ -8,13 +8,13 @@ import { ZoneTape } from "./zone-tape.ts";
 
 /** A game that draws nothing for this long, while its thread is free, has stopped its loop. */
 const IDLE_MS = 5000;
-/** A frame that is cut short after more than this many times the one before it was no longer being drawn. */
+/** If a pause begins more than this many frame times after the last frame did, the loop had already stopped. */
 const OVERDUE = 1.5;
 /** How long a frame is kept back for the measurements that come after it: GPU time and long frames. */
 const SETTLE_MS = 100;
-/** It bounds a batch when the clock stands still. */
+/** Limits a batch even if the clock stands still. */
 const MAX_FRAMES = 2000;
-/** A timer that is set for longer fires at once. */
+/** The longest delay of `setTimeout`. With a longer one it fires at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 export interface FrameListener {
@@ -40,7 +40,7 @@ export class FrameRecorder {
   #pause?: Pause;
   #announced = false;
   #hidden = false;
-  /** The zones of `#frames`. */
+  /** How many zones on the tape belong to the finished frames in `#frames`. */
   #endedZones = 0;
   #lastMs = 1000 / 60;
   #timer?: ReturnType<typeof setTimeout>;
@@ -102,14 +102,14 @@ export class FrameRecorder {
     this.#hidden = hidden;
   }
 
-  /** Hands over every frame that has ended. A pause that goes on is announced as one of no length. */
+  /** Hands over every frame that has ended. A pause that is still going on is announced once, with a length of 0. */
   flush(): void {
     if (this.#pause && !this.#announced) this.#pauses.push(this.#pause);
     this.#announced = true;
     this.#send(this.#frames.length);
   }
 
-  /** Also hands over the running frame, or the pause so far. */
+  /** Like `flush`, but also hands over the running frame, or the pause so far. */
   drain(t: number): void {
     if (this.current) {
       this.pause(t, "");
@@ -119,8 +119,8 @@ export class FrameRecorder {
   }
 
   /**
-   * No next frame ends this one. It lasted until `t` if it was still under way then, and otherwise as long as its own
-   * work. If none of that was measured, it has no time and is left out.
+   * The length of the last frame before a pause. It lasts until `t` if it was still under way then, and otherwise as
+   * long as its own work. Returns undefined if none of its work was measured, and the frame is then left out.
    */
   #lastFrameMs({ t: startT, cpuMs }: RecordedFrame, t: number): number | undefined {
     const inZone = this.zones.depth > 0 && this.#idle.ticks <= 1;

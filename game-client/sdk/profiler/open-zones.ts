@@ -3,7 +3,7 @@ export interface OpenZone {
   name: string;
   startT: number;
   endT: number;
-  /** It was open at an `end()` that could have meant it or another, so its time may be that other's. */
+  /** An `end()` could have meant this zone or another open one, so its end time may be wrong. */
   guessed?: true;
   /** Absent once it has ended. */
   openIn?: OpenZones;
@@ -11,9 +11,9 @@ export interface OpenZone {
   children: Set<OpenZone>;
 }
 
-/** Zones that may end in any order, as asynchronous jobs do. One that outlasts its parent was never inside it. */
+/** The open zones of one thread. They may end in any order, and a zone that outlasts its parent becomes a root. */
 export class OpenZones {
-  /** Begun, and not yet given back by `end`. */
+  /** How many zones have begun and have not yet been returned by `end`. */
   count = 0;
   /** In order of start. */
   readonly #open: OpenZone[] = [];
@@ -26,14 +26,14 @@ export class OpenZones {
     return this.#open.length > 1;
   }
 
-  /** Those before one that is marked were open when it was, so each is visited once. */
+  /** Marks every open zone. It can stop at the first marked one, since all older zones were marked with that. */
   markGuessed(): void {
     for (let i = this.#open.length - 1, zone = this.last; zone && !zone.guessed; zone = this.#open[--i]) {
       zone.guessed = true;
     }
   }
 
-  /** The earliest, since jobs of one kind tend to end in the order in which they began. */
+  /** The earliest open zone of that name, since jobs of one kind tend to end in the order in which they began. */
   named(name: string): OpenZone | undefined {
     return this.#open.find((zone) => zone.name === name);
   }
@@ -46,7 +46,7 @@ export class OpenZones {
     return zone;
   }
 
-  /** Returns it and all inside it, each parent before its children, once it is inside no other. */
+  /** Ends a zone. If it is a root, returns it and all zones inside it, parents first. Otherwise returns none. */
   end(zone: OpenZone, t: number): (OpenZone & { depth: number })[] {
     if (!zone.openIn) return [];
     zone.openIn = undefined;

@@ -1,10 +1,10 @@
 import type { FlowStorage } from "../runtime.ts";
 import type { OpenZone } from "./open-zones.ts";
 
-/** A game's loop hands its zones on to every job that it starts, so a flow remembers only its latest. */
+/** Every async job inherits the zones of the code that started it, so the list is limited to the latest. */
 const MAX_REMEMBERED = 64;
 
-/** The zones that the running code began: its synchronous run and, where the runtime tells, its flow across `await`. */
+/** Tracks which zones the calling code began: in Node across `await`, and in a browser within one synchronous run. */
 export class OwnZones {
   readonly #flow?: FlowStorage<OpenZone[]>;
   #ofThisRun?: OpenZone[];

@@ -1,7 +1,10 @@
 import type { RecordedFrame } from "../orders.ts";
 import type { FrameRecorder } from "./frame-recorder.ts";
 
-/** One phase of an engine's frame, for an engine that announces it by events. A `begin` may lack its `end`. */
+/**
+ * One phase of a game engine's frame, such as its physics, for an engine that announces it by events. `end` may never
+ * come.
+ */
 export interface Phase {
   begin(): void;
   end(): void;
@@ -60,7 +63,7 @@ export class Phases {
     owner[method] = timed;
     return () => {
       isStopped = true;
-      // Someone else may have wrapped it since.
+      // If other code has wrapped the method since, this wrapper must stay. It then only passes calls on.
       if (owner[method] !== timed) return;
       if (wasOwn) owner[method] = original;
       else Reflect.deleteProperty(owner, method);

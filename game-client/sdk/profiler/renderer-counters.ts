@@ -8,7 +8,7 @@ const add = ({ counters }: RecordedFrame, name: string, value: number): unknown 
 /** Wraps `render`, so that a frame of several passes counts them all. `currentFrame` gives none once the twin closes. */
 export function countRenderer(renderer: ThreeRenderer, currentFrame: () => RecordedFrame | undefined): void {
   const { render, info } = renderer;
-  // A `WebGPURenderer` has no context to time, and resets its counts for each frame in place of each render.
+  // A `WebGPURenderer` has no WebGL context to time, and resets its counts once a frame instead of once a render.
   const isWebGl = info.render.drawCalls === undefined;
   const gpu = isWebGl ? new GpuTimer(renderer.getContext() as WebGL2RenderingContext) : undefined;
   const draws = (): number => info.render.drawCalls ?? info.render.calls;
@@ -30,7 +30,7 @@ export function countRenderer(renderer: ThreeRenderer, currentFrame: () => Recor
     }
     add(frame, "drawCalls", draws() - drawsBefore);
     add(frame, "triangles", info.render.triangles - trianglesBefore);
-    // These are levels, not work: they add up over renderers, but not over passes.
+    // These count what is in memory, so they add up over renderers, but not over the passes of one renderer.
     const { textures, geometries } = info.memory;
     add(frame, "textures", textures - (counted.frame === frame ? counted.textures : 0));
     add(frame, "geometries", geometries - (counted.frame === frame ? counted.geometries : 0));

@@ -10,18 +10,20 @@ export interface Trace {
   samples: { timestamp: number; stackId?: number }[];
 }
 
-/** Begins a trace of at most so many samples. Throws if the page may not. */
+/** Begins a trace of at most `maxSamples` samples. Throws if the page's policy forbids profiling. */
 export type StartTrace = (maxSamples: number) => { stop(): Promise<Trace> };
 
-/** A frame is slow at this many times the usual. Findings calls it a hitch at 2.5. */
+/** Samples are kept for a frame this slow. That is below the 2.5 times at which Findings reports a hitch. */
 const SLOW = { timesUsual: 2, leastMs: 20 };
 /** Samples are kept for this long before and after a slow frame. */
 const AROUND_MS = 100;
-/** A trace can be read only by ending it. Short ones keep that cheap. */
+/** A trace can be read only by ending it, and a short one is cheap to end. */
 const TRACE_MS = 2000;
-/** While frames stay longer than `frameMs` and scripts fill half of the time, this much of each trace is kept. */
+/**
+ * While the usual frame is longer than `frameMs` and scripts run half of the time, each trace's last `keptMs` is kept.
+ */
 const STRETCH = { frameMs: 18, keptMs: 400 };
-/** After a longer gap, the process had stood still. */
+/** The most time that one sample counts for. A longer gap between samples means that the process stood still. */
 const LONGEST_SAMPLE_MS = 100;
 const MAX_TRACE_SAMPLES = protocolLimits.maxSamples / 2;
 
@@ -32,7 +34,7 @@ export class StackSampler implements FrameListener {
   readonly #clock: () => number;
   #running?: { trace: ReturnType<StartTrace>; startT: number };
   #usualMs = 1000 / 60;
-  /** The samples up to this time follow a slow frame. */
+  /** Samples up to this time are kept, because they follow a slow frame. */
   #afterT = -Infinity;
 
   constructor(start: StartTrace, frames: FrameRecorder, clock: () => number) {
@@ -51,7 +53,7 @@ export class StackSampler implements FrameListener {
     if (!running) return;
     const endT = t + ms;
     const isSlow = ms >= Math.max(SLOW.leastMs, SLOW.timesUsual * this.#usualMs);
-    // One hitch must not hide the next.
+    // A slow frame counts as at most twice the usual, so that one hitch does not hide the next.
     this.#usualMs += (Math.min(ms, 2 * this.#usualMs) - this.#usualMs) / 8;
     if (isSlow) {
       this.#renew({ from: t - AROUND_MS, to: endT + AROUND_MS });
@@ -77,14 +79,14 @@ export class StackSampler implements FrameListener {
     }
   }
 
-  /** Ends the trace. It keeps the samples that are wanted, and those that follow the last slow frame. */
+  /** Starts a new trace. Of the old one it keeps the samples in `wanted`, and those that follow the last slow frame. */
   #renew(wanted?: { from: number; to: number; onlyIfBusy?: boolean }): void {
     const [ended, afterT, endT] = [this.#running, this.#afterT, this.#clock()];
     const originMs = performance.now() - endT;
-    // First, since the browser's sampling thread ends with its last trace, and is slow to start again.
+    // Begin before stopping: the browser's sampling thread ends with its last trace, and is slow to start again.
     this.#begin();
     const keep = (trace: Trace): void => {
-      // The first sample is taken by the call that begins the trace.
+      // The first sample is skipped, because it shows only the call that began the trace.
       const samples = trace.samples.slice(1).map(({ timestamp, stackId }) => ({ t: timestamp - originMs, stackId }));
       const busy = samples.filter(({ stackId }) => stackId !== undefined).length;
       const kept = wanted?.onlyIfBusy && busy < samples.length / 2 ? undefined : wanted;

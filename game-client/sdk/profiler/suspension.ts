@@ -7,14 +7,14 @@ export const PULSE_MS = 250;
 /** A second thread that stands still for this long was suspended, and not merely kept waiting. */
 export const STOPPED_MS = 2000;
 
-/** What the second thread has noted, on its clock: its last pulse, and the two ends of its last stop. */
+/** What the second thread has noted, on its own clock: its last pulse, and when its last stop began and ended. */
 export interface Pulse {
   lastMs: number;
   stoppedAtMs: number;
   resumedAtMs: number;
 }
 
-/** For a runtime that handles orders on the second thread. */
+/** Starts the pulse on the calling thread. A browser's uplink worker is itself the second thread. */
 export function startPulse(): Pulse {
   const pulse = { lastMs: performance.now(), stoppedAtMs: 0, resumedAtMs: 0 };
   setInterval(() => {
@@ -25,7 +25,7 @@ export function startPulse(): Pulse {
   return pulse;
 }
 
-/** Makes a pause of each frame that was spent mostly suspended. `nowMs` is the order's time on the pulse's clock. */
+/** Turns each frame that was spent mostly suspended into a pause. `nowMs` is the order's time on the pulse's clock. */
 export function withoutSuspension(order: UplinkOrder, pulse: Pulse, nowMs: number): UplinkOrder {
   if (order.type !== "frames") return order;
   // The second thread may not have run yet since the process was resumed.

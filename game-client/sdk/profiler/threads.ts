@@ -9,7 +9,7 @@ import type { OwnZones } from "./own-zones.ts";
 const MAX_THREADS = 64;
 /** Zones that overlap without nesting get lanes of their own. Past this many, they share the last. */
 const MAX_LANES = 4;
-/** It bounds a game that begins zones and never ends them. */
+/** Limits the memory used by a game that begins zones and never ends them. */
 const MAX_WAITING_ZONES = 20_000;
 
 interface Parts {
@@ -53,7 +53,7 @@ function placeJob(zones: Job) {
   });
 }
 
-/** A guess stays out of the figures of the zone's own name. */
+/** A zone with a guessed end gets another name, so that it does not distort the figures of its real name. */
 const labelOf = ({ name, guessed }: OpenZone): string => (guessed ? `(guessed) ${toName(name)}` : name);
 
 function newThread(name: string, { frames, channel, clock, own }: Parts): ProfilerThread {
@@ -81,7 +81,7 @@ function newThread(name: string, { frames, channel, clock, own }: Parts): Profil
   }
 
   function meantBy(zoneName: unknown): OpenZone | undefined {
-    // `end` may be given as a callback, and then gets whatever that is called with.
+    // `end` may be passed as a callback, so its argument can be anything.
     if (typeof zoneName === "string") {
       return own.findLast((zone) => zone.openIn === open && zone.name === zoneName) ?? open.named(zoneName);
     }

@@ -3,15 +3,15 @@ import { toName } from "../names.ts";
 import { type Channel, ZONE_STRIDE, ZoneField } from "../orders.ts";
 import { Tape } from "../tape.ts";
 
-/** Over the frames of one batch. It bounds a game that marks zones and never ends a frame. */
+/** The most zones in one batch. It limits a game that marks zones and never ends a frame. */
 const MAX_ZONES = 200_000;
-/** Past this the table is begun again, so that names made up as the game goes cannot fill it. */
+/** Past this many names the table is rebuilt, so that names made up at run time cannot grow it without end. */
 const MAX_KEPT_NAMES = 512;
 
 /** Nested zones in the order of their start. Opening and closing one allocates nothing. */
 export class ZoneTape {
   count = 0;
-  /** Also those that have been cut. */
+  /** How many zones were ever added, including those that `cut` has removed. */
   added = 0;
   /** How many zones are open. */
   depth = 0;
@@ -19,14 +19,14 @@ export class ZoneTape {
   readonly #tape = new Tape();
   #names: string[] = [];
   readonly #nameIndexes = new Map<string, number>();
-  /** Where each open zone stands, or -1 for one that was left out. */
+  /** Each open zone's position on the tape, or -1 for one that was left out. */
   readonly #open = new Int32Array(protocolLimits.maxZoneDepth + 1);
 
   constructor(channel: Channel) {
     this.#channel = channel;
   }
 
-  /** Returns where the zone stands, or -1 past a limit. */
+  /** Returns the zone's position on the tape, or -1 if a limit leaves it out. */
   add(name: string, thread: number, depth: number, startT: number, endT: number): number {
     if (this.count === MAX_ZONES || depth < 0 || depth > protocolLimits.maxZoneDepth) {
       this.#channel.lose(
@@ -61,7 +61,10 @@ export class ZoneTape {
     if (at >= 0) this.#tape.numbers[at + ZoneField.endT] = t;
   }
 
-  /** Puts a zone around those of the main thread that came since `added` was `first`, unless one of them is still open. */
+  /**
+   * Adds a parent around the main thread's zones from number `first` on (counted as `added` is), unless one is still
+   * open.
+   */
   enclose(name: string, first: number, startT: number, endT: number): void {
     const at = (this.count - (this.added - first)) * ZONE_STRIDE;
     if ((this.#open[this.depth - 1] ?? -1) >= at) return;
@@ -76,7 +79,7 @@ export class ZoneTape {
     }
   }
 
-  /** Ends what the game left open, so that the fault stays within one frame. */
+  /** Ends the zones that the game left open, so that a missing `end()` spoils only one frame. */
   endAll(t: number): void {
     if (this.depth === 0) return;
     const name = this.#nameAt(this.#open[0] ?? 0);

@@ -21,7 +21,7 @@ const INPUT_EVENTS = [
   ...["touchstart", "touchmove", "touchend"],
 ];
 
-/** What is done to it does not reach the listeners of the page around it. */
+/** Keeps key, pointer and touch events inside an element from reaching the game's listeners. */
 export function keepInput(within: HTMLElement): void {
   for (const type of INPUT_EVENTS) within.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
 }

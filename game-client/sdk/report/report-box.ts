@@ -8,7 +8,10 @@ const BOX =
   `all:revert;${COLORS};margin:16px auto auto;width:min(420px,calc(100vw - 32px));max-width:none;height:200px;` +
   "padding:0;border:1px solid #5a6378;border-radius:8px;overflow:hidden;box-shadow:0 8px 32px #0008";
 
-/** A key that the player held when the box opened is let go inside it. The game must hear that, or the key would stick. */
+/**
+ * A key that was held when the box opened is released inside it. The game must get that `keyup`, or the key would
+ * stick.
+ */
 function passReleases(from: Document, to: Element): void {
   const typed = new Set<string>();
   from.addEventListener("keydown", ({ code, repeat }) => repeat || typed.add(code), true);
@@ -24,8 +27,8 @@ function passReleases(from: Document, to: Element): void {
 }
 
 /**
- * Opens the box for a report's note, over a full-screen game too. Its form stands in a frame, since engines such as
- * Unity take every key of the page before any element sees it. Returns the function that closes it.
+ * Opens the box for a report's note, even over a full-screen game. The form is in an iframe, since engines such as
+ * Unity take every key event of the page before any element sees it. Returns the function that closes the box.
  */
 export function openReportBox(report: BegunReport, onClosed: () => void): () => void {
   const focused = document.activeElement ?? document.body;
@@ -37,7 +40,7 @@ export function openReportBox(report: BegunReport, onClosed: () => void): () => 
   function close(): void {
     if (open.signal.aborted) return;
     open.abort();
-    // Closing gives the focus back to the game, which a removed frame would take with it.
+    // Close before removing: that gives the focus back to the game, whereas removing the iframe would lose it.
     box.close();
     window.focus();
     box.remove();
@@ -54,10 +57,10 @@ export function openReportBox(report: BegunReport, onClosed: () => void): () => 
     inside.documentElement.style.cssText = inside.body.style.cssText = `${COLORS};height:100%;margin:0`;
     inside.body.append(form);
     passReleases(inside, focused);
-    // A sandboxed page may not reach into a frame of its own.
+    // A sandboxed page may not reach into its own iframe, so there the form goes directly into the box.
   } else frame.replaceWith(form);
   focus();
-  // A tester may well leave a game that has gone wrong.
+  // Send the report if the tester leaves the page with the box still open.
   addEventListener("pagehide", send, { capture: true, signal: open.signal });
   return close;
 }

@@ -6,7 +6,7 @@ const CORNER =
   "position:fixed;right:max(8px,env(safe-area-inset-right));bottom:max(8px,env(safe-area-inset-bottom));" +
   "z-index:2147483647;opacity:0.85";
 
-/** A letter that is typed into the game's own field is that field's. */
+/** Whether the key is a character typed into one of the game's own text fields. That must not open the box. */
 const isTyping = (event: KeyboardEvent): boolean => {
   const [target] = event.composedPath();
   return event.key.length === 1 && target instanceof Element && target.matches(":read-write");
@@ -32,7 +32,7 @@ export const addReportControls: AddReportControls = ({ key, button: hasButton },
 
   const button = element("button", `${BUTTON};${CORNER}`, { type: "button", onclick: open }, TITLE);
   if (key) button.title = `${TITLE} (${key})`;
-  // With the focus, it would take the game's space bar.
+  // The button must not take the focus, or the game's space bar would press it.
   button.onmousedown = (event) => event.preventDefault();
   keepInput(button);
   if (hasButton) document.documentElement.append(button);

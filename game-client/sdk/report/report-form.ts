@@ -1,7 +1,7 @@
 import { BUTTON, COLORS, element } from "./elements.ts";
 import type { BegunReport } from "./report-types.ts";
 
-// A phone zooms in on a field with smaller text.
+// The text is 16px, because a phone zooms in on a field with smaller text.
 const FIELD =
   "flex:1;min-height:0;box-sizing:border-box;width:100%;padding:8px;border:1px solid #5a6378;border-radius:6px;" +
   "background:#12151b;color:inherit;font:16px/1.3 system-ui,sans-serif;resize:none";
@@ -11,7 +11,7 @@ const WAITING = "Saved. This link will work once the game is online.";
 export interface ReportForm {
   form: HTMLElement;
   focus(): void;
-  /** Sends it as it stands, unless it is sent. */
+  /** Sends the report with the note as typed so far, unless it has been sent. */
   send(): void;
 }
 

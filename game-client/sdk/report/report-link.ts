@@ -1,14 +1,14 @@
 import { reportAddress } from "../../../shared/protocol/report.ts";
 
-/** A console serves its dashboard beside its WebSocket. Undefined for an address that says nothing of a dashboard. */
+/** The dashboard's address, worked out from the console's WebSocket address. Undefined for any other address. */
 function dashboardBeside(url: string): string | undefined {
   if (!/^wss?:\/\//.test(url) || !URL.canParse(url)) return undefined;
-  // Neither a login nor a query belongs in a ticket.
+  // The link gets pasted into tickets, so it leaves out any login or query.
   const { origin, pathname } = new URL(url);
   return origin.replace(/^ws/, "http") + pathname.replace(/\/mqtt\/?$/, "");
 }
 
-/** It needs no word from the console, so it is right offline. Without a known dashboard it is only a path. */
+/** Builds the link without asking the console, so it works offline. If no dashboard is known, it is only a path. */
 export function reportLink(
   { dashboardUrl, urls }: { dashboardUrl?: string; urls: readonly string[] },
   sessionPath: string,

@@ -1,3 +1,4 @@
+/** How a tester opens the box for a bug report. Give a key, a button or both. */
 export interface ReportControlOptions {
   /** The key that opens the box, as `KeyboardEvent.key` or `.code` names it, such as "F8". */
   key?: string;
@@ -5,9 +6,9 @@ export interface ReportControlOptions {
   button?: boolean;
 }
 
-/** A moment that has been chosen, and whose note is still to come. */
+/** A report whose moment is fixed, and whose note is still being typed. */
 export interface BegunReport {
-  /** Returns the link. */
+  /** Sends the report, and returns its link. */
   send(note: string): string;
   isOnline(): boolean;
 }

@@ -24,7 +24,7 @@ interface ReporterSetup {
 export class Reporter {
   readonly #setup: ReporterSetup;
   #isOnline = false;
-  /** Of a list of addresses, the one that last led to a console. */
+  /** Of the addresses in `url`, the one that last connected. */
   #workingUrl?: string;
   #removeControls?: () => void;
   #isStopped = false;
@@ -46,7 +46,7 @@ export class Reporter {
       .catch((error) => channel.problem(`The key and button for reports do not work (${messageOf(error)}).`));
   }
 
-  /** Returns the link. The note is read under guard, since no call of the SDK throws. */
+  /** Sends a report, and returns its link. The note is read inside the guard, since reading it may throw. */
   send(readNote: () => unknown, t = this.#setup.channel.now()): string {
     const { channel, settings, options, save } = this.#setup;
     channel.guard("report()", () => {

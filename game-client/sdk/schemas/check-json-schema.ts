@@ -2,7 +2,7 @@ import { dereference, validate } from "@cfworker/json-schema";
 import { formatPath, formatValue, type Path } from "../../../shared/config/values.ts";
 import { isJsonObject, type JsonObject } from "../../../shared/protocol/json-object.ts";
 
-// The validator trusts its schema: it would ignore `min`, and refuse every value of the type "float".
+// The validator library does not check its schema: it would ignore `min`, and refuse every value of the type "float".
 
 export const TYPES: readonly unknown[] = ["number", "integer", "string", "boolean", "array", "object", "null"];
 
@@ -45,7 +45,9 @@ const SLIPS = { min: "minimum", max: "maximum", step: "multipleOf", defaultValue
 
 export const isKeyword = (key: string): boolean => rules.has(key);
 
-/** A schema and all inside it, each before its parts are read. */
+/**
+ * Yields a schema and every schema inside it. Each is yielded before its parts are read, so it can be checked first.
+ */
 function* walk(schema: unknown, path: Path): Generator<[JsonObject, Path]> {
   if (typeof schema === "boolean") return;
   if (!isJsonObject(schema))
@@ -79,7 +81,7 @@ export function checkJsonSchema(source: JsonObject): void {
       throw new Error(`${formatPath([...path, "$ref"])} names ${formatValue($ref)}, which is not in this schema`);
   }
   for (const [part, path] of parts) {
-    // An object's default is completed by those of its keys.
+    // An object's default may be partial, since the defaults of its keys complete it. So it is not checked.
     if (part.default === undefined || isJsonObject(part.default)) continue;
     const draft = source.$schema ? undefined : "2020-12";
     const fault = validate(part.default, part, { draft, formatAssertions: false }, lookup).errors.at(-1);

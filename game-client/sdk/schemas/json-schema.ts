@@ -5,11 +5,13 @@ import { shapeOf } from "../../../shared/config/variants.ts";
 import { isJsonObject, type JsonObject } from "../../../shared/protocol/json-object.ts";
 import type { Schema } from "../options.ts";
 
-/** The keywords whose error only says that a part has one. */
+/** The keywords whose error only repeats that something inside has an error. */
 const PASSED_ON =
   /^(properties|items|allOf|if|dependentSchemas|\$\w*ref|(pattern|additional|unevaluated|prefix)[PI]\w+)$/i;
 
-/** The library reports a fault at every level above it, and for each branch of a union. This keeps each field's own. */
+/**
+ * The library reports an error at every level above it, and for each branch of a union. This keeps one for each field.
+ */
 function issuesOf(errors: readonly OutputUnit[]): { path: string[]; message: string }[] {
   const issues = new Map<string, string>();
   let union: OutputUnit | undefined;

@@ -35,7 +35,7 @@ function nameIfNotJson(value: unknown): string | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : `${value}`;
   if (typeof value !== "object") return value === undefined ? "undefined" : `a ${typeof value}`;
-  // By depth and not by identity, since the object may come from another frame.
+  // A plain object is told by the length of its prototype chain, since one from an iframe has another `Object`.
   const prototype = Object.getPrototypeOf(value);
   if (Array.isArray(value) || !prototype || !Object.getPrototypeOf(prototype)) return undefined;
   return `an instance of ${value.constructor?.name || "a class"}`;

@@ -14,7 +14,9 @@ const isStandard = (given: unknown): given is Schema => typeof Object(given)["~s
 
 const isJsonSchema = (given: JsonObject): boolean => given.type === "object" || "$schema" in given || "$ref" in given;
 
-/** Such as `{ type: "number", default: 9.8 }`. A group of defaults such as `{ type: "point", power: 2 }` is none. */
+/**
+ * True for `{ type: "number", default: 9.8 }`, and false for a group of defaults such as `{ type: "point", power: 2 }`.
+ */
 function looksLikeSchema(value: JsonObject): boolean {
   const { type, properties } = value;
   if (TYPES.includes(type) || Array.isArray(value.enum)) return true;
@@ -59,7 +61,7 @@ export function readSchema(given: unknown): Schema {
   return isJsonSchema(source) ? readJsonSchema(source) : readDefaults(source);
 }
 
-/** Stands in for a config that cannot be read, so that the game still runs on the defaults that it meant. */
+/** Replaces a config schema that has a mistake, so that the game still runs on the defaults that it meant. */
 export function onlyDefaults(given: unknown): Schema | undefined {
   if (!isJsonObject(given)) return undefined;
   const isSchema = "properties" in given && (isJsonSchema(given) || looksLikeSchema(given));

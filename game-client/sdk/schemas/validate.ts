@@ -18,7 +18,9 @@ export function validate<T>(schema: Schema<T> | undefined, value: unknown): T {
   throw new Error(faults.join("; "));
 }
 
-/** Whether a checked value is just what was given, over the defaults that the manifest states. A transform makes it not. */
+/**
+ * Whether `checked` is just `given` merged over the manifest's defaults. It is not if the schema transforms a value.
+ */
 export function isPlainlyFilled(schema: Schema | undefined, given: JsonObject, checked: unknown): boolean {
   const described = schemaReader()(toJsonSchema(schema) ?? {});
   return sameValue(mergeValues(defaultsOf(described), given, described), checked);

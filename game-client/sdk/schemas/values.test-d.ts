@@ -1,4 +1,4 @@
-// The type checker runs this file.
+// These tests are only type-checked, and never run.
 import { expectTypeOf } from "vitest";
 import { z } from "zod";
 import { connect } from "../index.ts";

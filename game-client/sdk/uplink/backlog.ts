@@ -2,19 +2,22 @@ import { fromChunk, toChunk } from "./chunk.ts";
 import type { Outgoing } from "./outgoing.ts";
 import { Queue } from "./queue.ts";
 
-/** So many go into a bundle, and at least so many of the newest stay out. */
+/** The number of messages in a bundle. At least this many of the newest messages stay unbundled. */
 const BUNDLE_MESSAGES = 256;
-/** Larger messages gain little from a bundle. */
+/** Messages that add up to more than this stay as objects, since a bundle would save little. */
 const MOST_BUNDLE_BYTES = 1024 * 1024;
 
-/** Is told that these objects give way to their bytes. Returns what is to be told of the objects that come back. */
+/**
+ * Called when messages are replaced by their bytes. The function that it returns gets the messages when they are
+ * unpacked.
+ */
 export type OnBundle = (messages: Outgoing[], bytes: Uint8Array) => ((messages: Outgoing[]) => void) | undefined;
 
 const bySerial = (a: Outgoing, b: Outgoing): number => a.serial - b.serial;
 
 /**
- * Messages that wait long, oldest first. An object with a buffer of its own takes several times the memory of a small
- * message, so all but both ends are held as bundles of bytes.
+ * A long queue of messages, oldest first. An object with its own buffer takes several times the memory of a small
+ * message, so the middle of the queue is packed into bundles of bytes.
  */
 export class Backlog {
   length = 0;
@@ -40,7 +43,9 @@ export class Backlog {
     return message;
   }
 
-  /** Puts back messages that were taken from its start, or that are about as new as its newest. */
+  /**
+   * Puts messages back in order. Each must belong near the start or near the end, since bundles are not opened for it.
+   */
   merge(messages: Outgoing[]): void {
     this.length += messages.length;
     if (this.#head.length === 0) this.#unbundle();
@@ -50,7 +55,7 @@ export class Backlog {
     this.#tail = [...this.#tail, ...messages.filter(({ serial }) => serial >= firstSerial)].sort(bySerial);
   }
 
-  /** Moves all of a later backlog to its end. */
+  /** Moves every message of a newer backlog to the end of this one. */
   append(later: Backlog): void {
     const between = [...this.#tail, ...later.#head.take()];
     if (later.#bundles.length > 0) this.#bundles.push(() => between);
@@ -59,7 +64,7 @@ export class Backlog {
     this.length += later.length;
   }
 
-  /** Removes those of the newest that match. */
+  /** Removes and returns the matching messages among the newest, which are not bundled. */
   takeRecent(matches: (message: Outgoing) => boolean): Outgoing[] {
     const taken = this.#tail.filter(matches);
     this.#tail = this.#tail.filter((message) => !matches(message));
@@ -67,7 +72,7 @@ export class Backlog {
     return taken;
   }
 
-  /** Removes those of the oldest that match, up to the first at which it stops. */
+  /** Removes and returns the matching messages from the start, up to the first for which `stopsAt` is true. */
   take(matches: (message: Outgoing) => boolean, stopsAt: (message: Outgoing) => boolean): Outgoing[] {
     const seen: Outgoing[] = [];
     for (let next = this.shift(); next; next = this.shift()) {
@@ -95,7 +100,7 @@ export class Backlog {
   }
 }
 
-// Apart, because closures of one call share their scope, and the bytes would keep the objects alive.
+// These closures are made out here, because two made in one call share a scope, which would keep the messages alive.
 const kept = (messages: Outgoing[]) => (): Outgoing[] => messages;
 
 const unbundler = (bytes: Uint8Array, onBack: ReturnType<OnBundle>) => (): Outgoing[] => {

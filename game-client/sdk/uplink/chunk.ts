@@ -2,8 +2,8 @@ import { decodeRecords, encodeRecords } from "../../../shared/protocol/records.t
 import { isUpKind } from "../../../shared/protocol/registry.ts";
 import type { Outgoing } from "./outgoing.ts";
 
-// Messages as bytes, on disk and in a long backlog. A record's topic holds the kind, its id the serial, and its retain
-// flag whether the message stands alone.
+// Packs messages into bytes, for the disk and for a long backlog. It reuses the record format: `topic` holds the kind,
+// `id` the serial, and `retain` holds `standsAlone`.
 
 export const toChunk = (messages: Pick<Outgoing, "kind" | "payload" | "standsAlone" | "serial">[]): Uint8Array =>
   encodeRecords(

@@ -11,11 +11,11 @@ const PROBE_MS = 5000;
 const PROBE_KEY = "probe";
 const INTERRUPTED = "It began in an earlier run of the game, which ended without a result. It is not run again.";
 
-/** `at` orders the entries for forgetting; `result` is the JSON that was sent. */
+/** `at` decides which entries are forgotten first. `result` is the JSON that was sent. */
 const entrySchema = z.object({ at: z.number(), result: z.string().optional() });
 type Entry = z.output<typeof entrySchema>;
 
-/** An id comes from the wire, so it cannot name a file itself. */
+/** An id comes from the network and may hold any character, so its hash names the file. */
 const keyOf = (id: string): string => bytesToHex(sha256(new TextEncoder().encode(id)));
 const toBytes = (entry: Entry): Uint8Array => new TextEncoder().encode(JSON.stringify(entry));
 const failure = ({ id, name }: Command, error: string): string => JSON.stringify({ id, name, ok: false, error });
@@ -32,9 +32,9 @@ function fromBytes(bytes: Uint8Array | undefined): Entry {
 /** Lets each command id run once, across connections, runs and tabs. */
 export class CommandLog {
   #shelf?: Shelf;
-  /** This run's. */
+  /** The commands that this run has admitted. */
   readonly #entries = new Map<string, Entry>();
-  /** Those of every run, oldest first. */
+  /** The stored keys of all runs, oldest first. */
   #keys?: string[];
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -42,7 +42,10 @@ export class CommandLog {
     this.#shelf = shelf;
   }
 
-  /** Rejects if ids cannot be stored. They are then kept for this run alone, which the console must be told. */
+  /**
+   * Tests the storage, and rejects if it does not work. Ids are then kept for this run alone, and the console must be
+   * told.
+   */
   async probe(): Promise<void> {
     const shelf = this.#shelf;
     if (!shelf) return;
@@ -63,7 +66,10 @@ export class CommandLog {
     }
   }
 
-  /** `run` once the id is stored, `wait` while it runs, or else the result to send. Answers keep their order. */
+  /**
+   * Resolves to `run` once a new id is stored, to `wait` while that command runs, or else to the result to send. Calls
+   * resolve in the order in which they were made.
+   */
   admit(command: Command): Promise<"run" | "wait" | { result: string }> {
     return this.#inTurn(async () => {
       const key = keyOf(command.id);

@@ -5,13 +5,13 @@ import type { UplinkOrder } from "../orders.ts";
 const { maxLifetimeMs, frameLifetimeMs, maxItemsPerFrame } = drawLimits;
 /** A frame that repeats the one before it is sent only this often. */
 const REPEAT_MS = frameLifetimeMs / 2;
-/** Often enough that an item never ends before its renewal is there. */
+/** A lasting item is sent again this often, so that it never expires before its renewal arrives. */
 const RENEW_MS = maxLifetimeMs / 2;
-/** A game's clock may leap by years, and renewals do not follow it all the way. */
+/** A game's clock may leap by years. Renewals then cover only this much of the leap. */
 const MAX_CATCH_UP_MS = 100 * RENEW_MS;
 const CHECK_MS = 1000;
 
-/** An item that lasts longer than one message may say. */
+/** An item whose lifetime is longer than the protocol allows in one message. */
 interface Lasting {
   style: DrawStyle;
   numbers: number[];
@@ -29,7 +29,7 @@ interface Setup {
 const sameStyle = (a: DrawStyle, b?: DrawStyle): boolean =>
   !a.lifetimeMs && !b?.lifetimeMs && a.type === b?.type && a.color === b.color && a.text === b.text;
 
-/** Packs debug drawing. It leaves out frames that repeat, and draws again what is to last. */
+/** Packs debug drawing. It leaves out frames that repeat, and resends long-lived items before they expire. */
 export class DrawEncoder {
   readonly #setup: Setup;
   #last?: FlatFrame & { numbers: Float64Array };
@@ -88,7 +88,7 @@ export class DrawEncoder {
 
   #send([first, ...rest]: FlatFrame[]): void {
     if (!first) return;
-    // Where nothing earlier is on show anyway, saying so spares a seek from looking further back.
+    // If no earlier item would still show, mark the frame `clear`, so that a seek need not look further back.
     const replacesAll = first.t >= this.#timedUntilT && first.styles.some(({ lifetimeMs }) => !lifetimeMs);
     const frames = [replacesAll ? { ...first, clear: true } : first, ...rest];
     for (const { t, clear, styles } of frames) {
@@ -105,7 +105,7 @@ export class DrawEncoder {
     this.#timer ??= setTimeout(this.#check, CHECK_MS);
   }
 
-  /** A game that sends nothing gives no other occasion. */
+  /** Renews on a timer, since `take` is not called while the game draws nothing new. */
   readonly #check = (): void => {
     this.renew(this.#setup.now() - CHECK_MS);
     this.#timer = this.#lasting.length > 0 ? setTimeout(this.#check, CHECK_MS) : undefined;

@@ -14,7 +14,7 @@ import { StepMerger } from "./step-merger.ts";
 
 type OrderOf<Type> = Extract<UplinkOrder, { type: Type }>;
 
-/** Smaller messages of the other kinds stay readable in any MQTT tool. */
+/** Messages up to this size are by default not gzipped, so that any MQTT tool can show them. */
 const PLAIN_UP_TO_BYTES = 16 * 1024;
 /** Below this, gzip's header costs more than it saves. */
 const DETAIL_PLAIN_UP_TO_BYTES = 128;
@@ -23,8 +23,8 @@ const utf8 = new TextEncoder();
 const roundUs = (ms: number): number => Math.round(ms * 1000) / 1000;
 
 /**
- * `json` is an object's. The envelope comes last, so that it wins over a field of the same name, except in a packed
- * batch, where it begins the head.
+ * Adds the envelope to `json`, which must be an object, and gzips the result if it is large. The envelope goes last, so
+ * that it wins over a game's field of the same name. In a packed batch it goes first, as part of the head.
  */
 export function encodeJson(
   { session, seq, t }: { session: string; seq: number; t: number },
@@ -44,7 +44,7 @@ export function encodeJson(
   return { kind, payload: packed.length < bytes.length ? packed : bytes, standsAlone: true };
 }
 
-/** 0 if it has no bulk. */
+/** How many characters come before the bulk, or 0 if there is no bulk. */
 function headCharsOf(json: string, bulk: Bulk): number {
   const at = json.indexOf(headEnd(bulk));
   return at < 0 ? 0 : at + headEnd(bulk).length;
@@ -60,7 +60,7 @@ export class Encoder {
   readonly #lose: (cause: LossCause, count: number) => void;
   readonly #seqs = new Map<UpKind, number>();
   #packer: PhysicsPacker;
-  /** The game has chosen its quanta, or they are those for pixels already. */
+  /** True if the game chose its own quanta, or if those for pixels are already in use. */
   #keepsQuanta: boolean;
   readonly #merger: StepMerger;
 
@@ -85,7 +85,9 @@ export class Encoder {
     this.#merger.forgetDetails();
   }
 
-  /** Makes the next physics a keyframe. After an outage this may be another console, or the last one may be dropped. */
+  /**
+   * Makes the next physics a keyframe. After an outage the console may be another one, or may lack the last keyframe.
+   */
   restartStreams(): void {
     this.#packer.restart();
   }

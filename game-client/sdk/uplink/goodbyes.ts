@@ -1,8 +1,8 @@
 import type { IClientOptions, MqttClient } from "mqtt";
 
 /**
- * For a page or a process that ends in good order without `close()`. It has no time to wait for anything, so each
- * connection at once publishes its own will. Coming from the client and with a time, that tells a quit from a crash.
+ * Says goodbye for a page or process that ends normally without `close()`. There is no time to wait for anything, so
+ * each connection publishes its own will at once, with a time added. The console tells a quit from a crash by that.
  */
 export class Goodbyes {
   readonly #open = new Set<() => void>();

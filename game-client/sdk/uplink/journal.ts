@@ -4,13 +4,15 @@ import { fromChunk, toChunk } from "./chunk.ts";
 import { isDetail, type Outgoing } from "./outgoing.ts";
 import type { Shelf } from "./storage.ts";
 
-/** On a good link detail is acknowledged sooner than this, and never touches the disk. */
+/** Detail that is acknowledged within this time is never written to disk. */
 const LIVE_DETAIL_WAIT_MS = 250;
 /** Backlog, and the rest of a burst, are saved in chunks this far apart. */
 const CHUNK_WAIT_MS = 50;
-/** So many events, boards and the like in one second are each saved at once. */
+/** Up to this many events, boards and other essential messages a second are each saved at once. */
 const PROMPT_PER_SECOND = 30;
-/** A bundle that lies in more chunks than this is written again as one. A file takes a disk block, however small. */
+/**
+ * A bundle that is spread over more chunks than this is rewritten as one, since even a tiny file takes a disk block.
+ */
 const MOST_CHUNKS_A_BUNDLE = 8;
 
 interface Chunk {
@@ -40,7 +42,9 @@ export class Journal {
     this.#onProblem = onProblem;
   }
 
-  /** What earlier runs did not send, oldest first. The messages are made as they are taken, and only once. */
+  /**
+   * The messages that earlier runs did not send, oldest first. They are decoded lazily, and can be iterated only once.
+   */
   async restore(): Promise<Iterable<Outgoing>> {
     const entries = (await this.#track(this.#shelf.entries())) ?? [];
     const chunks = entries
@@ -77,16 +81,16 @@ export class Journal {
     this.#dueMs = Infinity;
     const messages = [...this.#unsaved];
     this.#unsaved.clear();
-    // Apart, so that one event does not keep dropped detail on the disk.
+    // Detail gets its own chunk, so that one unsent event does not keep dropped detail on the disk.
     this.#writeChunk(messages.filter((message) => !isDetail(message)));
     this.#writeChunk(messages.filter(isDetail));
   }
 
-  /** Keeps no object of a bundle's messages, only the chunk of each. */
+  /** When the backlog bundles messages, this lets go of their objects and remembers only each one's chunk. */
   readonly bundled: OnBundle = (messages, bytes) => {
     let chunks = messages.map((message) => this.#chunks.get(message));
     if (chunks.includes(undefined) || new Set(chunks).size > MOST_CHUNKS_A_BUNDLE) {
-      // It sorts where its first message did.
+      // The new key begins with the first message's old key, so that chunks still sort in the order of their messages.
       const place = chunks[0]?.key.split(".", 2).join(".");
       const chunk = { key: place ? `${place}.${this.#nextKey()}` : this.#nextKey(), unsent: messages.length };
       void this.#track(this.#shelf.put(chunk.key, bytes));
@@ -97,7 +101,7 @@ export class Journal {
     return this.#restorer(chunks as Chunk[]);
   };
 
-  /** Resolves once all but detail is stored or sent. */
+  /** Resolves once every message other than detail is stored or sent. */
   async essentialsSaved(): Promise<void> {
     const messages = [...this.#unsaved].filter((message) => !isDetail(message));
     for (const message of messages) this.#unsaved.delete(message);

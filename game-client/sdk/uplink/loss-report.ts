@@ -22,7 +22,7 @@ export class LossReport {
     this.#timer ??= setTimeout(() => this.report(this.#online), PERIOD_MS);
   }
 
-  /** While offline, reports would only push more out of a full outbox. */
+  /** Nothing is reported to the console while offline, since each report would push more out of a full outbox. */
   setOnline(online: boolean): void {
     this.#online = online;
     if (online) this.report(true);

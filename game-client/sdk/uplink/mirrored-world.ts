@@ -19,14 +19,16 @@ interface Mirrored {
   values: Float64Array;
 }
 
-/** A mirror's whole world, kept from its changes. */
+/** A mirror's whole world, rebuilt from the changes that it sends. */
 export class MirroredWorld {
-  /** Each is a new array after any change to it. */
+  /**
+   * `bodies` is a new array whenever a body comes, goes or changes its identity, and `looks` whenever a look changes.
+   */
   bodies: Mirrored[] = [];
   looks: (Look | undefined)[] = [];
   readonly #byHandle = new Map<number, Mirrored>();
 
-  /** `moves` begins with the step's numbers. */
+  /** Applies one step. Its numbers are at the start of `moves`. */
   apply({ anew, bodies, details, paints, looks, moves: count }: WorldChanges, moves: Float64Array): void {
     const byHandle = this.#byHandle;
     if (anew) byHandle.clear();

@@ -6,9 +6,9 @@ import { Queue } from "./queue.ts";
 
 /** What a message costs beside its payload, roughly. */
 const OVERHEAD_BYTES = 128;
-/** This much unsent detail, about three seconds' worth, means that the link is slower than the game. */
+/** This many unsent batches of detail, about three seconds' worth, mean that the network is slower than the game. */
 const MAX_LIVE_DETAIL = 32;
-/** The current state, in the order in which the console wants it after `status`. */
+/** The kinds that make up the current state, in the order in which they are resent after `status`. */
 const STATE_KINDS = kindsWhere((kind) => kind.resendRank !== undefined).sort(
   (a, b) => (kinds[a].resendRank ?? 0) - (kinds[b].resendRank ?? 0),
 );
@@ -17,7 +17,10 @@ const costOf = (message: Encoded): number => message.payload.length + OVERHEAD_B
 const laneOf = (message: Encoded) => (isDetail(message) ? "detail" : "essential");
 const lanes = ["essential", "detail"] as const;
 
-/** `dropped` made room; `refused` is too large for the broker, unless a refusal says more. */
+/**
+ * `dropped` means removed to make room. `refused` means too large for the broker, unless a `Refusal` gives another
+ * cause.
+ */
 export type Fate = "sent" | "dropped" | "refused";
 
 export interface OutboxEvents {
@@ -26,20 +29,20 @@ export interface OutboxEvents {
   bundled?: OnBundle;
 }
 
-/** Decides what is sent next, and what goes when there is no room. */
+/** Decides what is sent next, and what is dropped when there is no room. */
 export class Outbox {
   readonly #maxBytes: number;
   readonly #events: OutboxEvents;
   readonly #live = { essential: new Queue<Outgoing>(), detail: new Queue<Outgoing>() };
   #backlog: Record<(typeof lanes)[number], Backlog>;
   readonly #state = new Map<UpKind, Outgoing>();
-  /** Of the messages that are waiting or on their way. */
+  /** The serials of the messages that are waiting or in flight. */
   readonly #serials = new Set<number>();
   readonly #waiters = new Queue<{ upToSerial: number; resolve(): void }>();
   #oldestSerial = 1;
   #lastSerial = 0;
   #bytes = 0;
-  /** Of each stream's last keyframe. */
+  /** The serial of each stream's last keyframe. */
   readonly #keyframeSerials = new Map<UpKind, number>();
   #inOutage = false;
 
@@ -53,13 +56,13 @@ export class Outbox {
     return this.#serials.size;
   }
 
-  /** Resolves when all that it holds now has left it. */
+  /** Resolves when every message that is in the outbox now has been sent, dropped or refused. */
   async emptied(): Promise<void> {
     if (this.size > 0)
       await new Promise<void>((resolve) => this.#waiters.push({ upToSerial: this.#lastSerial, resolve }));
   }
 
-  /** `isOld` says that it is older than what it has of that kind already, and so goes as backlog. */
+  /** `isOld` means that a newer message of this kind was added before it. It then goes as backlog. */
   add(encoded: Encoded, isOld = false): void {
     const message = { ...encoded, serial: ++this.#lastSerial, backlog: this.#inOutage || isOld, failures: 0 };
     const { flow } = kinds[message.kind];
@@ -85,7 +88,7 @@ export class Outbox {
     this.#makeRoom();
   }
 
-  /** The link is down. Everything, also what was on its way, is backlog now. */
+  /** Call this when the connection is lost. Everything becomes backlog, including the messages that were in flight. */
   beginOutage(unacknowledged: Outgoing[]): void {
     if (this.#inOutage) return;
     this.#inOutage = true;
@@ -96,7 +99,10 @@ export class Outbox {
     }
   }
 
-  /** The link is up. The current state goes first, even if it was sent before: this may be another broker. */
+  /**
+   * Call this on connecting. The current state goes first, even if it was sent before, since this may be another
+   * broker.
+   */
   endOutage(): void {
     if (!this.#inOutage) return;
     this.#inOutage = false;
@@ -118,7 +124,7 @@ export class Outbox {
     return this.#backlog.essential.shift() ?? this.#backlog.detail.shift();
   }
 
-  /** For a message that has been taken from the outbox. */
+  /** Forgets a message that is already out of its queue, and reports what became of it. */
   remove(message: Outgoing, why: Fate, refusal?: Refusal): void {
     this.#serials.delete(message.serial);
     this.#bytes -= costOf(message);
@@ -128,7 +134,7 @@ export class Outbox {
     while ((this.#waiters.first?.upToSerial ?? Infinity) < this.#oldestSerial) this.#waiters.shift()?.resolve();
   }
 
-  /** Whether a stream's current value needs it. */
+  /** Whether the message is needed to rebuild its stream's current value. */
   #isSinceKeyframe({ kind, serial }: Outgoing): boolean {
     return serial >= (this.#keyframeSerials.get(kind) ?? Infinity);
   }
@@ -149,7 +155,7 @@ export class Outbox {
     return { essential: new Backlog(this.#events.bundled), detail: new Backlog(this.#events.bundled) };
   }
 
-  /** The current state is spared: nothing might follow it, and the twin would stay wrong with no gap to say so. */
+  /** Never takes the current state: nothing might follow it, and the twin would stay wrong with no gap to show that. */
   #takeOldestLive(): Outgoing | undefined {
     let isFound = false;
     const isOld = (message: Outgoing): boolean => (isFound = this.#state.get(message.kind) !== message);

@@ -1,6 +1,5 @@
 import { kinds, type UpKind } from "../../../shared/protocol/registry.ts";
 
-/** An encoded message. */
 export interface Encoded {
   kind: UpKind;
   payload: Uint8Array;
@@ -12,15 +11,15 @@ export interface Encoded {
 export interface Unnumbered<Rest = () => Encoded> extends Omit<Encoded, "payload"> {
   t: number;
   bytes: number;
-  /** Takes its `seq`. What it returns does the slow part. */
+  /** Gives the message its `seq` now. The function that it returns does the slow encoding. */
   number(): Rest;
 }
 
 /** A message that the broker has not acknowledged. */
 export interface Outgoing extends Encoded {
-  /** Its place in the order of making. Those of earlier runs are negative. */
+  /** Its place in the order in which messages were made. Messages of earlier runs have negative serials. */
   serial: number;
-  /** Backlog goes last, paced and unretained. */
+  /** Backlog is sent after live messages, at a limited rate, and without the retain flag. */
   backlog: boolean;
   /** How many connections ended while it was on its way. */
   failures: number;

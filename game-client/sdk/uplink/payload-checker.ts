@@ -1,10 +1,13 @@
 import { kindsWhere, type UpKind, upReaders } from "../../../shared/protocol/registry.ts";
 import { messageOf } from "../names.ts";
 
-/** Without the envelope's reader: the encoder writes over a game's fields of those names. */
+/** These readers skip the envelope, because the encoder overwrites a game's fields of those names. */
 const { values } = upReaders((schema) => schema, false);
 
-/** Checks what a game writes itself, since its maker may not be looking at the dashboard. One fault a kind is told. */
+/**
+ * Checks the payloads that a game writes itself, since its developer may not have the dashboard open. It reports only
+ * the first mistake of each kind.
+ */
 export function payloadChecker(onProblem: (message: string) => void): (kind: UpKind, json: string) => void {
   const checked = new Set(kindsWhere((kind) => kind.writtenByGame));
   return (kind, json) => {

@@ -6,7 +6,7 @@ import { Queue } from "./queue.ts";
 const RETRY_MS = 1000;
 export const NOT_AUTHORIZED = 0x87;
 const PACKET_TOO_LARGE = 0x95;
-/** With "Topic Name invalid" and "Payload format invalid". Any other refusal, such as a quota's, may pass. */
+/** Refusals that a retry cannot change. 0x90 and 0x99 are an invalid topic name and payload format. */
 const FINAL_CODES = [NOT_AUTHORIZED, PACKET_TOO_LARGE, 0x90, 0x99];
 
 /** Why the broker will never take a message. */
@@ -29,7 +29,7 @@ interface Publication {
   done(refusal?: Refusal): void;
 }
 
-/** Publishes on one connection within the broker's terms, and repeats what the broker cannot take just now. */
+/** Publishes on one connection within the limits that the broker announced, and retries after a temporary refusal. */
 export class Publisher {
   readonly #client: MqttClient;
   readonly #terms: Terms;
@@ -64,7 +64,7 @@ export class Publisher {
       this.#inFlight++;
       // MQTT.js takes any Uint8Array, though its types say Buffer.
       this.#client.publish(topic, payload as string, options, (error, answer) =>
-        // At QoS 0 this is called at once, and a long backlog would be sent by recursion.
+        // At QoS 0 this is called synchronously. Without the microtask, a long backlog would be sent by recursion.
         options.qos === 0
           ? queueMicrotask(() => this.#settle(publication, error))
           : this.#settle(publication, error, answer),
@@ -75,7 +75,7 @@ export class Publisher {
   #settle(publication: Publication, error?: Error, answer?: object): void {
     if (this.#stopped) return;
     const code = (answer as { reasonCode?: number } | undefined)?.reasonCode;
-    // Without an answer it is MQTT.js that refused the size, or else the connection is ending.
+    // An error without a reason code is MQTT.js refusing the size, or else means that the connection is ending.
     if (error && !code && !/Maximum Packet Size/.test(error.message)) return;
     this.#inFlight--;
     if (!error) publication.done();
@@ -86,7 +86,9 @@ export class Publisher {
     this.#pump();
   }
 
-  /** It goes again unretained: by then it may not be the latest, and the broker may lack room for retained ones. */
+  /**
+   * Retries without the retain flag: a newer message may be retained by then, or the broker may lack room to retain it.
+   */
   #putOff(publication: Publication, reason: string): void {
     this.#onPutOff(reason);
     const timer = setTimeout(() => {

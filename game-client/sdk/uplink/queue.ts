@@ -1,4 +1,4 @@
-/** First in, first out. `Array.shift` moves every item of a long array, and a backlog is long. */
+/** First in, first out. It exists because `Array.shift` moves every item of a long array, and a backlog is long. */
 export class Queue<T> {
   #items: (T | undefined)[] = [];
   #head = 0;

@@ -8,14 +8,16 @@ const REFUSED_WAIT_MS = 15_000;
 const STANDBY_WAIT_MS = 1000;
 const FIRST_TIMEOUT_MS = 5000;
 const MAX_TIMEOUT_MS = 20_000;
-/** This many short connections in a row are no accident. MQTT 3.1.1 never tells a client why it was closed. */
+/**
+ * After this many short connections in a row, warn and slow down. MQTT 3.1.1 never tells a client why it was closed.
+ */
 const SUSPICIOUS_DROPS = 8;
 const SHORT_CONNECTION_MS = 10_000;
 
 export interface ReconnectorSetup
   extends Pick<WireSetup, "settings" | "connect" | "now" | "detailMode" | "onMessage" | "onProblem"> {
   claim(force: boolean): Promise<boolean>;
-  /** `wire` is there while messages can be sent. */
+  /** `wire` is given only while messages can be sent. */
   onChange(connection: Connection, wire?: Wire): void;
 }
 
@@ -36,7 +38,10 @@ export class Reconnector {
     void this.#attempt(true);
   }
 
-  /** For closing. Ends the backing off and any standby, and tells when every address has failed twice more. */
+  /**
+   * Call this when closing. It retries at once, even in standby, and calls back when every address has failed twice
+   * more.
+   */
   hurry(onUnreachable: () => void): void {
     this.#onUnreachable = onUnreachable;
     this.#failures = 0;
@@ -65,8 +70,8 @@ export class Reconnector {
       this.#retryIn(STANDBY_WAIT_MS);
       return;
     }
-    // Each attempt begins with the most, since the broker may have changed. One that only delivers subscribes to
-    // nothing, and so would not learn that QoS 2 is too much.
+    // Each attempt asks for everything again, since the broker may have changed. A run without the device id asks only
+    // for QoS 1: it subscribes to nothing, and so would not learn that the broker lacks QoS 2.
     this.#open({ version: 5, maxQos: claimed ? settings.maxQos : 1, retainsWill: true, hearsDetail: true }, claimed);
   }
 
@@ -117,7 +122,7 @@ export class Reconnector {
     }
     if (refusal)
       onProblem(`The broker refused device "${settings.device}" (${reason})${refused ? "; check its token" : ""}.`);
-    // Unlike an outage, this does not pass. A browser hides the cause from scripts, and prints it itself.
+    // Unlike an outage, this will not pass by itself. Only Node gives this reason; a browser prints it and hides it.
     if (/certificate/i.test(reason)) {
       onProblem(`The broker's certificate is not trusted (${reason}); name a private one in NODE_EXTRA_CA_CERTS.`);
     }
@@ -132,7 +137,7 @@ export class Reconnector {
     const roundIsOver = this.#failures % settings.url.length === 0;
     const backoffMs = FIRST_WAIT_MS * (2 ** this.#rounds + Math.max(0, this.#shortConnections - SUSPICIOUS_DROPS));
     const waitMs = refused ? REFUSED_WAIT_MS : Math.min(settings.reconnectMs, backoffMs);
-    // At random, so that a fleet does not come back all at once.
+    // The wait is random, so that a fleet does not come back all at once.
     this.#retryIn(roundIsOver ? waitMs * (0.5 + Math.random() / 2) : 0);
   }
 

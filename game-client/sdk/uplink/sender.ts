@@ -17,7 +17,7 @@ const REFUSAL = { failures: 10, aboveBytes: 64 * 1024 };
 /** Art is sent only while fewer messages than this are on their way. */
 const ART_WINDOW_MESSAGES = 12;
 
-/** One message of art. It is not kept: after an outage, its source begins again. */
+/** One message of art. The sender does not keep it: after an outage, the art source makes it again. */
 export interface Parcel {
   payload: Uint8Array;
   acknowledged(): void;
@@ -29,15 +29,15 @@ export interface ArtSource {
   refused(refusal: Refusal): void;
 }
 
-/** Moves messages from the outbox to the wire, within a window, and art when nothing else waits. */
+/** Publishes the outbox's messages, with a limited number in flight. Art is sent when nothing else waits. */
 export class Sender {
-  /** Off while closing, when there is no live traffic to protect. */
+  /** Whether the backlog's rate is limited. Off while closing, when there is no live traffic to protect. */
   paced = true;
   readonly #outbox: Outbox;
   readonly #flying = new Set<Outgoing>();
   #flyingBytes = 0;
   readonly #artSource?: ArtSource;
-  /** Apart from the rest, so that its bytes never close the window on a live message. */
+  /** Art in flight is counted separately, so that its bytes never hold up a live message. */
   #art = { messages: 0, bytes: 0 };
   #wire?: Wire;
   #pacedMessages = 0;

@@ -9,13 +9,16 @@ import { MOVE_STRIDE, type PlainStep, type RecordedStep, type WorldChanges } fro
 import type { LossCause } from "../twin.ts";
 import { MirroredWorld } from "./mirrored-world.ts";
 
-/** While a mirror's steps come at least this often, plain steps wait for the next, so that both show one moment. */
+/**
+ * While a mirror's steps come at least this often, a plain step waits for the next of them, so that both show one
+ * moment.
+ */
 const MIRROR_LEADS_MS = 100;
 
 const toId = (id: unknown): string | number => (Number.isFinite(id) ? (id as number) : toName(id));
 const toOptionalName = (name: unknown): string | undefined => (name || name === 0 ? toName(name) : undefined);
 
-// One value that the console cannot read would cost every step up to the next keyframe.
+// Makes ids and names valid. One that the console cannot read would cost every step up to the next keyframe.
 
 const readableIdentity = ({ id, shape, label, parent }: BodyIdentity): BodyIdentity => ({
   id: toId(id),
@@ -32,7 +35,7 @@ const readableDetails = (details: BodyDetails | undefined): BodyDetails | undefi
     lens: details.lens && (lensSchema.safeParse(details.lens).data ?? {}),
   };
 
-/** Makes one world of the game's own steps and its mirror's. */
+/** Merges the steps from `twin.physics` and those from a mirror into one world. */
 export class StepMerger {
   readonly #lose: (cause: LossCause, count: number) => void;
   #plain: Pick<SourceFrame, "step" | "roster" | "values" | "details"> = {
@@ -49,7 +52,7 @@ export class StepMerger {
     this.#lose = lose;
   }
 
-  /** The game's thread has lost a batch, and tells all details again. */
+  /** Call this when the game's thread has lost a batch. It will then send all details again. */
   forgetDetails(): void {
     this.#plain.details = [];
   }
@@ -73,7 +76,7 @@ export class StepMerger {
     return frames;
   }
 
-  /** Returns how many numbers it has. */
+  /** Returns how many of `numbers` the step used. */
   #takePlain(step: PlainStep, numbers: Float64Array): number {
     const roster = step.roster?.map(readableIdentity) ?? this.#plain.roster;
     const details = step.details ? this.#plain.details.slice() : (this.#plain.details as BodyDetails[]);

@@ -1,4 +1,6 @@
-/** Values that outlive the run, by keys that can name a file. Other tabs and processes may use it at once. */
+/**
+ * A key-value store that outlives the run. Keys must be valid file names. Other tabs and processes may use it at once.
+ */
 export interface Shelf {
   entries(): Promise<[key: string, value: Uint8Array][]>;
   keys(): Promise<string[]>;

@@ -25,7 +25,7 @@ import type { DownKind, Wire, WireSetup } from "./wire.ts";
 
 /** Leaves room in a packet for the topic. */
 const MAX_PAYLOAD_BYTES = defaultLimits.maxPacketBytes - 1024;
-/** Batches come ten times a second, so only the smallest stay readable in any MQTT tool. */
+/** Batches come ten times a second, so all but the smallest are gzipped. */
 const BATCH_PLAIN_UP_TO_BYTES = 256;
 const MAX_ART_BYTES = 512 * 1024 * 1024;
 
@@ -57,7 +57,7 @@ export class Uplink {
   #connection: Connection = { state: "connecting" };
   #wire?: Wire;
   #manifest?: { t: number; json: string };
-  /** Its storage has turned out not to work. */
+  /** True once storage has turned out not to work, so that command ids will not outlive this run. */
   #forgets = false;
   /** Set while closing. */
   #onProgress?: () => void;
@@ -108,7 +108,7 @@ export class Uplink {
     const probed = this.#commands.probe().catch((error) => {
       this.#problem(`Storage does not work (${messageOf(error)}), so commands are remembered only in this session.`);
       this.#forgets = true;
-      // As after an outage, so that the latest manifest goes first.
+      // Treat this as an outage, so that the corrected manifest is the first message sent.
       this.#sender.detach();
       this.#sendManifest();
     });
@@ -118,7 +118,8 @@ export class Uplink {
       now: host.now,
       detailMode: () => this.#detail.mode,
       async claim(force) {
-        // Without storage there is no telling who else runs here. The greeting must say whether it forgets.
+        // If storage fails, assume that no other run has the id. Wait for the probe, since the manifest reports its
+        // result.
         const [claimed = true] = await Promise.all([storage?.claim(force).catch(() => true), probed]);
         return claimed;
       },
@@ -131,7 +132,7 @@ export class Uplink {
   take(order: UplinkOrder): void {
     for (const { cause, count, kind } of order.losses ?? []) {
       this.#losses.count(cause, count);
-      // A gap in `seq` would cut the steps that are held off from those that were sent.
+      // While detail is held, leave no gap in `seq`: the held steps could not be joined to those already sent.
       if (kind) this.#encoder.skip(kind, this.#detail.isHolding && kind === "physics" ? 0 : count);
     }
     this.#detail.notice(order);
@@ -161,7 +162,10 @@ export class Uplink {
     }
   }
 
-  /** Resolves once all that it has taken but detail is stored or sent, to each kind's next `seq` as of the call. */
+  /**
+   * Resolves once everything taken so far, except detail, is stored or sent. Gives each kind's next `seq` at the time
+   * of the call.
+   */
   async stored(): Promise<Partial<Record<UpKind, number>>> {
     const seqs = this.#encoder.nextSeqs;
     await Promise.all([this.#restored, this.#journal?.essentialsSaved()]);
@@ -183,7 +187,9 @@ export class Uplink {
     this.#send(this.#encoder.json("manifest", manifest.t, json));
   }
 
-  /** Art that keeps changing is detail. The rest is sent once for a game, and is needed whenever someone looks. */
+  /**
+   * Art that keeps changing is held like other detail. Other art always goes, since it is sent only once for a game.
+   */
   #takeAsset(order: Extract<UplinkOrder, { type: "asset" }>): void {
     const { name, t, bytes, passing } = order;
     const number = (): undefined => void this.#art.take(order);
@@ -201,7 +207,7 @@ export class Uplink {
     this.#sender.pump();
   }
 
-  /** Without a refusal from the broker, the cause is its size. */
+  /** Counts and reports a message that cannot be sent. If there is no `refusal`, it was too large. */
   #leaveOut({ kind }: Encoded, refusal?: Refusal): void {
     const isForSize = !refusal || isTooLarge(refusal);
     const cause = isForSize ? "is larger than the broker takes" : "is refused by the broker";
@@ -216,7 +222,7 @@ export class Uplink {
     if (fate === "dropped") this.#losses.count("outboxFull", 1);
   }
 
-  /** Resolves when all that is in the outbox now has left it, and so has the art. */
+  /** Resolves when every message and asset that is waiting now has been sent or given up. */
   async #sent(): Promise<void> {
     await this.#restored;
     this.#losses.report(this.#connection.state === "online" || this.#onProgress !== undefined);
@@ -257,7 +263,7 @@ export class Uplink {
     }
   }
 
-  /** A retained message is old, and says nothing of who watches now. */
+  /** A retained message may be old, so its `watchedMs` is ignored. */
   #hearDetail({ mode, watchedMs }: Detail, retained: boolean): void {
     const before = this.#detail.mode;
     this.#detail.hear({ mode, watchedMs: retained ? 0 : watchedMs });
@@ -277,7 +283,7 @@ export class Uplink {
       this.#reconnector.hurry(() => this.#journal && resolve());
       this.#sender.paced = false;
       this.#sender.pump();
-      // In a later turn, to include the result of a command that closes the twin.
+      // Deferred, to include the result of a command that closes the twin.
       setTimeout(() => this.#sent().then(resolve));
     });
     this.#onProgress = () => {};

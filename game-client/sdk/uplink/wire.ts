@@ -13,7 +13,10 @@ import type { Settings } from "./settings.ts";
 const KEEPALIVE_S = 10;
 /** CONNACK's codes for a bad user name or password, not authorised and banned, in 3.1.1 and in 5. */
 const DENIED_CODES = [4, 5, 0x86, NOT_AUTHORIZED, 0x8a];
-/** Unavailable, busy, shutting down, a silent client and a takeover: these come with any outage or reload. */
+/**
+ * Unavailable, busy, shutting down, keep-alive timeout and takeover. Any outage or reload causes these, so they are no
+ * refusal.
+ */
 const ORDINARY_CODES = [3, 0x88, 0x89, 0x8b, 0x8d, 0x8e];
 
 export type DownKind = "config" | "command" | "wanted" | "detail";
@@ -21,7 +24,9 @@ export type DownKind = "config" | "command" | "wanted" | "detail";
 /** How a connection ended. */
 export interface Ending {
   reason: string;
-  /** The broker turned the device away: for who it is (`denied`), or for another cause that it named. */
+  /**
+   * Set if the broker turned the device away: `denied` for its login or rights, and `other` for any other named cause.
+   */
   refusal?: "denied" | "other";
   /** The broker may take this login instead. */
   lesser?: Login;
@@ -32,7 +37,10 @@ export interface WireSetup {
   url: string;
   login: Login;
   timeoutMs: number;
-  /** Another run is the device now. This one only delivers what it recorded: no presence, and nothing retained. */
+  /**
+   * Another run holds the device id, so this one only delivers what it recorded. It sends no status and retains
+   * nothing.
+   */
   courier: boolean;
   connect(url: string, options: IClientOptions): MqttClient;
   now(): number;
@@ -44,14 +52,14 @@ export interface WireSetup {
   onEnd(ending: Ending): void;
 }
 
-/** One MQTT connection and its presence. It never reconnects: the link does that, and the outbox resends. */
+/** One MQTT connection, with the device's will and heartbeat. `Reconnector` replaces it, and the outbox resends. */
 export class Wire {
   readonly #setup: WireSetup;
   readonly #client: MqttClient;
   readonly #conn = randomId();
   #maxQos: Qos;
   #connack?: IConnackPacket;
-  /** There once the device is online. */
+  /** Set once the device is online. */
   #publisher?: Publisher;
   #timer: ReturnType<typeof setTimeout>;
   #awaitsDetail = false;
@@ -66,7 +74,7 @@ export class Wire {
     const will = { topic: upTopic(settings, "status"), payload, qos: this.#qosOf("status"), retain: login.retainsWill };
     this.#client = setup.connect(url, {
       protocolVersion: login.version,
-      // The same for every run, so that a new connection ends a half-open old one.
+      // The id is the same for every run, so that a new connection ends a half-open old one.
       clientId: `playtwin:${game}:${device}${courier ? `:${this.#conn}` : ""}`,
       ...(token ? { username: device, password: token } : {}),
       // MQTT.js rebuilds a WebSocket's address from its parts, and would leave an IPv6 host without its brackets.
@@ -100,7 +108,7 @@ export class Wire {
     });
   }
 
-  /** Repeats its status now, since that has changed. */
+  /** Publishes the status now, without waiting for the heartbeat. Call it when the status has changed. */
   sayOnline(): void {
     if (!this.#publisher || this.#ended || this.#setup.courier) return;
     clearTimeout(this.#timer);
@@ -120,7 +128,7 @@ export class Wire {
     this.#ended = true;
     clearTimeout(this.#timer);
     this.#publisher?.stop();
-    // The CONNECT stays in the stream for as long as no broker is reached.
+    // If the CONNECT is still in the stream's buffer, no broker was reached.
     const wasReached = this.#connack !== undefined || this.#client.stream.writableLength === 0;
     const { login } = this.#setup;
     let lesser: Login | undefined;
@@ -155,11 +163,11 @@ export class Wire {
       if (code)
         return this.end(`its own down topics may not be subscribed to: ${reasonOf(Number(code), suback)}`, "denied");
       if (error) return this.end(messageOf(error));
-      // In 3.1.1 only this tells: a broker without QoS 2 grants less, and closes whoever publishes with it.
+      // In 3.1.1 this is the only sign that a broker lacks QoS 2. It would disconnect a client that published with it.
       if (!grants.some(({ qos }) => qos === 2)) this.#maxQos = Math.min(this.#maxQos, 1) as Qos;
       this.#awaitsDetail = this.#setup.login.hearsDetail;
       if (!this.#awaitsDetail) return this.#ready();
-      // By itself, as a device that is denied this one can do without it.
+      // This is a separate subscription, because a device that is denied it can still work.
       const qos = this.#qosOf("detail");
       this.#client.subscribe(downTopic(settings, "detail"), { qos }, () => this.#client.connected && this.#ready());
     });
@@ -177,14 +185,14 @@ export class Wire {
   }
 
   #beat(): void {
-    // A device that may not even say that it is online has the wrong rights, and its outbox must wait for better ones.
+    // If even the status is forbidden, the device has the wrong rights. Disconnect, so that the outbox is not lost too.
     this.publish("status", this.#status(true), true, (refusal) => {
       if (refusal?.code === NOT_AUTHORIZED) this.end(`it may not publish its status: ${refusal.reason}`, "denied");
     });
     this.#timer = setTimeout(() => this.#beat(), this.#setup.settings.heartbeatMs);
   }
 
-  /** It has no `seq`: a status is never sent again, so a lost one would show as a gap. */
+  /** A status has no `seq`, because it is never resent, and a lost one would show as a gap. */
   #status(online: boolean): string {
     const { session, heartbeatMs, build, platform, tags } = this.#setup.settings;
     return JSON.stringify({

@@ -4,9 +4,12 @@ import type { Channel } from "../../orders.ts";
 import { ChangeBudget } from "./change-budget.ts";
 import type { ArtEncoder, EncodedArt, RawArt, Sliced } from "./raw-art.ts";
 
-/** A game with long frames lets few slices in, so each is a share of the wait for it, or its art would take minutes. */
+/**
+ * How long one slice of copying may take. Long frames leave few chances to copy, so a slice grows with the wait for it.
+ * Otherwise a slow game's art would take minutes.
+ */
 const SLICING = { sliceMs: 1.5, growth: { share: 0.1, mostMs: 40 }, pause: () => rest(0) };
-/** Copying waits while this much is being encoded, or is with the uplink and still in memory. */
+/** Copying pauses while this many bytes are being encoded, or are with the uplink and still in memory. */
 const MAX_HELD_BYTES = 64 * 1024 * 1024;
 const MAX_ENCODING = { small: 64, large: 2 };
 const SMALL_BYTES = 64 * 1024;
@@ -14,19 +17,19 @@ const WAIT_MS = 100;
 
 /** How to copy one piece of art from the game. */
 export interface ArtSource {
-  /** For a message, such as `The texture "grass"`. */
+  /** Names the art in a problem's message, such as `The texture "grass"`. */
   what: string;
-  /** One file, or the faces of a cube. `passing` says that it keeps changing. */
+  /** Copies one file, or the faces of a cube. `passing` is true for a sample of art that keeps changing. */
   copy(passing: boolean): Sliced<RawArt[]>;
-  /** Another way, for when the first fails. */
+  /** Another way to copy it, which is tried if `copy` fails. */
   otherwise?: ArtSource["copy"];
-  /** It is the level's shape, so a change that has come to rest is sent whatever the budget. */
+  /** True for a level's shape. Once it stops changing it is sent, whatever the budget. */
   essential?: boolean;
   /** The least time between two samples. */
   periodMs?: number;
 }
 
-/** One geometry or image of the game's, and the assets that it last became. */
+/** One of the game's geometries or images, and the assets that it was last encoded as. */
 export class Art {
   files?: Omit<EncodedArt, "bytes">[];
   /** The keys of the looks that show it. */
@@ -34,13 +37,13 @@ export class Art {
   source?: ArtSource;
   version = Number.NaN;
   changedAtMs = 0;
-  /** Since its last sample. */
+  /** How often it has changed since its last sample. */
   changes = 0;
   sampledAtMs = -Infinity;
   isBusy = false;
 }
 
-/** Turns art into assets behind the game's back: it copies in short slices, and an encoder does the rest. */
+/** Turns art into assets without holding up the game. It copies in short slices, and an encoder does the rest. */
 export class ArtQueue {
   readonly #channel: Channel;
   readonly #encoder: ArtEncoder;
@@ -48,10 +51,10 @@ export class ArtQueue {
   readonly #budget: ChangeBudget;
   readonly #slicer = new TimeSlicer(SLICING);
   readonly #arts = new WeakMap<object, Art>();
-  /** What has to be sent at all, and what has changed since it was. */
+  /** `#lacking` is art that the console does not have at all. `#changed` has changed since it was sent. */
   readonly #lacking = new Set<Art>();
   readonly #changed = new Set<Art>();
-  /** The assets that the uplink has been given. Those of art that the game has let go of are forgotten. */
+  /** The assets that the uplink has been given. An entry goes when the game's art is garbage collected. */
   readonly #given = new Map<string, WeakRef<Art>>();
   readonly #forgetter = new FinalizationRegistry<string>(
     (name) => this.#given.get(name)?.deref() ?? this.#given.delete(name),
@@ -87,18 +90,18 @@ export class ArtQueue {
     return art;
   }
 
-  /** As it was last sampled, for an object whose pixels or arrays the game has freed since. */
+  /** An object's art as it was last sampled, for when the game has freed its pixels or arrays since. */
   known(owner: object): Art | undefined {
     return this.#arts.get(owner);
   }
 
-  /** The uplink no longer holds an asset in memory. */
+  /** Call this when the uplink no longer holds an asset in memory. */
   taken(name: string): void {
     this.#heldBytes -= this.#held.get(name) ?? 0;
     this.#held.delete(name);
   }
 
-  /** The console lacks these. */
+  /** Encodes these assets again, because the console lacks them. */
   wanted(names: string[]): void {
     for (const name of names) {
       const art = this.#given.get(name)?.deref();
@@ -107,7 +110,7 @@ export class ArtQueue {
     }
   }
 
-  /** Resolves once the art that waits now is with the uplink, but for changes that the budget does not allow. */
+  /** Resolves once the art that waits now is with the uplink, except for changes that the budget does not allow. */
   async drain(): Promise<void> {
     this.#hurriedUntilMs = performance.now();
     const waiting = [...this.#lacking, ...this.#changed];
@@ -166,7 +169,7 @@ export class ArtQueue {
     }
   }
 
-  /** Resolves once it is copied, or waits for the browser or the GPU. The rest goes on. */
+  /** Resolves once the art is copied, or has to wait for the browser or the GPU. The rest goes on afterwards. */
   async #sample(art: Art): Promise<void> {
     const { what, copy, otherwise } = art.source as ArtSource;
     const isChange = !this.#lacking.delete(art);
@@ -217,7 +220,7 @@ export class ArtQueue {
     for (const { name } of art.files ?? [])
       if (passing && !files.some((file) => file.name === name)) this.#given.delete(name);
     art.files = files.map(({ name, peak }) => ({ name, peak }));
-    // A passing sample is rough, so another follows even if the art has come to rest since.
+    // A sample of changing art has low quality, so another follows even if the art has stopped changing since.
     if (passing) this.#enqueue(art, this.#changed);
     this.#onEncoded(art);
   }

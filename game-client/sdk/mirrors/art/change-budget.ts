@@ -1,9 +1,12 @@
 import type { Art } from "./art-queue.ts";
 
 const DEFAULT_BYTES_PER_SECOND = 4096;
-/** So many seconds' worth may be saved up. */
+/** Unused budget is saved up for at most this many seconds. */
 const SAVED_SECONDS = 30;
-/** Art that has stood still this long is at rest. It may borrow this many seconds' worth, since the twin stays wrong without it. */
+/**
+ * Art that has not changed for `REST_MS` is at rest. It may overdraw the budget by `BORROWED_SECONDS`, since the twin
+ * would stay wrong without it.
+ */
 const REST_MS = 400;
 const BORROWED_SECONDS = 240;
 const LEAST_PERIOD_MS = 100;
@@ -18,12 +21,12 @@ export class ChangeBudget {
     this.#bytesPerSecond = bytesPerSecond;
   }
 
-  /** Whether it has been changing ever since its last sample, and still is. */
+  /** Whether the art has kept changing since its last sample, and still does. */
   isPassing({ changedAtMs, changes }: Art): boolean {
     return changes > 1 && performance.now() - changedAtMs < REST_MS;
   }
 
-  /** `isHurried` treats it as at rest. */
+  /** Whether the art may be sampled now. With `isHurried` it counts as at rest. */
   allows(art: Art, isHurried: boolean): boolean {
     const nowMs = performance.now();
     const { essential, periodMs = LEAST_PERIOD_MS } = art.source ?? {};

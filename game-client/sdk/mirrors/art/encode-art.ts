@@ -6,7 +6,7 @@ import { writeGlb } from "./write-glb.ts";
 
 /** A larger image is scaled down. */
 const MAX_SIDE = { lasting: 4096, passing: 1024 };
-/** Up to this many pixels an image is kept exact anyway. It may be a palette, where each pixel is a whole surface. */
+/** An image up to this size is encoded without loss. It may be a palette, where one pixel colours a whole surface. */
 const SMALL_PIXELS = 512 * 512;
 const QUALITY = { exact: 1, lasting: 0.92, passing: 0.8 };
 const FILE_TYPES = ["image/png", "image/jpeg", "image/webp"];
@@ -32,7 +32,7 @@ async function encodeBitmap(given: ImageBitmap, exact: boolean, passing: boolean
   return bytesOf(await canvas.convertToBlob({ type: "image/webp", quality: QUALITY[isExact ? "exact" : life] }));
 }
 
-/** The file itself where it can be, which is exact, small, and has the same name on every device. */
+/** Uses the file unchanged if its type and size allow. That is exact, small, and has the same hash on every device. */
 async function encodeFile(url: string, exact: boolean): Promise<Encoded> {
   const response = await fetch(url, { cache: "force-cache" });
   if (!response.ok) throw new Error(`its file answers with status ${response.status}`);
@@ -60,7 +60,7 @@ async function encodePixels({ pixels, width, height }: Extract<RawArt, { type: "
   return { ...(await encodeBitmap(bitmap, true, false)), peak };
 }
 
-/** Images need a browser. */
+/** Encodes art and names it by its hash. Images can be encoded only in a browser. */
 export async function encodeArt(raw: RawArt): Promise<EncodedArt> {
   let encoded: Encoded;
   if (raw.type === "arrays") encoded = { bytes: writeGlb(raw) };

@@ -2,7 +2,7 @@ import type { RawArt, Sliced } from "./raw-art.ts";
 
 const READ_BYTES = 256 * 1024;
 
-/** Runs some GL work and puts back what it may have bound. An engine remembers that state, and must find it unchanged. */
+/** Runs some GL work and then restores the bindings. The game's engine caches them, and must find them unchanged. */
 function withGlState<Result>(gl: WebGL2RenderingContext, work: () => Result): Result {
   const [read, draw, renderbuffer, packBuffer, viewport] = [
     gl.READ_FRAMEBUFFER_BINDING,
@@ -47,7 +47,7 @@ function beginRead(gl: WebGL2RenderingContext, { x, y, width, height }: Region, 
   return { gl, buffer, fence, width, height, isFloat };
 }
 
-/** Divides colours by their alpha, a slice at a time. A lossy encoder would fill the clear parts of them with light. */
+/** Divides colours by their alpha, a slice at a time. A lossy encoder would otherwise brighten transparent parts. */
 export async function unpremultiplied(pixels: Uint8ClampedArray<ArrayBuffer>, width: number): Promise<ImageData> {
   for (let at = 0; at < pixels.length; at += 4) {
     const alpha = pixels[at + 3] as number;
@@ -57,7 +57,7 @@ export async function unpremultiplied(pixels: Uint8ClampedArray<ArrayBuffer>, wi
   return new ImageData(pixels, width);
 }
 
-/** A region of a premultiplied texture as it is now, without waiting for the GPU. Its rows stand as they were uploaded. */
+/** Reads a region of a premultiplied texture without blocking on the GPU. Rows keep their uploaded order. */
 export async function readRegion(
   gl: WebGL2RenderingContext,
   texture: WebGLTexture,

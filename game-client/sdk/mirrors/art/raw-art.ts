@@ -21,12 +21,12 @@ export interface RawArray {
   offset?: number;
 }
 
-/** Becomes a .glb. With a `position` it is a mesh, and otherwise only accessors by name. */
+/** Becomes a .glb: a mesh if it has a `position`, and otherwise only named accessors. */
 export interface RawArrays {
   type: "arrays";
   arrays: Record<string, RawArray>;
   index?: RawArray;
-  /** The index names pairs, not triangles. */
+  /** If true, the index lists pairs for lines instead of triangles. */
   lines?: boolean;
   /** Each morph target's arrays. */
   targets?: Record<string, RawArray>[];
@@ -39,26 +39,26 @@ export type RawArt =
   | { type: "file"; url: string; exact: boolean }
   /** `exact` keeps every pixel as it is, for pixel art and data. */
   | { type: "bitmap"; bitmap: ImageBitmap; exact: boolean; passing: boolean }
-  /** RGBA from the GPU, the bottom row first. Floats are light of any brightness. */
+  /** RGBA from the GPU, the bottom row first. Floats are HDR values, which may exceed 1. */
   | { type: "pixels"; pixels: Uint8Array | Float32Array; width: number; height: number };
 
 export interface EncodedArt {
   /** The SHA-256 of the bytes. */
   name: string;
   bytes: Uint8Array<ArrayBuffer>;
-  /** For light of any brightness: what a byte of 255 stands for. */
+  /** For an HDR image: the brightness that a byte of 255 stands for. */
   peak?: number;
 }
 
 export interface ArtEncoder {
-  /** Takes the art's buffers over. */
+  /** The art's buffers are transferred, so the caller must not use them again. */
   encode(raw: RawArt): Promise<EncodedArt>;
   close(): void;
 }
 
 const CHUNK_BYTES = 256 * 1024;
 
-/** Work on the game's thread that can stop at each `yield`. A promise that it yields is awaited, and given back. */
+/** Work on the game's thread that can pause at each `yield`. If it yields a promise, it resumes with its value. */
 export type Sliced<Result> = Generator<Promise<unknown> | undefined, Result, unknown>;
 
 export function* copyArray<Numbers extends NumberArray>(source: Numbers, length = source.length): Sliced<Numbers> {

@@ -23,7 +23,7 @@ export function workerEncoder(): ArtEncoder {
     waiting.delete(id);
   };
   worker.onerror = (event) => {
-    // Or it would reach the page as an uncaught error of the game's.
+    // Otherwise the error would reach the page, and look like an uncaught error of the game's.
     event.preventDefault();
     for (const { reject } of waiting.values()) reject(new Error(event.message ?? "its worker failed"));
     waiting.clear();

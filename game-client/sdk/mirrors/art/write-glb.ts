@@ -20,7 +20,7 @@ const SEMANTICS: Record<string, string> = {
 };
 const LINES_MODE = 1;
 
-/** The items side by side, in a type that glTF has. */
+/** The items without stride or offset, in a number type that glTF has. */
 function packed({ array, itemSize, count, stride = itemSize, offset = 0 }: RawArray): NumberArray {
   const Type = (COMPONENT_TYPES.has(array.constructor) ? array.constructor : Float32Array) as new (
     n: number,
@@ -32,7 +32,7 @@ function packed({ array, itemSize, count, stride = itemSize, offset = 0 }: RawAr
   return items;
 }
 
-/** The glTF standard asks for these of a position. */
+/** The glTF standard requires `min` and `max` on a position accessor. */
 function extremes(numbers: NumberArray, itemSize: number): { min: number[]; max: number[] } {
   const [min, max] = [Infinity, -Infinity].map((start) => new Array<number>(itemSize).fill(start)) as [
     number[],

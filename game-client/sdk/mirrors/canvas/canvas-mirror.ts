@@ -12,9 +12,12 @@ import { dropSnapshot, type Snapshot, snapshotOf } from "./snapshot.ts";
 const TAINTED =
   "the canvas is tainted by an image from another origin. Load such images with " +
   'crossOrigin = "anonymous", from a server that sends Access-Control-Allow-Origin';
-/** A kept frame is the game's last once it is still there at two checks, so far apart. A hitch allows only one. */
+/**
+ * A kept frame counts as the game's last if no other has come by two checks this far apart. Two are needed because a
+ * hitch lets one check run.
+ */
 const CHECK_MS = 80;
-/** Reading the page's styles may make the browser compute them. */
+/** How often the canvas's styles are read. Each read may make the browser compute them. */
 const PRESENTATION_MS = 2000;
 
 export interface MirroredCanvas {
@@ -22,11 +25,11 @@ export interface MirroredCanvas {
   canvas: GameCanvas;
   options: CanvasMirrorOptions;
   first: Snapshot;
-  /** Ends the mirror, and tells the game's maker why. */
+  /** Ends the mirror, and tells the developer why. */
   fail(why: string): void;
 }
 
-/** A frame that came before its turn. */
+/** A frame that was drawn before the next picture was due. It is kept in case it is the game's last. */
 interface Kept {
   wasSeen?: boolean;
   take(): Snapshot;
@@ -34,14 +37,14 @@ interface Kept {
 }
 
 /**
- * Takes a canvas's pictures, one at a time, for a worker to encode. One that holds its picture is read by a timer. A
- * WebGL or WebGPU canvas can be read only just after the game has drawn on it.
+ * Takes a canvas's pictures, one at a time, for a worker to encode. A 2D canvas keeps its picture, so a timer reads it.
+ * A WebGL or WebGPU canvas can be read only just after the game has drawn on it.
  */
 export class CanvasMirror {
   readonly #mirrored: MirroredCanvas;
   readonly #periodMs: number;
   readonly #worker: ScreenWorkerClient;
-  /** Undefined until it is known. */
+  /** Whether the canvas keeps its picture between frames. Undefined until that is known. */
   #holdsPicture?: boolean;
   #taking?: Promise<void>;
   #dueAtMs = 0;
@@ -89,7 +92,7 @@ export class CanvasMirror {
     this.#wake(CHECK_MS);
   }
 
-  /** After an outage this may be another console, or the keyframe may have been dropped. */
+  /** Sends a keyframe after an outage, since the console may be another one, or may lack the last keyframe. */
   hear({ state }: Connection): void {
     if (state === "online" && this.#wasOffline) this.#worker.repeat(this.#mirrored.channel.now());
     this.#wasOffline = state !== "online";
@@ -110,7 +113,7 @@ export class CanvasMirror {
     this.#worker.close();
   }
 
-  /** A game may draw one frame in several callbacks, such as its scene and then its menus. */
+  /** Whether this is likely the frame's last draw. A game may draw in several callbacks, such as scene and menus. */
   #endsFrame(): boolean {
     // A game in a worker has no page.
     const frame = globalThis.document?.timeline.currentTime ?? performance.now();
@@ -152,7 +155,7 @@ export class CanvasMirror {
       .then((image) => image && this.#worker.encode({ t, image, ...this.#present() }))
       .then(
         (answer) => this.#taken(answer),
-        // A bitmap of a tainted canvas can be made, but not handed on.
+        // A bitmap of a tainted canvas can be made, but cannot be posted to a worker.
         (error) => this.#mirrored.fail(error.name === "DataCloneError" ? TAINTED : error.message),
       );
   }
@@ -172,12 +175,12 @@ export class CanvasMirror {
   }
 }
 
-/** For a canvas that has a context, so that asking creates none. */
+/** Call this only for a canvas that has a context, or `getContext` would create one. */
 function holdsPicture(canvas: GameCanvas): boolean {
   try {
     return ["2d", "bitmaprenderer"].some((type) => canvas.getContext(type as "2d"));
   } catch {
-    // A worker draws on it, and the page holds its last frame.
+    // The canvas was transferred to a worker, and the page keeps showing its last frame.
     return true;
   }
 }

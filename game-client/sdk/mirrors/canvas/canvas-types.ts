@@ -5,11 +5,12 @@ export interface GameCanvas {
   getContext(type: "2d"): unknown;
 }
 
+/** The options of `twin.mirrorCanvas`. */
 export interface CanvasMirrorOptions {
   /** The most pictures a second; 10 by default. */
   fps?: number;
-  /** 100,000 by default. Past it pictures become coarser, and then fewer. */
+  /** The limit on the pictures' traffic; 100,000 by default. Past it pictures become coarser, and then fewer. */
   maxBytesPerSecond?: number;
-  /** A larger canvas is scaled down until its longer side has so many pixels; 1,280 by default. */
+  /** A larger canvas is scaled down until its longer side has this many pixels; 1,280 by default. */
   maxSide?: number;
 }

@@ -3,7 +3,7 @@ import type { EncodedPicture } from "./screen-messages.ts";
 export interface Wish {
   /** A codec may make a keyframe unasked. */
   isKey: boolean;
-  /** From 0, the usual quality, to 1, the coarsest that is still of use; or the best, for a picture that stays. */
+  /** From 0, the usual quality, to 1, the coarsest that is still of use. "sharp" is the best, for a still picture. */
   coarseness: number | "sharp";
 }
 

@@ -4,8 +4,8 @@ import type { GlPixels } from "./screen-messages.ts";
 const isSecond = (gl: Gl): gl is WebGL2RenderingContext => "blitFramebuffer" in gl;
 
 /**
- * Any frame may be a game's last, and a snapshot of each would cost too much. This copies a frame within the GPU, and
- * reads it only if no other follows. It leaves the context's state as it found it.
+ * Keeps the latest WebGL frame in case it is the game's last. A snapshot of every frame would cost too much, so it
+ * copies the frame within the GPU, and reads it only if no other follows. It leaves the context's state unchanged.
  */
 export class GlKeeper {
   readonly #gl: Gl;

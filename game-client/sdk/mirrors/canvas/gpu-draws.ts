@@ -11,9 +11,9 @@ const DRAWS = {
 };
 
 /**
- * A browser empties a WebGL or WebGPU canvas once it has shown it. So this calls `listener` as soon as a callback of
- * the game that drew on it returns. It hooks the classes, since asking a canvas for its context could create one.
- * Returns the function that stops it.
+ * Calls `listener` as soon as a game's callback that drew on the canvas returns, because a browser empties a WebGL or
+ * WebGPU canvas once it has shown it. It wraps the context classes, since `getContext` could create a context. Returns
+ * the function that stops it.
  */
 export function onGpuDraw(canvas: object, listener: (gl?: Gl) => void): () => void {
   let isQuiet = false;
@@ -40,7 +40,7 @@ export function onGpuDraw(canvas: object, listener: (gl?: Gl) => void): () => vo
           return original.apply(this, args);
         }
         owner[name] = hooked;
-        // Someone else may have wrapped it since.
+        // If other code has wrapped the method since, this wrapper must stay.
         return () => owner[name] === hooked && Reflect.set(owner, name, original);
       });
   });

@@ -2,10 +2,10 @@ import type { Codec, Wish } from "./codec.ts";
 import type { EncodedPicture } from "./screen-messages.ts";
 
 const QUALITIES = { sharp: 0.9, usual: 0.5, coarsest: 0.3 };
-/** WebP's own block, so that a tile which is left out costs next to nothing. */
+/** The size of WebP's own blocks, so that a tile which is left out costs next to nothing. */
 const TILE = 16;
 
-/** Whether each tile, or a pixel next to it, differs; row by row. */
+/** For each tile, row by row, whether it or a pixel next to it has changed. */
 function changedTiles(now: ImageData, before: ImageData): Uint8Array {
   const { width, height } = now;
   const [a, b] = [new Uint32Array(now.data.buffer), new Uint32Array(before.data.buffer)];
@@ -23,7 +23,7 @@ function changedTiles(now: ImageData, before: ImageData): Uint8Array {
   return changed;
 }
 
-/** WebP mixes the colour of a pixel with that of a transparent one beside it, so the rim of what stays is made faint. */
+/** Clears the tiles that are not sent. WebP blends pixels with transparent neighbours, so the others' edges fade. */
 function clearOthers(context: OffscreenCanvasRenderingContext2D, tiles: Uint8Array): void {
   const columns = Math.ceil(context.canvas.width / TILE);
   for (const [margin, globalAlpha] of [[1, 0.8] as const, [0, 1] as const]) {
@@ -36,7 +36,10 @@ function clearOthers(context: OffscreenCanvasRenderingContext2D, tiles: Uint8Arr
   }
 }
 
-/** For pages without a video encoder: a whole image, and then patches that are transparent but for the tiles that changed. */
+/**
+ * The codec for pages without a video encoder. It sends a whole image, and then patches in which only changed tiles are
+ * opaque.
+ */
 export class ImageCodec implements Codec {
   readonly #context = new OffscreenCanvas(1, 1).getContext("2d", {
     willReadFrequently: true,

@@ -7,7 +7,7 @@ const pixelsOf = (n, width = 1) => ({
   data: new Uint8ClampedArray(new Uint32Array(width).fill(n).buffer),
 });
 
-/** With a codec whose pictures have the sizes that it is told. */
+/** A stream whose codec makes pictures of the sizes that the test gives. */
 function streamOf(maxBytesPerSecond, sizeOf) {
   const [sent, clock] = [[], { ms: 0 }];
   const encode = async (_, wish) => ({ ...wish, form: "vp9", bytes: new Uint8Array(sizeOf(wish)) });

@@ -1,11 +1,11 @@
 import type { Codec } from "./codec.ts";
 import type { EncodedPicture } from "./screen-messages.ts";
 
-/** A seek decodes at most so many pictures. */
+/** A keyframe comes at least once in this many pictures, which limits how many a seek decodes. */
 const MAX_CHAIN = 100;
-/** A keyframe also comes once the pictures since the last hold this many times its bytes, which bounds what a seek reads. */
+/** A keyframe also comes after `pictures` others that add up to `times` its size. That limits what a seek reads. */
 const KEY_AFTER = { times: 12, pictures: 20 };
-/** So much of the budget can be saved up. */
+/** Unused budget is saved up for at most this long. */
 const SAVED_MS = 2000;
 
 function isSame(a: ImageData, b: ImageData): boolean {
@@ -14,7 +14,7 @@ function isSame(a: ImageData, b: ImageData): boolean {
   return true;
 }
 
-/** Decides which pictures are sent, which are keyframes, and how fine each is within the budget. One call at a time. */
+/** Decides which pictures are sent, which are keyframes, and what quality the budget allows. Calls must not overlap. */
 export class PictureStream {
   readonly #codec: Codec;
   readonly #bytesPerMs: number;
@@ -22,7 +22,7 @@ export class PictureStream {
   readonly #now: () => number;
   #last?: { pixels: ImageData; t: number; isSharp: boolean };
   #chain = { keyBytes: 0, bytes: 0, pictures: 0 };
-  /** When the budget will have paid for all that was sent. */
+  /** The time at which the budget will have covered everything sent so far. */
   #paidAtMs = -Infinity;
 
   constructor(
@@ -37,7 +37,7 @@ export class PictureStream {
     this.#now = now;
   }
 
-  /** How long the budget has no room for another picture. */
+  /** How long to wait until the budget has room for another picture. */
   get restMs(): number {
     return Math.max(0, this.#owedMs - SAVED_MS);
   }
@@ -55,7 +55,7 @@ export class PictureStream {
     return true;
   }
 
-  /** The sharp picture has the time of the one that it refines, so it is what a seek to that moment shows. */
+  /** Sends the last picture again at the best quality. It keeps its time, so a seek there shows the sharp one. */
   async sharpen(): Promise<void> {
     const last = this.#last;
     if (last && !last.isSharp) await this.#encode(last.pixels, last.t, false, "sharp");

@@ -35,7 +35,7 @@ export type ToScreenWorker =
   | ({ type: "shot" } & Shot)
   /** Asks for the current picture again, as a keyframe. */
   | { type: "repeat"; t: number }
-  /** Asks for the sharp picture now, if one is owed. */
+  /** Asks for the last picture's sharp version now, if that has not been sent. */
   | { type: "settle" };
 
 export type FromScreenWorker =

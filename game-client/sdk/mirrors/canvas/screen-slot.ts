@@ -9,7 +9,7 @@ import { dropSnapshot, snapshotOf } from "./snapshot.ts";
 
 export type CreateCanvasMirror = (mirrored: MirroredCanvas) => CanvasMirror;
 
-/** The one canvas that a twin mirrors. Until the mirror's code has come, it holds the last picture that was drawn. */
+/** Holds the one canvas that a twin mirrors. Until the mirror's code has loaded, it keeps the last picture drawn. */
 export class ScreenSlot {
   readonly #channel: Channel;
   readonly #code?: () => Loaded<CreateCanvasMirror>;
@@ -17,7 +17,7 @@ export class ScreenSlot {
   #loading?: Promise<void>;
   #stop?: () => void;
 
-  /** Without `code` there is no canvas to be had, as in Node. */
+  /** `code` is absent in Node, which has no canvas. */
   constructor(channel: Channel, code?: () => Loaded<CreateCanvasMirror>) {
     this.#channel = channel;
     this.#code = code;

@@ -10,11 +10,11 @@ interface Listeners {
   fail(why: string): void;
 }
 
-/** The game thread's end of the worker that encodes pictures. It answers in the order of asking. */
+/** The game thread's end of the worker that encodes pictures. Answers come in the order of the requests. */
 export class ScreenWorkerClient {
   readonly #url = URL.createObjectURL(new Blob([SCREEN_WORKER_SOURCE], { type: "text/javascript" }));
   readonly #worker = new Worker(this.#url, { name: "playtwin screen" });
-  /** Undefined once it is closed. */
+  /** The requests that await an answer. Undefined once the worker is closed. */
   #waiting?: ((answer?: Taken) => void)[] = [];
 
   constructor(settings: ScreenSettings, { picture, fail }: Listeners) {
@@ -26,7 +26,7 @@ export class ScreenWorkerClient {
       }
     };
     this.#worker.onerror = (event) => {
-      // Or it would reach the page as an uncaught error of the game's.
+      // Otherwise the error would reach the page, and look like an uncaught error of the game's.
       event.preventDefault();
       fail(event.message ?? "the page's content security policy must allow worker-src blob:");
     };

@@ -5,10 +5,10 @@ import type { FromScreenWorker, ScreenSettings, ToScreenWorker } from "./screen-
 import { ShotPainter } from "./shot-painter.ts";
 import { VideoCodec } from "./video-codec.ts";
 
-/** A picture that has stood for this long, beyond the time to the next shot, is sent again, sharp. */
+/** If the next shot is this much overdue and nothing has changed, the picture is sent again, sharp. */
 const STILL_MS = 300;
 
-/** Waking the game's thread is much of what a picture costs it, so all that one turn has to say goes together. */
+/** Waking the game's thread is much of what a picture costs it, so the messages of one turn are posted together. */
 const told: FromScreenWorker[] = [];
 const tell = (message: FromScreenWorker): void => void told.push(message);
 
@@ -36,7 +36,7 @@ async function start({ fps, maxSide, maxBytesPerSecond }: ScreenSettings): Promi
   let changes = 0;
   function changed(): void {
     const change = ++changes;
-    // A shot that is being encoded when the time is up may turn out to be a change.
+    // A shot that was being encoded when the timer fired may have changed the picture, so check again.
     const sharpen = async (): Promise<void> => (change === changes ? stream.sharpen() : undefined);
     clearTimeout(stillTimer);
     stillTimer = setTimeout(inTurn, Math.max(stream.restMs, 1000 / fps) + STILL_MS, sharpen);

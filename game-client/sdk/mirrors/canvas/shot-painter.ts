@@ -9,7 +9,7 @@ function uprightImage({ width, height, pixels, isPremultiplied }: GlPixels): Pro
   return createImageBitmap(new ImageData(data, width, height), { imageOrientation: "flipY" });
 }
 
-/** All of one colour, which is black or the all but black that it was painted over. */
+/** Whether every pixel has the same colour, and that colour is black or nearly so. */
 function isBlank({ data }: ImageData): boolean {
   const pixels = new Uint32Array(data.buffer);
   return data.subarray(0, 3).every((value) => value <= 1) && pixels.every((pixel) => pixel === pixels[0]);
@@ -27,11 +27,11 @@ export class ShotPainter {
     this.#maxSide = maxSide;
   }
 
-  /** Nothing until the canvas has once been other than empty or black, as it is before the game draws. */
+  /** Resolves to undefined until the canvas has first shown something other than empty or black. */
   async paint({ image, backdrop, isPixelated }: Shot): Promise<ImageData | undefined> {
     const context = this.#context;
     const bitmap = image instanceof ImageBitmap ? image : await uprightImage(image);
-    // Colour is encoded for two by two pixels, which would smear pixel art.
+    // Pixel art is doubled, because codecs store one colour for two by two pixels, which would smear it.
     const room = this.#maxSide / Math.max(bitmap.width, bitmap.height);
     const scale = isPixelated && room >= 2 ? 2 : Math.min(1, room);
     const [width = 1, height = 1] = [bitmap.width, bitmap.height].map((side) => Math.max(1, Math.round(side * scale)));

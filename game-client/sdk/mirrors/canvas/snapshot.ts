@@ -6,7 +6,7 @@ export interface Snapshot {
   image: Promise<ImageBitmap | GlPixels | undefined>;
 }
 
-/** It has no image if the canvas has no size. */
+/** The image resolves to undefined if the canvas has no size. */
 export const snapshotOf = (canvas: GameCanvas, t: number): Snapshot => ({
   t,
   image: createImageBitmap(canvas as HTMLCanvasElement).catch(() => undefined),

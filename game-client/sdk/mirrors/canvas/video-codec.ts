@@ -2,7 +2,7 @@ import { VP9_CODEC } from "../../../../shared/screen/vp9-header.ts";
 import type { Codec, Wish } from "./codec.ts";
 import type { EncodedPicture } from "./screen-messages.ts";
 
-/** Of 255. A keyframe is finer, since all that stands still is copied from it. */
+/** On a scale to 255, where lower is finer. A keyframe is finer, since later frames copy what stands still from it. */
 const QUANTIZERS = { sharp: 48, key: 110, usual: 140, coarsest: 200 };
 const FRAME_US = 100_000;
 
@@ -20,7 +20,7 @@ export class VideoCodec implements Codec {
   #maxQuantizer = 255;
   #waiting?: { resolve(chunk: EncodedVideoChunk): void; reject(error: Error): void };
 
-  /** Nothing on a page that is no secure context, or in a browser that cannot set a frame's quality. */
+  /** Resolves to undefined outside a secure context, or in a browser that cannot set a frame's quality. */
   static async open(): Promise<VideoCodec | undefined> {
     try {
       if (!(await VideoEncoder.isConfigSupported(configOf(64, 64))).supported) return undefined;

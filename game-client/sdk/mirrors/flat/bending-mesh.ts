@@ -1,10 +1,10 @@
 import type { FlatNode } from "./flat-node.ts";
 import type { Affine, FlatShape } from "./flat-types.ts";
 
-/** In the mesh's pixels: how far a corner may be from where its pose puts it, while it keeps moving and once it rests. */
+/** How far, in the mesh's pixels, a corner may be from where the pose puts it: while it moves, and once it rests. */
 const [TOLERANCE, RESTING_TOLERANCE] = [1.5, 0.1];
 
-/** The map that takes corners around the origin nearest to others, by least squares. */
+/** The affine map that best takes the points `from`, which are centred on the origin, to `to` (least squares). */
 function fit(from: readonly number[], to: ArrayLike<number>): Affine | undefined {
   let [xx, xy, yy, ux, uy, vx, vy, u, v] = [0, 0, 0, 0, 0, 0, 0, 0, 0];
   for (let i = 0; i < from.length; i += 2) {
@@ -45,15 +45,15 @@ function middleOf(xy: ArrayLike<number>): Affine {
 }
 
 /**
- * A mesh whose corners move, such as a rope or a skeleton's limb. Its body takes the pose that fits them best in every
- * step, and the corners themselves are sent only when that is not enough, within the budget.
+ * A mesh whose corners move, such as a rope or a skeleton's limb. In every step its body takes the pose that fits the
+ * corners best. The corners themselves are sent, within the budget, only when that fit is too poor.
  */
 export class BendingMesh {
   #corners: number[] = [];
   #pose: Affine = [1, 0, 0, 1, 0, 0];
   #restsWith?: number;
 
-  /** Call it in each walk. `isNew` says that more than its corners has changed. `shapeOf` is given corners to draw. */
+  /** Call this in each walk. `isNew` means that more than the corners has changed. `shapeOf` builds the shape. */
   show(node: FlatNode, xy: ArrayLike<number>, isNew: boolean, shapeOf: (xy: number[]) => FlatShape): void {
     const fits = this.#corners.length === xy.length ? fit(this.#corners, xy) : undefined;
     if (fits || this.#corners.length === 0) this.#pose = fits ?? middleOf(xy);

@@ -6,7 +6,7 @@ import { PIXEL_SPACE } from "./pixel-space.ts";
 /** One body of a 2D physics engine, in pixels and seconds. */
 export interface FlatCollider {
   label?: string;
-  /** The key of the body that it is a part of. Its pose is then relative to that. */
+  /** The key of the body that this is a part of. The pose is then relative to that body. */
   parent?: object;
   x: number;
   y: number;
@@ -15,7 +15,7 @@ export interface FlatCollider {
   vx?: number;
   vy?: number;
   state?: Body["state"];
-  /** Around its position. It is asked for again when `version` has changed. A body of parts has none. */
+  /** The outline around its position, read again whenever `version` changes. A body made of parts has none. */
   outline?(): Geometry;
   version?: unknown;
 }
@@ -26,11 +26,11 @@ interface Known {
   step: number;
 }
 
-/** Lengths that differ by less are one shape. */
+/** Rounds to a hundredth of a pixel, so that nearly equal outlines become one shape. */
 const round = (_: string, value: unknown): unknown =>
   typeof value === "number" ? Math.round(value * 100) / 100 : value;
 
-/** A 2D game's physics bodies, as plain steps. Alone they are solid, and over a mirror's art they are outlines. */
+/** Sends a 2D game's physics bodies as plain steps. The twin draws them solid, or as outlines over a mirror's art. */
 export class FlatColliders {
   readonly #host: MirrorHost;
   readonly #scene: MirroredScene;
@@ -57,7 +57,7 @@ export class FlatColliders {
   ): void {
     const known = this.#of(key);
     const { body } = known;
-    // The scene forgets a shape that a step lacks.
+    // The scene drops a shape that a step does not use, so a body that missed a step must add its shape again.
     if (known.step !== this.#step - 1 || known.step === 0 || version !== known.version) {
       const json = outline && JSON.stringify({ ...outline(), collider: true }, round);
       body.shape = json && this.#scene.entryOf(json, 0, () => JSON.parse(json)).shape.name;
@@ -75,7 +75,7 @@ export class FlatColliders {
     this.#bodies.push(body);
   }
 
-  /** Two bodies have begun to touch. Without `b`, it has met the world's edge or a tile. */
+  /** Notes that two bodies have begun to touch. Without `b`, body `a` has met the world's edge or a tile. */
   contact(a: object, b: object | undefined, point?: { x: number; y: number }, impulse?: number): void {
     const at = point && { x: point.x, y: point.y };
     this.#contacts.push({ a: this.#of(a).body.id, b: b && this.#of(b).body.id, point: at, impulse });
@@ -89,7 +89,7 @@ export class FlatColliders {
     this.#host.steps.record({ step: this.#step++, bodies, contacts });
   }
 
-  /** Sends shapes that still wait. */
+  /** Sends the scene now, if it has shapes that are not yet sent. */
   flush(): void {
     this.#scene.flush();
   }

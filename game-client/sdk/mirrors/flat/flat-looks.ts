@@ -7,9 +7,9 @@ import type { Box, FlatImage, FlatPicture, FlatShape } from "./flat-types.ts";
 import { boxAround, standInFor, writePiece } from "./pieces.ts";
 import { CHARS_PER_BYTE } from "./rationed-changes.ts";
 
-/** The constants of Three.js. */
+/** Three.js's numbers for these wrapping and filter modes. */
 const [REPEAT, NEAREST, LINEAR, LINEAR_MIPMAPS] = [1000, 1003, 1006, 1008];
-/** A look of more characters is not kept for another body to have. */
+/** A look whose JSON is longer than this is not kept for reuse once no body has it. */
 const MAX_SPARE_CHARS = 600;
 
 function samplingOf({ width, height, nearest, repeats, mipmaps, isPremultiplied }: FlatImage): LookValues {
@@ -56,15 +56,15 @@ function sourceOf(image: FlatImage): ArtSource {
   };
 }
 
-/** The image of one body's picture, which is taken anew when it has changed. */
+/** The image of one body's picture, which is taken again when it has changed. */
 export class PictureImage implements FlatImage {
   readonly width = 1;
   readonly height = 1;
   version = 0;
   latest: FlatPicture;
-  /** Its body shows something else now, so the game may have destroyed what it was taken of. */
+  /** The body shows something else now, so the game may have destroyed the object that was pictured. */
   isGone = false;
-  /** Of the one that was taken last. */
+  /** The box of the picture that was taken last. */
   takenBox?: Box;
 
   constructor(first: FlatPicture) {
@@ -106,7 +106,7 @@ export class FlatLooks {
     this.#art = art;
   }
 
-  /** `reach` is how far it goes from its origin. One that `isPassing` is not kept for later. */
+  /** `reach` is how far the shape extends from its origin. With `isPassing`, the look is not kept for reuse. */
   ofShape(shape: FlatShape, isPassing: boolean): { look: LiveLook; reach: number } {
     const known = this.#known.get(shape);
     if (known && this.live.has(known.look)) return known;
@@ -144,7 +144,7 @@ export class FlatLooks {
     return this.live.of(texture, () => ({
       kind: FLAT_LOOK_KIND,
       describe(use) {
-        // The box goes with the picture that the twin has, or an old text would be stretched to a new one's width.
+        // Use the box of the picture that was sent, or an old text would be stretched to a new one's width.
         if (art?.files !== shown.files) shown = { files: art?.files, box: image.takenBox };
         const { kind, approximates, box } = image.latest;
         const piece = writePiece({ image, quads: [{ box: shown.box ?? box }] });

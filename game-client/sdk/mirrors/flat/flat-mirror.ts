@@ -5,9 +5,9 @@ import { type Sampled, Sampler } from "../sampler.ts";
 import type { FlatMirrorOptions } from "./flat-types.ts";
 import { FlatWorld } from "./flat-world.ts";
 
-/** What is particular to one 2D engine. */
+/** The part of a 2D mirror that knows one game engine. */
 export interface FlatAdapter {
-  /** The call that began it, for messages. */
+  /** The SDK call that began the mirror, for problems' messages. */
   name: string;
   options: FlatMirrorOptions<never>;
   /** Walks the game as it was last drawn. It may also be called between frames. */
@@ -76,7 +76,7 @@ export class FlatMirror {
     try {
       return this.#world.sample(t, isIdle, (world) => this.#adapter.read(world));
     } catch (error) {
-      // A walk that broke off has left its nodes half told.
+      // A walk that threw has left its nodes half updated, so start again from nothing.
       this.#forget();
       throw error;
     }

@@ -9,9 +9,9 @@ import { NodePaint, USUAL_PAINT } from "./node-paint.ts";
 import { makeRise } from "./order-keys.ts";
 import { CHARS_PER_BYTE, type RationedChanges } from "./rationed-changes.ts";
 
-/** A step of an angle or a scale moves a point this far from the origin by half a pixel. */
+/** At this distance from the origin, one quantum of an angle or a scale moves a point by half a pixel. */
 const COARSE_REACH = 500;
-/** Under this scale, a step of a position is less than half a pixel. */
+/** Below this scale, one quantum of a position is less than half a pixel. */
 const COARSE_SCALE = 4;
 const TURN = 2 * Math.PI;
 const Stale = { identity: 1, pose: 2, form: 4, look: 8, state: 16 } as const;
@@ -27,15 +27,15 @@ export interface NodeContext {
   readonly nodes: WeakMap<object, FlatNode>;
   /** The number of the walk that is under way. */
   walk: number;
-  /** Those that have something to send or to check when the walk ends, each after its parent. */
+  /** The nodes that have something to send or to check when the walk ends, each after its parent. */
   readonly open: FlatNode[];
-  /** For a new node. Undefined while there is no room or no time for one. */
+  /** Returns the body id for a new node, or undefined while there is no room or no time for one. */
   admit(key: object | undefined): number | undefined;
 }
 
 /**
- * One of the game's objects, and what the twin was last told of it. In each walk an adapter says how it is, and visits
- * its children in the order in which they are drawn. A child that is not visited has gone.
+ * One of the game's objects, and what was last sent of it. In each walk over the game, an adapter describes the object
+ * and visits its children in drawing order. A child that is not visited is removed.
  */
 export class FlatNode {
   x = 0;
@@ -43,27 +43,27 @@ export class FlatNode {
   angle = 0;
   scaleX = 1;
   scaleY = 1;
-  /** The last walk that met it. */
+  /** The number of the last walk that visited it. */
   walked = 0;
-  /** For whatever the adapter wants to remember with it. */
+  /** Free for the adapter to remember anything about this object. */
   memo?: unknown;
-  /** 0 for the root, which is no body. */
+  /** The body's id. The root is not a body, and has 0. */
   readonly id: number;
   readonly #key: NodeKey;
   readonly #context: NodeContext;
   #parent?: FlatNode;
   #children: FlatNode[] = [];
-  /** Where the next child is expected, and this walk's children once they differ from the last one's. */
+  /** `#cursor` is where the next child is expected. `#newChildren` is set once the children differ from last walk's. */
   #cursor = 0;
   #newChildren?: FlatNode[];
-  /** Those whose keys are no objects, or belong to another node too. */
+  /** The children whose keys are not objects, or are also the key of another node. */
   #locals?: Map<NodeKey, FlatNode>;
   #index = 0;
   #order = Number.NaN;
   #handle = -1;
   #stale: number = Stale.identity | Stale.pose;
   #isOpen = false;
-  /** It has something that ends unless a walk says it again. */
+  /** It has something, such as a paint, that is reset unless the next walk sets it again. */
   #isWatched = false;
   #isHidden = false;
   #wasHidden = false;
@@ -81,7 +81,10 @@ export class FlatNode {
     this.id = id;
   }
 
-  /** Undefined while there is no room or no time for a new one. A key that is no object holds only under this node. */
+  /**
+   * Visits a child. Returns undefined while there is no room or time for a new one. A key that is not an object is
+   * local to this node.
+   */
   child(key: NodeKey): FlatNode | undefined {
     const { walk } = this.#context;
     const expected = this.#children[this.#cursor];
@@ -113,7 +116,7 @@ export class FlatNode {
 
   placeByMatrix(a: number, b: number, c: number, d: number, x: number, y: number): void {
     const area = a * d - b * c;
-    // A mirrored one is taken to be mirrored along the axis that spares it half a turn.
+    // A mirrored matrix can be read as a flip of either axis. Choose the one that needs no half turn.
     const sign = area < 0 && a < 0 ? -1 : 1;
     const scaleX = Math.sqrt(a * a + b * b) * sign;
     const angle = scaleX ? Math.atan2(b * sign, a * sign) : Math.atan2(-c, d);
@@ -122,7 +125,7 @@ export class FlatNode {
     this.place(x, y, angle + (Math.round((this.angle - angle) / TURN) || 0) * TURN, scaleX, scaleY);
   }
 
-  /** Makes it a camera of its parent, in place of `place`. */
+  /** Makes this node a camera that looks at its parent. Call it instead of `place`. */
   camera({ viewport, matrix: [a, b, c, d, tx, ty], scrollX, scrollY, bit = 0 }: FlatCamera): void {
     const { x, y, width, height } = viewport;
     const [area, middleX, middleY] = [a * d - b * c, x + width / 2 - tx, y + height / 2 - ty];
@@ -134,13 +137,13 @@ export class FlatNode {
     this.#reach = Infinity;
   }
 
-  /** For this walk. If no child is visited then, its children stay as they were. */
+  /** Hides the node for this walk. If the walk visits none of its children, they stay as they were. */
   hide(): void {
     this.#isHidden = true;
     this.#mark(0);
   }
 
-  /** For this walk. `field` is one of `Paint`. */
+  /** Sets a field of `Paint` for this walk only. */
   paint(field: number, value: number): void {
     if (value === USUAL_PAINT[field]) return;
     this.#paint ??= new NodePaint();
@@ -161,7 +164,7 @@ export class FlatNode {
       });
   }
 
-  /** Whether any of these differs from the last call's, so that an adapter makes a shape only when it has to. */
+  /** Whether any argument differs from the last call's. It lets an adapter make a shape only when it has to. */
   changed(
     a?: unknown,
     b?: unknown,
@@ -189,14 +192,14 @@ export class FlatNode {
     return true;
   }
 
-  /** It stays until something else is shown. */
+  /** Shows a shape, which stays until something else is shown. */
   show(shape: FlatShape | undefined): void {
     this.#endLook();
     const { look, reach = 0 } = shape ? this.#context.looks.ofShape(shape, this.#look !== undefined) : {};
     this.#setLook(look, reach);
   }
 
-  /** For a shape that may change in every frame. It is described at once at first, and later within a budget. */
+  /** Shows a shape that may change in every frame. The first is sent at once, and later ones within a budget. */
   showChanging(describe: () => FlatShape | undefined): void {
     const { changing, looks } = this.#context;
     const send = (): number => {
@@ -208,7 +211,7 @@ export class FlatNode {
     else send();
   }
 
-  /** Each call says that the picture has changed. */
+  /** Shows a picture. Call it only when the picture has changed, since each call has it taken again. */
   showPicture(picture: FlatPicture): void {
     this.#context.changing.forget(this);
     this.#picture ??= new PictureImage(picture);
@@ -217,13 +220,13 @@ export class FlatNode {
     this.#setLook(this.#context.looks.ofPicture(this.#picture), Math.max(picture.box.width, picture.box.height));
   }
 
-  /** Begins its part in a walk. */
+  /** Marks the node as visited by this walk. */
   visit(): void {
     this.walked = this.#context.walk;
     if (this.#isWatched) this.#mark(0);
   }
 
-  /** Sends what has changed. It comes after its children's. */
+  /** Sends what has changed. A node is closed after its children. */
   close(): void {
     this.#isOpen = false;
     if (!this.#parent && this.id) return;
@@ -245,7 +248,7 @@ export class FlatNode {
     this.#context.open.push(this);
   }
 
-  /** A child that does not stand where it stood in the last walk. */
+  /** Finds or creates a child that is not at the same place as in the last walk. */
   #find(key: NodeKey): FlatNode | undefined {
     const context = this.#context;
     const shared = typeof key === "object" ? context.nodes.get(key) : undefined;
@@ -283,7 +286,7 @@ export class FlatNode {
       const child = children[i] as FlatNode;
       child.#index = i;
       const order = orders[i] as number;
-      // Never 0, so that every body of a 2D game has a paint.
+      // The order is never 0, so that every body of a 2D game has a paint.
       if (order !== child.#order) writer.paint(child.#handle, Paint.order, order < 0 ? order : order + 1);
       child.#order = order;
     }

@@ -1,15 +1,19 @@
 // What a 2D engine's adapter says about its game. Lengths are the game's pixels with Y down, and angles turn clockwise.
 
+/** The options that `twin.mirrorPhaser` and `twin.mirrorPixi` share. */
 export interface FlatMirrorOptions<GameObject> {
   /** Return false to leave an object and its children out. */
   filter?(object: GameObject): boolean;
   /** With false, no image and no outline leaves the device, and the twin shows boxes. */
   art?: boolean;
-  /** With false no `state` is sent. A function gives the object whose numbers, strings and booleans are sent. */
+  /** With false no `state` is sent. A function chooses the object whose numbers, strings and booleans are sent. */
   state?: boolean | { of(object: GameObject): object | undefined }["of"];
-  /** 30 by default. */
+  /** How often the game is read and sent; 30 by default. */
   updatesPerSecond?: number;
-  /** For pictures that keep changing, and as much again for outlines; 4,096 by default. With 0, only the first is sent. */
+  /**
+   * The limit on traffic for pictures that keep changing, and the same again for outlines; 4,096 by default. With 0,
+   * only the first state of each is sent.
+   */
   changingArtBytesPerSecond?: number;
 }
 
@@ -23,24 +27,24 @@ export interface Box {
 /** x' = ax + cy + tx and y' = bx + dy + ty. */
 export type Affine = readonly [a: number, b: number, c: number, d: number, tx: number, ty: number];
 
-/** An adapter keeps one of these for each of its engine's images. It is asked again and again, so getters suit it. */
+/** An adapter keeps one of these for each of its engine's images. The fields are read often, and may be getters. */
 export interface FlatImage {
   readonly name: string;
-  /** In the units of frames and `uv`. */
+  /** The image's size, in the same units as frames and `uv`. */
   readonly width: number;
   readonly height: number;
-  /** It is sent again when this changes. */
+  /** The image is sent again when this changes. */
   readonly version: number;
   readonly nearest?: boolean;
   readonly repeats?: boolean;
   readonly mipmaps?: boolean;
   /** Its colours have been multiplied by their alpha already. */
   readonly isPremultiplied?: boolean;
-  /** The least time between two samples, for one that cannot tell when it changes. */
+  /** The least time between two samples, for an image that cannot tell when it changes. */
   readonly periodMs?: number;
-  /** Its file, which is tried first. */
+  /** The address of the image's file, which is tried before `pixels`. */
   readonly url?: string;
-  /** It is called between frames. */
+  /** Reads the pixels. It is called between frames. */
   pixels(): Awaitable<ImageBitmapSource | undefined>;
 }
 
@@ -49,7 +53,7 @@ type Awaitable<Value> = Value | Promise<Value>;
 export interface FlatQuad {
   /** A negative width or height mirrors it. */
   box: Box;
-  /** The region as it lies in the image, and by default all of that. */
+  /** The region of the image that is shown. By default the whole image. */
   frame?: Box;
   /** The bits of `Turn`. */
   turn?: number;
@@ -61,11 +65,14 @@ export interface FlatTriangles {
   /** In the image's units. */
   uv?: ArrayLike<number>;
   indices?: ArrayLike<number>;
-  /** One for all corners, or one for each. */
+  /** One colour for all corners, or one for each. */
   argb?: number | ArrayLike<number>;
 }
 
-/** A frame that repeats across a box. `tile` is the two sides of one tile, which begins at the body's `shiftX` and `shiftY`. */
+/**
+ * A frame that repeats across a box. `tile` is one tile's two side vectors. The tiling starts at the body's `shiftX`
+ * and `shiftY`.
+ */
 export type FlatTiling = FlatQuad & { tile: readonly [number, number, number, number] };
 
 /** Without an image it is plain colour. */
@@ -81,24 +88,24 @@ export interface FlatShape {
   colorMatrix?: number[];
 }
 
-/** For an object that has no form of its own. */
+/** A picture of an object that cannot be described as quads or triangles. */
 export interface FlatPicture extends Omit<FlatShape, "pieces"> {
-  /** Where it stands until it has been taken. */
+  /** The box to use until the picture has been taken. */
   box: Box;
   nearest?: boolean;
   periodMs?: number;
-  /** It is called between frames, when the budget allows. */
+  /** Takes the picture. It is called between frames, when the budget allows. */
   take(): Awaitable<{ pixels: ImageBitmapSource; box: Box } | undefined>;
 }
 
 export interface FlatCamera {
-  /** On the screen. */
+  /** The part of the screen that the camera fills. */
   viewport: Box;
-  /** From the world to the screen, for an object that scrolls in full. */
+  /** Maps the world to the screen, for an object with a scroll factor of 1. */
   matrix: Affine;
   scrollX: number;
   scrollY: number;
-  /** It leaves out the bodies whose `hiddenFrom` has this bit. */
+  /** The camera leaves out the bodies whose `hiddenFrom` has this bit. */
   bit?: number;
 }
 

@@ -11,11 +11,11 @@ import { FlatNode, type NodeContext } from "./flat-node.ts";
 import type { FlatScreen } from "./flat-types.ts";
 import { RationedChanges } from "./rationed-changes.ts";
 
-/** How long one step may spend on things that are new. The rest follow between frames. */
+/** How long one step may spend on new objects. The rest are read between frames. */
 const SLICE_MS = 3;
-/** A 2D game's objects often keep timers and speeds, which would outweigh all else. */
+/** State has a budget because a 2D game's objects often hold timers and speeds, which would be most of the traffic. */
 const STATE_BYTES_PER_SECOND = 1024;
-/** Asking for a style makes the browser bring all styles up to date. */
+/** Styles are read this seldom, because reading one makes the browser recompute them all. */
 const STYLE_PERIOD_MS = 5000;
 
 function styleOf(canvas: FlatScreen["canvas"], isOpaque: boolean): LookValues {
@@ -25,13 +25,13 @@ function styleOf(canvas: FlatScreen["canvas"], isOpaque: boolean): LookValues {
   return { ...(isOpaque ? {} : backdropOf(element)), ...(isPixelated && { pixelated: true }) };
 }
 
-/** A 2D game as the twin's world. An adapter tells it of the game in each walk. */
+/** The twin's world of a 2D game. An adapter describes the game to it in each walk. */
 export class FlatWorld {
   readonly root: FlatNode;
   readonly looks: LiveLooks;
-  /** Frames have stopped, or the twin is being flushed, so what is otherwise checked in turn is checked now. */
+  /** True when frames have stopped or the twin is being flushed. Checks that usually take turns must then all run. */
   isThorough = false;
-  /** Counts the walks, so that an adapter can check costly things in turn. */
+  /** Counts the walks, so that an adapter can spread costly checks over several of them. */
   turn = 0;
   readonly #context: NodeContext;
   readonly #ids = new WeakMap<object, number>();
@@ -93,7 +93,7 @@ export class FlatWorld {
     return this.#context.nodes.get(key)?.walked === this.#context.walk;
   }
 
-  /** Ask before anything costly. After a no, the game is walked again between frames. */
+  /** Ask this before anything costly. If it returns false, the game is walked again between frames. */
   hasTime(): boolean {
     this.#isPartial ||= !this.#hasTime();
     return !this.#isPartial;
@@ -105,7 +105,7 @@ export class FlatWorld {
     const { writer, changing, states, open } = context;
     this.#hasTime = frameBudget(SLICE_MS);
     this.#isPartial = false;
-    // Once a frame is read, the objects may hold changes that the player has not seen.
+    // Do not walk the same frame twice: by now the objects may hold changes that the player has not seen.
     if (t !== this.#walked.t || (isIdle && !this.#walked.isThorough)) {
       this.turn++;
       this.#room = writer.roomForBodies;
@@ -116,7 +116,7 @@ export class FlatWorld {
     }
     const areLeft = [states, changing].map((changes) => changes.send(this.#hasTime, isIdle)).includes(true);
     while (open.length > 0) open.pop()?.close();
-    // What is closed from now on was not met by a walk.
+    // From here on, no node counts as visited by the current walk.
     context.walk++;
     const looksRead = this.looks.update(t, this.#hasTime, isIdle);
     writer.endStep(t);

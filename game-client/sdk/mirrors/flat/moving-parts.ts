@@ -2,7 +2,10 @@ import type { FlatNode } from "./flat-node.ts";
 import type { FlatImage, FlatShape, FlatTriangles } from "./flat-types.ts";
 
 const MAX_KNOWN = 2000;
-/** Parts whose corners round alike to this many steps in a pixel are one shape. Rounding errors fall between the steps. */
+/**
+ * Corners are rounded to eighths of a pixel to find equal shapes. The odd offset keeps usual values away from where the
+ * rounding flips.
+ */
 const [STEPS_PER_PIXEL, BETWEEN_STEPS] = [8, 0.377];
 
 export type Part = FlatTriangles & { image?: FlatImage; argb?: number };
@@ -17,13 +20,13 @@ function signOf({ xy, indices, argb = 0, uv }: Part, x: number, y: number): numb
 }
 
 /**
- * For a drawing that a game makes anew in each frame, such as all its bullets on one sheet. Each part is a body at its
- * first corner, so a part that only moves costs only its pose.
+ * For a drawing that a game redraws in each frame, such as all its bullets in one `Graphics`. Each part becomes a body
+ * placed at its first corner, so a part that only moves costs only its pose.
  */
 export class MovingParts {
   readonly #known = new Map<number, FlatShape>();
 
-  /** Call it in each walk. Without `parts` they stay as they were. Returns their count, to give in its place next time. */
+  /** Call this in each walk. It returns the number of parts, to pass instead of `parts` while they are unchanged. */
   show(node: FlatNode, kind: string, parts: Part[] | number): number {
     const count = typeof parts === "number" ? parts : parts.length;
     for (let i = 0; i < count; i++) {

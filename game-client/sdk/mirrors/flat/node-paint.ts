@@ -4,10 +4,10 @@ import type { WorldWriter } from "../world-writer.ts";
 const FIELDS = Object.values(paintFields);
 export const USUAL_PAINT = Float64Array.from(FIELDS, ({ usual }) => usual);
 const STEPS_PER_UNIT = Float64Array.from(FIELDS, ({ stepsPerUnit }) => stepsPerUnit);
-/** Up to here a value's integer, and the difference of two, are exact. */
+/** Up to this value, the integer that is sent and the difference of two such integers are exact. */
 const MAX_VALUE = 1e11;
 
-/** The paint of one body. Each set of fields is the bits of a number. */
+/** The paint of one body. The sets of fields are bit masks. */
 export class NodePaint {
   readonly #values = Array.from(USUAL_PAINT);
   #unusual = 0;
@@ -29,7 +29,7 @@ export class NodePaint {
     this.#changed |= 1 << field;
   }
 
-  /** Sends the changes of one sample. A field that was not set in it is at its usual value again. */
+  /** Sends the changes of one walk. A field that was not set in it goes back to its usual value. */
   send(writer: WorldWriter, handle: number): void {
     for (let left = this.#changed | (this.#unusual & ~this.#given); left !== 0; left &= left - 1) {
       const field = 31 - Math.clz32(left & -left);

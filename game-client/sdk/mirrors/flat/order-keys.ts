@@ -1,7 +1,7 @@
-/** Between neighbours, so that others can come between them. */
+/** The gap between neighbouring keys, so that others can be put between them later. */
 const GAP = 1024;
 
-/** The indexes of a longest rising run among the keys that are numbers. */
+/** The indexes of a longest increasing subsequence of the keys, ignoring NaN. */
 function longestRise(keys: readonly number[]): number[] {
   const ends: number[] = [];
   const before = new Int32Array(keys.length);
@@ -22,14 +22,14 @@ function longestRise(keys: readonly number[]): number[] {
   return ends;
 }
 
-/** Makes a list of integers rise, in place, and changes few of them. NaN is one that has no key yet. */
+/** Makes a list of integers increasing, in place, while changing few of them. NaN marks an item without a key yet. */
 export function makeRise(keys: number[]): void {
   let last = -1;
   for (const next of [...longestRise(keys), keys.length]) {
     const count = next - last - 1;
     const [low, high] = [keys[last], keys[next]];
     const gap = low === undefined || high === undefined ? GAP : Math.min(GAP, Math.floor((high - low) / (count + 1)));
-    // Where they do not fit, the next one moves too. The more have to move, the more room they get.
+    // If the keys do not fit before `next`, move that one too. The more keys have to move, the wider their gaps.
     if (count > 0 && gap < Math.min(count, GAP / 2)) continue;
     const start = low ?? (high === undefined ? 0 : high - gap * (count + 1));
     for (let i = 1; i <= count; i++) keys[last + i] = start + gap * i;

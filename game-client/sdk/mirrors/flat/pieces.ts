@@ -2,7 +2,7 @@ import type { Piece } from "../../../../shared/world/looks.ts";
 import { CORNER_STEPS_PER_PIXEL, OPAQUE_WHITE } from "../../../../shared/world/paint.ts";
 import type { Box, FlatImage, FlatPiece, FlatQuad, FlatTriangles } from "./flat-types.ts";
 
-/** From this many quads on, those that look alike are one stamp. */
+/** From this many quads on, those that look alike share one stamp. */
 const MANY_QUADS = 12;
 const NO_FRAME: Box = { x: 0, y: 0, width: 0, height: 0 };
 const STAND_IN_COLOR = 0x609aa3b5;
@@ -32,7 +32,7 @@ function stampsOf(quads: FlatQuad[], image: FlatImage | undefined): Piece {
   return { stamps, places };
 }
 
-/** Each integer less the one that stands `stride` before it. */
+/** Rounds the values to integers, and subtracts from each the one `stride` places before it. */
 function deltasOf(values: ArrayLike<number>, scale: number, stride: number): number[] {
   const whole = (value = 0): number => (Math.abs(value) < 1e12 ? Math.round(value * scale) : 0);
   return Array.from(values, (value, i) => whole(value) - (i < stride ? 0 : whole(values[i - stride])));
@@ -45,7 +45,7 @@ const trianglesOf = ({ xy, uv, indices, argb }: FlatTriangles): Piece => ({
   colors: argb === undefined ? undefined : Array.from(typeof argb === "number" ? [argb] : argb, (one) => one >>> 0),
 });
 
-/** A piece as a look holds it, but for its texture. */
+/** Converts a piece to the form that a look holds. The caller adds its texture. */
 export function writePiece(piece: FlatPiece): Piece {
   if ("quads" in piece) return stampsOf(piece.quads, piece.image);
   if ("xy" in piece) return trianglesOf(piece);
@@ -68,5 +68,5 @@ export function boxAround(pieces: FlatPiece[]): Box {
   return left <= right ? { x: left, y: top, width: right - left, height: bottom - top } : NO_FRAME;
 }
 
-/** What is shown of a game that sends no art. */
+/** The grey box that is shown for a game that sends no art. */
 export const standInFor = (box: Box): FlatPiece => ({ quads: [{ box, argb: STAND_IN_COLOR }] });

@@ -1,12 +1,12 @@
 import { Art } from "../art/art-queue.ts";
 import { ChangeBudget } from "../art/change-budget.ts";
 
-/** A change that costs next to nothing may come in every step. */
+/** No least period, so that a change that costs next to nothing may be sent in every step. */
 const SOURCE = { periodMs: 0 } as Art["source"];
-/** About so many characters of JSON make one byte on the wire. */
+/** About this many characters of JSON compress to one byte. */
 export const CHARS_PER_BYTE = 3;
 
-/** What a game keeps changing. It is sent in turn, as often as a budget allows, and in any case once it has come to rest. */
+/** Queues things that a game keeps changing. They take turns within a budget, and each is also sent once it rests. */
 export class RationedChanges {
   readonly #budget: ChangeBudget;
   readonly #waiting = new Map<object, { art: Art; send(): number }>();
@@ -15,7 +15,7 @@ export class RationedChanges {
     this.#budget = new ChangeBudget(bytesPerSecond);
   }
 
-  /** `send` returns about how many bytes it has cost. An owner that waits already keeps its place. */
+  /** Queues a change. `send` returns about how many bytes it cost. An owner that is already queued keeps its place. */
   ask(owner: object, send: () => number): void {
     const art = this.#waiting.get(owner)?.art ?? Object.assign(new Art(), { source: SOURCE });
     art.changedAtMs = performance.now();
@@ -26,7 +26,7 @@ export class RationedChanges {
     this.#waiting.delete(owner);
   }
 
-  /** Returns whether any had to wait for want of time. */
+  /** Sends the changes that the budget allows. Returns true if time ran out first. */
   send(hasTime: () => boolean, isHurried: boolean): boolean {
     for (const [owner, { art, send }] of this.#waiting) {
       if (!this.#budget.allows(art, isHurried)) continue;

@@ -3,7 +3,7 @@ import type { Box, FlatQuad } from "./flat-types.ts";
 
 type FramedQuad = FlatQuad & { frame: Box };
 
-/** The region of an image that shows a part of a quad. The part is in shares of the quad. */
+/** The region of an image that a part of a quad shows. `part` is in fractions of the quad. */
 export function partOfFrame(frame: Box, turn: number, part: Box): Box {
   const { x, y, width, height } =
     turn & Turn.swap ? { x: part.y, y: part.x, width: part.height, height: part.width } : part;
@@ -15,7 +15,7 @@ export function partOfFrame(frame: Box, turn: number, part: Box): Box {
   };
 }
 
-/** What lies of a quad within a box, if anything does. */
+/** The part of a quad that lies within a box, or undefined if none does. */
 export function cropped(quad: FramedQuad, within: Box): FramedQuad | undefined {
   const { box, frame, turn = 0 } = quad;
   const along = (start: "x" | "y", size: "width" | "height"): [number, number] => {
@@ -34,7 +34,7 @@ interface NineSlice extends FramedQuad {
   /** The frame's own size, upright, in the game's pixels. */
   size: { width: number; height: number };
   borders: { left: number; top: number; right: number; bottom: number };
-  /** Of the borders as they are drawn. */
+  /** The scale at which the borders are drawn. */
   scale?: number;
 }
 

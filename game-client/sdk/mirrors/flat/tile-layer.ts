@@ -2,9 +2,9 @@ import type { FlatNode } from "./flat-node.ts";
 import type { FlatImage, FlatPiece, FlatQuad, FlatTriangles } from "./flat-types.ts";
 import type { FlatWorld } from "./flat-world.ts";
 
-/** So many tiles, row after row, are one body. They keep their order, so tiles that overlap are right too. */
+/** This many tiles, counted row by row, make one body. They keep their order, so overlapping tiles are drawn right. */
 const RUN = 256;
-/** In each walk: how many runs are checked in turn, among those in view and among all. */
+/** How many runs of tiles each walk checks for changes: of those in view, and of all. */
 const CHECKED_IN_VIEW = 12;
 const CHECKED = 4;
 
@@ -13,9 +13,9 @@ export interface TileLayer {
   rows: number;
   /** An integer that changes whenever the tile's look does. */
   keyAt(column: number, row: number): number;
-  /** In the layer's own space. One that is turned by other than quarters is triangles. */
+  /** A tile in the layer's own space. It is a quad, or triangles if its rotation is not a multiple of 90 degrees. */
   tileAt(column: number, row: number): ({ image?: FlatImage } & ({ quad: FlatQuad } | FlatTriangles)) | undefined;
-  /** The first and the last. Their changes are found sooner. */
+  /** The first and last row in view. Changes in those rows are found sooner. */
   rowsInView?: readonly [number, number];
 }
 

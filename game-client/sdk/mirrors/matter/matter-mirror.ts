@@ -20,7 +20,7 @@ export function mirrorMatter(host: MirrorHost, engine: MatterEngine, options?: M
     listen(engine, "beforeUpdate", () => step?.begin(), true),
     listen(engine, "afterUpdate", send),
   ];
-  // Code that has loaded late has missed these.
+  // If this code loaded late, the engine has already run, so send its world now.
   if (Object(engine.timing).timestamp > 0) send();
   return {
     hear() {},

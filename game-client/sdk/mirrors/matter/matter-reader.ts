@@ -3,7 +3,7 @@ import type { FlatColliders } from "../flat/colliders.ts";
 import type { Geometry } from "../rapier/mirrored-scene.ts";
 import type { MatterEngine, MatterMirrorOptions } from "./matter-types.ts";
 
-/** Matter gives a velocity in pixels for a sixtieth of a second. */
+/** Matter's velocities are in pixels per sixtieth of a second. */
 const PER_SECOND = 60;
 /** A constraint is a line this long, which is scaled to its length. */
 const LINE_LENGTH = 100;
@@ -21,7 +21,7 @@ const MAX_WAITING_CONTACTS = 10_000;
 
 type Listener = (event: { pairs: Pair[] }) => void;
 
-/** As `Events.on`, which is not at hand. Returns the function that stops it. */
+/** Does what `Matter.Events.on` does, which the SDK cannot import. Returns the function that stops it. */
 export function listen(engine: MatterEngine, name: string, listener: Listener, comesFirst = false): () => void {
   const owner = engine as { events?: Record<string, Listener[] | undefined> };
   owner.events ??= {};
@@ -32,7 +32,7 @@ export function listen(engine: MatterEngine, name: string, listener: Listener, c
   };
 }
 
-/** A point of the world in the space of a body that is turned by `angle`. */
+/** Converts a point of the world to the space of a body at `origin` that is turned by `angle`. */
 function within({ x, y }: Vector, origin: Vector, angle: number): Vector {
   const [dx, dy, cos, sin] = [x - origin.x, y - origin.y, Math.cos(angle), Math.sin(angle)];
   return { x: dx * cos + dy * sin, y: dy * cos - dx * sin };
@@ -43,12 +43,12 @@ function outlineOf(part: Body, { angle, isStatic }: Body): Geometry {
   const color = isStatic ? STATIC_COLOR : typeof fill === "string" && fill !== "transparent" ? fill : undefined;
   const points = part.vertices.map((vertex) => within(vertex, part.position, angle));
   const radius = part.circleRadius ?? 0;
-  // A game may have moved a circle's centre of mass, or given it other corners.
+  // Check the points too, since a game may have moved a circle's centre of mass, or replaced its vertices.
   const isRound = radius > 0 && points.every(({ x, y }) => Math.abs(Math.hypot(x, y) - radius) < 0.1);
   return isRound ? { type: "sphere", radius, color } : { type: "polygon", points, color };
 }
 
-/** In units of mass times pixels a second, from the speeds just before the solver parts them. */
+/** Estimates the impulse, in mass times pixels a second, from the speeds just before the solver parts the bodies. */
 function impulseOf({ collision: { parentA, parentB, normal }, restitution, isSensor }: Pair): number | undefined {
   const speed =
     (parentA.velocity.x - parentB.velocity.x) * normal.x + (parentA.velocity.y - parentB.velocity.y) * normal.y;
@@ -61,7 +61,7 @@ export class MatterReader {
   readonly stop: () => void;
   readonly #engine: Engine;
   readonly #filter: MatterMirrorOptions["filter"];
-  /** What each part was like when its outline was last read. A new one is a new version. */
+  /** What each part was like when its outline was last read. A new object here serves as a new `version`. */
   readonly #forms = new WeakMap<Body, Vector & { area: number; isStatic: boolean }>();
   readonly #contacts: Parameters<FlatColliders["contact"]>[] = [];
 

@@ -1,4 +1,4 @@
-// The little of Matter.js that the SDK's own types name, so that it is no dependency.
+// The few types of Matter.js that the SDK's own types need. They are declared here, so that it is not a dependency.
 
 /** An `Engine`. */
 export interface MatterEngine {
@@ -6,6 +6,7 @@ export interface MatterEngine {
   readonly timing: object;
 }
 
+/** The options of `twin.mirrorMatter`. */
 export interface MatterMirrorOptions {
   /** Return false to leave a body or a constraint out. */
   filter?(object: { readonly id: number; readonly label: string }): boolean;

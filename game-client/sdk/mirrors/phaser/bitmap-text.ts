@@ -25,7 +25,7 @@ interface BitmapText extends Cornered {
   dropShadowY: number;
   dropShadowColor: number;
   dropShadowAlpha: number;
-  /** Of a dynamic text. */
+  /** Only a `DynamicBitmapText` has these. */
   scrollX?: number;
   scrollY?: number;
   displayCallback?: unknown;
@@ -58,7 +58,7 @@ export const drawBitmapText: Drawer<BitmapText> = (node, text, context) => {
     if (part?.changed(characters, frame, left, top, colors)) part.show(shapeOf(colorOf));
   }
 
-  // A body has one way of tinting, so a shadow and characters with colours of their own are bodies under it.
+  // A body has only one tint, so the shadow and the characters with their own colours become child bodies.
   const hasParts = hasColors || hasShadow;
   if (hasParts && node.changed()) node.show(undefined);
   const shadow = hasShadow ? node.child("shadow") : undefined;

@@ -6,7 +6,7 @@ import { labelOf } from "./labels.ts";
 import type { ArcadeBody, ArcadeWorld, GameObject, Scene } from "./parts.ts";
 import type { PhaserMirrorOptions, PhaserObject } from "./phaser-types.ts";
 
-/** Phaser 3 has sets of its own. */
+/** Phaser 3 keeps bodies in its own set class, and Phaser 4 in a native `Set`. */
 const membersOf = (set: ArcadeWorld["bodies"]): Iterable<ArcadeBody> => (set instanceof Set ? set : set.entries);
 
 /** Sends the Arcade and Matter bodies of a scene, which the twin shows over its art. */

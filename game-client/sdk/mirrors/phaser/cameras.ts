@@ -12,7 +12,7 @@ function matrixOf({ matrix, matrixCombined, scrollX, scrollY }: Camera): Affine 
     : [a, b, c, d, e - a * scrollX - c * scrollY, f - b * scrollX - d * scrollY];
 }
 
-/** The flash with the fade over it, as one colour. */
+/** The camera's flash with its fade over it, as one colour. */
 function veilOf({ flashEffect: flash, fadeEffect: fade }: Camera): number {
   const over = fade.isRunning || fade.isComplete ? fade.alpha : 0;
   const under = flash.isRunning ? flash.alpha * (1 - over) : 0;

@@ -3,7 +3,7 @@ import type { FlatNode } from "../flat/flat-node.ts";
 import type { Context } from "./context.ts";
 import type { Cornered, Tinted } from "./parts.ts";
 
-/** By Phaser's numbers. WebGL draws all other modes as the normal one. */
+/** Keyed by Phaser's blend mode numbers. Its WebGL renderer draws all other modes as the normal one. */
 const BLENDS: Record<number, number> = { 1: Blend.add, 2: Blend.multiply, 3: Blend.screen, 17: Blend.erase };
 const TINT_MODES: Record<number, number> = {
   1: TintMode.fill,

@@ -1,4 +1,4 @@
-/** Folds a number into a digest, which tells cheaply that a long list has changed. Thousandths count. */
+/** Folds a number into a hash, which cheaply shows that a long list has changed, even by a thousandth. */
 export const mixed = (digest: number, value: number): number =>
   Math.imul(digest ^ (digest >>> 15) ^ (value * 1021), 0x2c1b3c6d) + 1;
 

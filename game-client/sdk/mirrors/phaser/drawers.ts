@@ -15,7 +15,7 @@ export interface Kind {
   childrenOf?(object: never): GameObject[];
   /** Phaser draws it as one quad, whose place and corners it may round. */
   isQuad?: boolean;
-  /** Its drawer sees to its alpha. */
+  /** The drawer paints the object's alpha itself. */
   paintsAlpha?: boolean;
   hasText?: boolean;
 }
@@ -25,7 +25,7 @@ const sprite: Kind = { draw: drawSprite, isQuad: true, paintsAlpha: true };
 const canvas: Kind = { ...sprite, draw: drawCanvas, hasText: true };
 const picture: Kind = { draw: drawAsPicture, paintsAlpha: true };
 
-/** Each by a member that only its class has, since games put their own words into `type`. The first that fits counts. */
+/** Each kind is known by a member that only its class has, since games overwrite `type`. The first match wins. */
 const KINDS: [member: string, Kind][] = [
   ["getAll", { childrenOf: (parent: { list: GameObject[] }) => parent.list }],
   ["addEmitter", { childrenOf: (manager: { emitters: { list: GameObject[] } }) => manager.emitters.list }],
@@ -44,7 +44,7 @@ const KINDS: [member: string, Kind][] = [
   ["_startWidth", { draw: drawLine }],
   ["setClosePath", { draw: drawPath }],
   ["attenuation", { draw: drawPointLight }],
-  // A zone draws nothing, HTML is not on the canvas, and a camera or a film may be in a video.
+  // These are not sent: a zone draws nothing, HTML is not on the canvas, and a video may show a webcam or a film.
   ["setRectangleDropZone", {}],
   ["createFromHTML", {}],
   ["loadURL", {}],

@@ -16,10 +16,10 @@ import type { Redraws } from "./redraws.ts";
 
 /** A scene is drawn from when it loads until it sleeps. */
 const [LOADING, SLEEPING] = [3, 7];
-/** Those of an object that is visible, and has an alpha, a scale and a frame. */
+/** Phaser's `renderFlags` for an object that is visible, and has an alpha, a scale and a frame. */
 const ALL_RENDER_FLAGS = 15;
 
-/** Those that run, pause or sleep. */
+/** The scenes that are loading, running, paused or asleep. */
 const startedScenes = (game: Game): Scene[] =>
   game.scene.scenes.filter(({ sys }) => sys.settings.status >= LOADING && sys.settings.status <= SLEEPING);
 
@@ -41,7 +41,7 @@ export class GameReader {
   readonly #channel: Channel;
   readonly #options: PhaserMirrorOptions;
   readonly #images: Images;
-  /** An object that masks others may be shown too, so as a mask it has a key of its own. */
+  /** An object that masks others may also be shown, so it needs a second key for its node as a mask. */
   readonly #maskKeys = new WeakMap<GameObject, object>();
   readonly #masks = new Map<object, GameObject>();
 
@@ -104,7 +104,7 @@ export class GameReader {
     }
     this.#readAll(node, displayList.list, context);
     if (context.ambient) drawLights(node, scene, this.#game);
-    // A mask may have a mask, which then joins the list.
+    // A mask may have a mask of its own, which is added to `#masks` during this loop.
     for (const [key, mask] of this.#masks) {
       const maskNode = context.world.has(key) ? undefined : node.child(key);
       if (maskNode) this.#read(maskNode, mask, context, true);
@@ -120,7 +120,7 @@ export class GameReader {
       try {
         if (node) this.#read(node, object, context, false);
       } catch (error) {
-        // One object, such as a plug-in's that resembles Phaser's own, must not cost the twin all the others.
+        // One unreadable object, such as a plug-in's that resembles Phaser's own, must not cost all the others.
         this.#channel.problem(
           `mirrorPhaser() leaves out an object of type "${object.type}" that it cannot read (${messageOf(error)}).`,
         );
@@ -133,7 +133,7 @@ export class GameReader {
     const { kind, label } = node.memo as { kind: Kind; label: string };
     const { draw, childrenOf, isQuad, paintsAlpha, hasText } = kind;
     const { state, art } = this.#options;
-    // Before 3.60 an emitter is no game object, and its place, scale and alpha are those of new particles.
+    // Before 3.60 an emitter is not a game object, and its position, scale and alpha apply to new particles.
     const isPart = object.cameraFilter === undefined;
     node.name(object.name ? String(object.name) : label);
     if (!isPart) {

@@ -4,7 +4,7 @@ const SLICE_BYTES = 1024 * 1024;
 
 function readPixels(gl: WebGLRenderingContext, texture: WebGLTexture, width: number, height: number): ImageData {
   const pixels = new ImageData(width, height);
-  // Phaser remembers what is bound, and must find it unchanged.
+  // Phaser caches which framebuffer is bound, so the binding is restored afterwards.
   const bound = gl.getParameter(gl.FRAMEBUFFER_BINDING);
   const framebuffer = gl.createFramebuffer();
   gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
@@ -30,7 +30,7 @@ export async function drawnPixels(renderer: Renderer, source: TextureSource): Pr
     source.glTexture && "webGLTexture" in source.glTexture ? source.glTexture.webGLTexture : source.glTexture;
   if (!texture || !gl.isTexture(texture)) return undefined;
   const pixels = readPixels(gl, texture, Math.floor(source.width), Math.floor(source.height));
-  // Only from 3.60 to 3.90 is the top row first.
+  // The top row comes first only in Phaser 3.60 to 3.90.
   const imageOrientation = "isSpriteTexture" in source.texture ? "from-image" : "flipY";
   for (let at = 0; at < pixels.data.length; at += SLICE_BYTES) {
     await new Promise((resolve) => setTimeout(resolve));

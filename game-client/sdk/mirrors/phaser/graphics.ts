@@ -11,7 +11,7 @@ interface Graphics extends GameObject {
   defaultMiterLimit?: number;
 }
 
-/** Of 4.3's linear and radial gradients. */
+/** The colour stops of Phaser 4.3's linear and radial gradients. */
 export interface Stops {
   colors: number[];
   alphas: number[];
@@ -67,7 +67,7 @@ function piecesOf({ commandBuffer, defaultLineJoin, defaultMiterLimit }: Graphic
   const lineByStops = (width: number, ...values: Stops[]): unknown =>
     Object.assign(pen, { width, line: inkOfStops(values[4] as Stops) });
 
-  // By Phaser's number of each: how many values follow it, and what it does.
+  // Keyed by Phaser's command numbers: how many values follow the command, and what it does.
   const commands: Record<number, [count: number, Command]> = {
     0: [7, (x: number, y: number, ...arc: [number, number, number, boolean]) => extend(arcPoints([x, y], ...arc))],
     1: [0, () => (paths = [])],

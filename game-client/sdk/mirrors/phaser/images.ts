@@ -4,9 +4,9 @@ import type { Frame, Game, Renderer, TextureSource, Uvs } from "./parts.ts";
 import type { Redraws } from "./redraws.ts";
 
 const NEAREST = 1;
-/** Reading a texture waits for the GPU. */
+/** A texture is read at most this often, because reading it blocks until the GPU is done. */
 const GPU_READ_MS = 1000;
-/** The methods after which a render texture has other pixels. Phaser 4 only notes commands until it renders them. */
+/** The methods that change a render texture's pixels, by major version. Phaser 4 queues commands until it renders. */
 const DRAWING = {
   3: ["endDraw", "fill", "clear", "setSize", "resize"],
   4: ["_renderWebGL", "_renderCanvas", "setSize"],
@@ -34,14 +34,14 @@ export class Images {
     return image;
   }
 
-  /** Changes whenever an object has redrawn the canvas of its own, as a text does. */
+  /** A number that changes whenever an object redraws its own canvas, as a text does. */
   versionOf(object: { canvas: object }): number {
     if (this.renderer.gl) return this.#redraws.countOf(object.canvas);
     this.#redraws.watchCalls(object, ["updateText", "updateTexture"]);
     return this.#redraws.countOf(object);
   }
 
-  /** A place in a source from its texture coordinates. Phaser 4 counts them from the bottom. */
+  /** Converts texture coordinates to pixels of the source. Phaser 4 counts them from the bottom. */
   pointAt({ width, height }: TextureSource, u: number, v: number): [x: number, y: number] {
     return [u * width, (this.renderer.renderNodes ? 1 - v : v) * height];
   }
@@ -51,7 +51,10 @@ export class Images {
     return { x, y, width: right - x, height: bottom - y };
   }
 
-  /** The pixels that Phaser draws for a frame. It turns no rotated frame back: WebGL mirrors it, with a negative width. */
+  /**
+   * The pixels that Phaser draws for a frame. It does not turn a rotated frame back: WebGL mirrors it, so its width is
+   * negative.
+   */
   regionOf(frame: Frame): Box {
     if (this.renderer.gl) return this.regionAt(frame.source, frame);
     return { x: frame.cutX, y: frame.cutY, width: frame.cutWidth, height: frame.cutHeight };
@@ -82,7 +85,7 @@ export class Images {
       // The loader revokes a blob's address once its image has loaded.
       url: file && !source.isVideo && !file.startsWith("blob:") ? file : undefined,
       pixels() {
-        // A camera or a film may be in a video. A destroyed source has no texture.
+        // A video is never sent, since it may show a webcam or a film. A destroyed source has no texture.
         if (source.isVideo || !source.texture) return undefined;
         const isOnGpu =
           renderer.gl && (source.isRenderTexture || source.isGLTexture || ArrayBuffer.isView(source.image));
@@ -94,7 +97,7 @@ export class Images {
   #versionsOf(source: TextureSource): () => number {
     const redraws = this.#redraws;
     const drawn = "snapshotArea" in source.texture ? source.texture : undefined;
-    // Before 3.60, and for a shader's output, a texture does not know what draws into it.
+    // Before 3.60, and for a shader's output, a texture does not know what draws into it. So every frame counts.
     if (!drawn && (source.isRenderTexture || source.isGLTexture)) {
       redraws.watchCalls(this.renderer, ["postRender"]);
       return () => redraws.countOf(this.renderer);

@@ -7,7 +7,7 @@ const PHYSICS_CLASS = /^(Arcade|Matter)(Image|Sprite)$/;
 
 /** What an object without a `name` is called: by its tilemap layer, by the game's own class, or by its texture. */
 export function labelOf({ constructor: { name }, type, layer, texture }: GameObject): string {
-  // Minified, Phaser's classes are all "initialize", and a game's have a letter or two.
+  // When minified, Phaser's classes are all named "initialize", and a game's have a letter or two.
   const isOwnClass = name.length > 2 && name !== "initialize" && name !== type && !PHYSICS_CLASS.test(name);
   const key = OWN_KEY.test(texture?.key ?? "") ? undefined : texture?.key;
   return String(layer?.name ?? (isOwnClass ? name : (key ?? type ?? "")));

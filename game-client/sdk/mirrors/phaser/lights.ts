@@ -3,7 +3,7 @@ import type { FlatNode } from "../flat/flat-node.ts";
 import { argbOf } from "./colors.ts";
 import type { Game, GameObject, Rgb, Scene } from "./parts.ts";
 
-/** Phaser 3 hangs every light at this share of the screen's shorter side. */
+/** Phaser 3 puts every light at this height, as a fraction of the screen's shorter side. */
 const HEIGHT_SHARE = 0.05;
 
 const byteOf = (share: number): number => Math.round(Math.max(0, Math.min(1, share)) * 255);
@@ -14,7 +14,7 @@ export const ambientOf = ({ sys: { lights } }: Scene): number =>
 
 export const isLit = (object: GameObject): boolean => object.lighting ?? object.pipeline?.name === "Light2D";
 
-/** The twin lights all as flat, without normal maps. */
+/** Sends a scene's lights. The twin lights every surface as flat, without normal maps. */
 export function drawLights(sceneNode: FlatNode, { sys }: Scene, { canvas }: Game): void {
   for (const light of sys.lights?.lights ?? []) {
     const node = sceneNode.child(light);

@@ -15,7 +15,7 @@ interface Vertex {
   vy: number;
   u: number;
   v: number;
-  /** Of a mesh, within its frame. */
+  /** A mesh's texture coordinates within its frame. */
   tu: number;
   tv: number;
   color: number;
@@ -40,7 +40,7 @@ interface Mesh extends Textured {
   viewPosition: { z: number };
 }
 
-/** Four numbers for each vertex, x, y, u and v, and four for each triangle, of which the last is not a vertex. */
+/** `vertices` has x, y, u and v for each vertex. `indices` has four numbers a triangle; the last is not a vertex. */
 interface Mesh2D extends Textured {
   vertices: number[];
   indices: number[];

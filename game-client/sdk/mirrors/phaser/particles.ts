@@ -28,7 +28,10 @@ interface Bob {
 
 const lives = new WeakMap<Particle, { leftMs: number }>();
 
-/** Phaser uses a dead particle again. Each of its lives is a body, or it would be seen to fly back to its emitter. */
+/**
+ * The key for a particle's current life. Phaser reuses dead particles, and a single body would be seen to fly back to
+ * the emitter.
+ */
 function lifeOf(particle: Particle): object {
   const last = lives.get(particle);
   const life = last && particle.lifeCurrent <= last.leftMs ? last : { leftMs: 0 };

@@ -50,7 +50,7 @@ type Sides = Record<"up" | "down" | "left" | "right", boolean>;
 export interface ArcadeBody {
   gameObject?: GameObject | null;
   enable: boolean;
-  /** Its top left. */
+  /** The body's top left corner. */
   position: { x: number; y: number };
   velocity: { x: number; y: number };
   width: number;
@@ -67,7 +67,7 @@ export type Rgb = Record<"r" | "g" | "b", number>;
 export interface Light {
   x: number;
   y: number;
-  /** Only Phaser 4's has a height of its own. */
+  /** Only in Phaser 4 does a light have its own height. */
   z?: number;
   radius: number;
   intensity: number;
@@ -122,7 +122,7 @@ export interface Camera extends Maskable {
   roundPixels: boolean;
   /** From 3.85 on. */
   renderRoundPixels?: boolean;
-  /** Phaser 3's lacks the scroll. */
+  /** In Phaser 3 this does not include the scroll. */
   matrix: Matrix;
   matrixCombined?: Matrix;
   backgroundColor: Color;
@@ -142,7 +142,7 @@ export interface TextureSource {
   isVideo?: boolean;
   isRenderTexture: boolean;
   isGLTexture?: boolean;
-  /** From 3.80 on it is wrapped. */
+  /** From 3.80 on, the WebGL texture is inside a wrapper. */
   glTexture: (WebGLTexture & { webGLTexture?: WebGLTexture }) | null;
 }
 

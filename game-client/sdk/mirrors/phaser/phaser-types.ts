@@ -1,4 +1,4 @@
-// The little of Phaser that the SDK's own types name, so that it is no dependency.
+// The few types of Phaser that the SDK's own types need. They are declared here, so that it is not a dependency.
 import type { FlatMirrorOptions } from "../flat/flat-types.ts";
 
 /** A `Phaser.Game` of Phaser 3 or 4, also before it has booted. */
@@ -14,6 +14,7 @@ export interface PhaserObject {
   readonly type: string;
 }
 
+/** The options of `twin.mirrorPhaser`. */
 export interface PhaserMirrorOptions extends FlatMirrorOptions<PhaserObject> {
   /** With false, Arcade and Matter bodies are not sent. */
   colliders?: boolean;

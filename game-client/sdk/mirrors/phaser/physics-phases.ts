@@ -5,8 +5,9 @@ import type { Emitter, Game } from "./parts.ts";
 type Listeners = { _events?: { update?: { context: unknown }[] } };
 
 /**
- * Times a physics world, which is one of the listeners of its scene's "update". Phaser announces no start of it, and an
- * emitter only appends, so two listeners are moved to its sides. The game's own keep their order. Returns what stops it.
+ * Times a physics world's step, which runs as a listener of its scene's "update". Phaser has no event for its start, so
+ * two listeners are moved to just before and after it. The game's own keep their order. Returns the function that stops
+ * it.
  */
 function timePhysics(events: Emitter, world: object, { begin, end }: Phase): () => void {
   events.on("update", begin);

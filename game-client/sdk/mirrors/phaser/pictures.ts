@@ -25,7 +25,7 @@ interface PointLight extends GameObject {
   color: Rgb;
 }
 
-/** Has Phaser draw an object alone. Containers that only list it undo its place, so it is itself left as it is. */
+/** Has Phaser draw one object alone. Temporary containers cancel its transform, so the object is not changed. */
 function pictureOf(
   object: Sized,
   { make }: Scene["sys"],
@@ -33,9 +33,9 @@ function pictureOf(
   { images }: Context,
 ): Promise<ImageBitmap | undefined> {
   const { x = 0, y = 0, rotation = 0, scaleX = 1, scaleY = 1 } = object;
-  // Phaser gives a render texture even sides.
+  // Phaser rounds a render texture's sides up to even numbers.
   const [width = 0, height = 0] = [box.width, box.height].map((side) => 2 * Math.ceil(Math.min(side, MAX_SIDE) / 2));
-  // A shader of Phaser 3 takes whatever it draws into to be as large as the screen.
+  // A Phaser 3 shader assumes that whatever it draws into is as large as the screen.
   const target = "projOrtho" in object ? images.renderer : { width, height };
   const [zoomX, zoomY] = [(target.width ?? width) / box.width, (target.height ?? height) / box.height];
   const undoing: Partial<Placed>[] = [
@@ -57,7 +57,7 @@ function pictureOf(
   }
 }
 
-/** For what has no form in the twin, such as a shader or a plug-in's skeleton. */
+/** Sends a picture of an object that the twin cannot draw, such as a shader or a plug-in's skeleton. */
 export const drawAsPicture: Drawer<Sized> = (node, object, context) => {
   const { width, height, displayOriginX = 0, displayOriginY = 0 } = object;
   if (!(width > 0 && height > 0) || !node.changed(Math.floor(performance.now() / RENEWED_MS))) return;
@@ -84,7 +84,7 @@ export const drawPointLight: Drawer<PointLight> = (node, { radius, intensity, at
     const glow = canvas.createRadialGradient(middle, middle, 0, middle, middle, middle);
     for (let stop = 0; stop <= GLOW_STOPS; stop++) {
       const near = Math.min(1, (1 - stop / GLOW_STOPS) * attenuation);
-      // Phaser's shader takes a channel of 255 as 255 times white.
+      // Phaser's shader does not divide the colour by 255, so a full channel is 255 times as bright as white.
       const gain = near * near * (3 - 2 * near) * intensity * 255;
       glow.addColorStop(stop / GLOW_STOPS, `rgb(${color.r * gain} ${color.g * gain} ${color.b * gain})`);
     }

@@ -2,13 +2,13 @@ import type { Renderer } from "./parts.ts";
 
 type Method = (this: object, ...args: unknown[]) => unknown;
 
-/** Counts how often Phaser has drawn into each canvas or render texture, since it tells no one of that. */
+/** Counts how often Phaser has drawn into each canvas or render texture, since it has no event for that. */
 export class Redraws {
   readonly #counts = new WeakMap<object, number>();
   readonly #watched = new WeakSet<object>();
   readonly #restorers: (() => void)[] = [];
 
-  /** WebGL shows a canvas only once it is uploaded, whoever has drawn it. */
+  /** Counts uploads, because under WebGL a canvas's changes show only once it is uploaded. */
   watchUploads(renderer: Renderer): void {
     this.#wrap(renderer, ["canvasToTexture", "updateCanvasTexture"], (_, [canvas]) => canvas as object);
   }

@@ -19,7 +19,7 @@ interface Shape extends Sized {
   miterLimit?: number;
   fillGradient?: { stops: Stops } | null;
   strokeGradient?: { stops: Stops } | null;
-  /** Of a curve. */
+  /** Only a curve has this. */
   _curveBounds?: { x: number; y: number };
 }
 
@@ -29,7 +29,7 @@ interface Line extends Shape {
   _endWidth: number;
 }
 
-/** Phaser 3's has `showCells` and an outline of its own. Phaser 4's has the fill and the stroke of any shape. */
+/** In Phaser 3 a grid has `showCells` and its own outline. In Phaser 4 it has the fill and stroke of any shape. */
 interface Grid extends Shape {
   cellWidth: number;
   cellHeight: number;
@@ -56,7 +56,7 @@ const fillOf = (shape: Shape): Ink =>
 const strokeOf = (shape: Shape): Ink =>
   shape.strokeGradient ? inkOfStops(shape.strokeGradient.stops) : [argbOf(shape.strokeColor, shape.strokeAlpha)];
 
-/** `valuesOf` lists what a kind of shape depends on, beside what all do. */
+/** `valuesOf` lists the fields that this kind of shape depends on, besides those common to all shapes. */
 const shapeDrawer =
   <Kind extends Shape>(
     valuesOf: (shape: Kind) => unknown[],
@@ -177,7 +177,7 @@ export const drawIsoShape = shapeDrawer<IsoShape>(
         [x, -height],
         [0, front - height],
       ];
-      // A pyramid's side lacks one outer corner of a box's.
+      // A pyramid's side is a box's side without one of its outer corners.
       const corners = wall.filter((_, i) => isReversed === undefined || i !== (isReversed ? 0 : 2));
       if (isShown) into.strip(corners, [argbOf(color, 1)]);
     }

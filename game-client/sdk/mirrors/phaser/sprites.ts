@@ -5,7 +5,7 @@ import type { Context, Drawer } from "./context.ts";
 import { digestOf } from "./digest.ts";
 import type { Cornered, Frame } from "./parts.ts";
 
-/** The part that is drawn, in the object's pixels and, with a `c`, in its image's. */
+/** The part that is drawn: the box is in the object's pixels, and the `c` fields are in its image's. */
 type Crop = Box & Record<"cx" | "cy" | "cw" | "ch", number>;
 
 interface Sprite extends Cornered {
@@ -17,7 +17,7 @@ interface Sprite extends Cornered {
 }
 
 interface TileSprite extends Sprite {
-  /** Phaser 3's `frame` is that of a canvas of its own. */
+  /** The repeated frame. In Phaser 3, `frame` belongs to the sprite's own canvas. */
   displayFrame: Frame;
   tilePositionX: number;
   tilePositionY: number;
@@ -29,7 +29,7 @@ interface TileSprite extends Sprite {
 const cropDigestOf = ({ isCropped, _crop: crop }: Sprite): number =>
   isCropped ? digestOf([crop.x, crop.y, crop.cx, crop.cy, crop.cw, crop.ch]) : 0;
 
-/** Where a part of a sprite lies about its origin. A flip mirrors it within `whole`, or about a frame's own pivot. */
+/** Where a part of a sprite lies from its origin. A flip mirrors it within `whole`, or about a frame's own pivot. */
 function placed(
   part: Box,
   sprite: Sprite,
@@ -77,7 +77,7 @@ export const drawSprite: Drawer<Sprite> = (node, sprite, context) => {
   node.show({ kind: "Sprite", pieces, approximates: leftOutOf(sprite) });
 };
 
-/** A text, or a plug-in's object that draws a canvas of its own likewise. */
+/** Draws a text, or a plug-in's object that has its own canvas as a text does. */
 export const drawCanvas: Drawer<Sprite & { canvas: HTMLCanvasElement }> = (node, text, context) => {
   paintCorners(node, text, context);
   const { canvas, frame, displayOriginX, displayOriginY, flipX, flipY } = text;
@@ -97,7 +97,7 @@ export const drawCanvas: Drawer<Sprite & { canvas: HTMLCanvasElement }> = (node,
     nearest: scaleMode === 1,
     async take() {
       const [{ x, y, width, height }, box] = [regionNow(), boxNow()];
-      // The canvas of a destroyed text goes to another.
+      // Phaser reuses the canvas of a destroyed text, so it must not be read.
       if (!text.scene || width < 1 || height < 1) return undefined;
       return { pixels: await createImageBitmap(canvas, x, y, width, height), box };
     },

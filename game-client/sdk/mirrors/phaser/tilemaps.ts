@@ -32,7 +32,7 @@ interface Tileset {
 interface TilemapLayer extends GameObject {
   layer?: { name: string; data: (Tile | null)[][]; width: number; height: number };
   gidMap: (Tileset | undefined)[];
-  /** Of a layer that the GPU lays out, which has one. */
+  /** A layer that the GPU lays out has a single tileset. */
   tileset: Tileset | Tileset[];
   culledTiles?: Tile[];
   timeElapsed?: number;
@@ -50,13 +50,13 @@ const turnOf = (tile: Tile): number =>
 const tilesetOf = ({ gidMap, tileset }: TilemapLayer, { index }: Tile): Tileset | undefined =>
   Array.isArray(tileset) ? gidMap[index] : tileset;
 
-/** The tile that is drawn now. */
+/** The index of the tile that is drawn now, after any animation. */
 const indexOf = (layer: TilemapLayer, tile: Tile): number =>
   layer.timeElapsed === undefined
     ? tile.index
     : (tilesetOf(layer, tile)?.getAnimatedTileId?.(tile.index, layer.timeElapsed) ?? tile.index);
 
-/** A tile about its middle at any angle, such as a hexagon's sixth of a turn. */
+/** A tile turned about its centre by any angle, such as a hexagon's 60 degrees. */
 function slanted({ rotation, flipX, flipY }: Tile, frame: Box, x: number, y: number): FlatTriangles {
   const [cos, sin] = [Math.cos(rotation), Math.sin(rotation)];
   const corners = [0, 1, 2, 3].map((i) => [(i & 1) * frame.width, (i >> 1) * frame.height] as const);

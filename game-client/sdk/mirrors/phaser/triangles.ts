@@ -79,5 +79,5 @@ export function normalOf(from: Point, to: Point): Point {
   return [(to[1] - from[1]) / length, (from[0] - to[0]) / length];
 }
 
-/** Before 4.3, Phaser cuts off every corner. Only the slight ones of a curve are mitred then, which saves points. */
+/** Before 4.3, Phaser bevels every corner. A curve's slight corners are mitred all the same, which saves points. */
 export const miterLimitOf = (join: unknown, limit = 10): number => (join === "miter" ? limit : 1.05);

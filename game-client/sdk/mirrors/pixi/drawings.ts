@@ -4,9 +4,9 @@ import type { FlatImage, FlatShape } from "../flat/flat-types.ts";
 import { MovingParts, type Part } from "../flat/moving-parts.ts";
 import { type Images, isUsable } from "./images.ts";
 
-/** A drawing of more corners costs less as a picture. */
+/** A drawing with more corners than this is cheaper to send as a picture. */
 const MAX_CORNERS = 20_000;
-/** One that has changed in so many walks in a row is taken to be drawn anew in each frame. */
+/** A drawing that has changed in this many walks in a row is taken to be redrawn in every frame. */
 const RESTLESS_WALKS = 3;
 const MAX_MOVING_PARTS = 2000;
 
@@ -21,11 +21,11 @@ interface Joined {
 /** What is remembered of a node that shows a drawing. */
 interface Drawn {
   changes: number;
-  /** How many parts it has, once it is shown as such. */
+  /** The number of its parts, once it is shown as `MovingParts`. */
   parts?: number;
 }
 
-/** Lines of one pixel as thin quads. */
+/** Turns one-pixel lines into thin quads. */
 function widened({ xy, indices = [], argb }: Part): Part {
   const part = { xy: [] as number[], indices: [] as number[], argb };
   for (let i = 0; i + 1 < indices.length; i += 2) {
@@ -39,7 +39,7 @@ function widened({ xy, indices = [], argb }: Part): Part {
   return part;
 }
 
-/** Neighbours with one image are one piece. */
+/** Joins neighbouring parts that have the same image into one piece. */
 function joined(parts: Part[]): FlatShape["pieces"] {
   const pieces: Joined[] = [];
   for (const { image, xy, uv = [], indices = [], argb = 0 } of parts) {
@@ -74,7 +74,7 @@ export class Drawings {
     this.#images = images;
   }
 
-  /** Returns false for one that has to be a picture. */
+  /** Returns false if the drawing has to be sent as a picture instead. */
   show(node: FlatNode, { context }: Graphics, kind: string): boolean {
     if (!context?.instructions) return true;
     if (context.customShader || this.#renderer.name === "canvas") return false;
@@ -102,7 +102,7 @@ export class Drawings {
     return true;
   }
 
-  /** Nothing if the renderer has not drawn it since it changed, as when it is culled. */
+  /** The renderer's triangles for a context. Empty if it has not been drawn since it changed, as when it is culled. */
   #builtOf(context: GraphicsContext): Partial<GpuGraphicsContext> {
     if (context.dirty || !context.instructions) return {};
     return this.#renderer.graphicsContext.getGpuContext(context) as GpuGraphicsContext;

@@ -3,7 +3,7 @@ import { Paint } from "../../../../shared/world/paint.ts";
 import type { FlatNode } from "../flat/flat-node.ts";
 import { recolor } from "../flat/recolor.ts";
 
-/** The standard deviation of PixiJS's kernel of five, in its steps. */
+/** The standard deviation of PixiJS's five-tap blur kernel, in taps. */
 const KERNEL_DEVIATION = 1.29;
 
 const uniformsOf = (filter: Filter, group: string): Record<string, unknown> | undefined =>
@@ -20,12 +20,12 @@ function blurOf(filter: Filter): number | undefined {
 
 export const filtersOf = ({ filters }: Container): Filter[] => [filters ?? []].flat().filter(({ enabled }) => enabled);
 
-/** The twin has filters of its own for these. */
+/** Whether the twin can apply this filter itself: a blur, a colour matrix or an alpha. */
 export const isKnownFilter = (filter: Filter): boolean =>
   blurOf(filter) !== undefined ||
   Boolean(uniformsOf(filter, "colorMatrixUniforms") ?? uniformsOf(filter, "alphaUniforms"));
 
-/** Paints the known ones, and returns the alpha that they give. */
+/** Paints the filters that the twin knows, and returns their combined alpha. */
 export function paintFilters(node: FlatNode, filters: Filter[]): number {
   let [alpha, variance] = [1, 0];
   let matrix: number[] | undefined;

@@ -29,7 +29,7 @@ export function frameOf({ frame, uvs, rotate }: Texture): { frame: Box; turn: nu
 
 class PixiImage implements FlatImage {
   version = 0;
-  /** The game has drawn into it, so its resource is not what it shows. */
+  /** The game has drawn into this texture, so its `resource` is no longer what it shows. */
   isDrawn = false;
   readonly #renderer: Renderer;
   readonly #source: TextureSource;
@@ -119,7 +119,7 @@ export class Images {
     return image;
   }
 
-  /** The game has just drawn into it. */
+  /** Call this when the game has drawn into a texture. */
   drawnInto(source: TextureSource): void {
     const image = this.#images.get(source);
     this.#drawn.add(source);

@@ -13,7 +13,7 @@ interface Triangles {
   indices: ArrayLike<number>;
 }
 
-/** The little of Spine's runtime that is read: what it last gave the renderer for each slot. */
+/** The parts of Spine's runtime that are read: what it last gave the renderer for each slot. */
 interface Spine {
   skeleton?: {
     drawOrder: { data: { index: number; name: string; blendMode: number }; attachment?: { name: string } }[];
@@ -38,7 +38,7 @@ function bendingOf(node: FlatNode): BendingMesh {
 const listOf = (strip: ArrayLike<number>): number[] =>
   Array.from({ length: Math.max(0, strip.length - 2) * 3 }, (_, i) => strip[Math.floor(i / 3) + (i % 3)] as number);
 
-/** Returns false for one that has to be a picture. */
+/** Returns false if the mesh has to be sent as a picture instead. */
 export function showMesh(node: FlatNode, mesh: Mesh, images: Images): boolean {
   const { geometry, texture } = mesh;
   const { aPosition, aUV } = geometry?.attributes ?? {};
@@ -48,7 +48,7 @@ export function showMesh(node: FlatNode, mesh: Mesh, images: Images): boolean {
   if (!child) return true;
   const { a, b, c, d, tx, ty } = texture.textureMatrix.mapCoord;
   const uvs = aUV.buffer.data;
-  // A rope sets all its buffers anew in each frame, so their versions say nothing.
+  // The UVs are hashed, because a rope rewrites all its buffers in each frame, so their versions always change.
   let sign = 0;
   for (let i = 0; i < uvs.length; i++) sign += (uvs[i] as number) * (1 + (i % 7));
   const shapeOf = (xy: number[]) => {

@@ -12,7 +12,7 @@ const ENGINE_FIELDS = new Set(
     /\s+/,
   ),
 );
-/** PixiJS's own, and the names that a minifier leaves. */
+/** Class names that make no useful label: PixiJS's own, and those that a minifier leaves. */
 const UNTELLING_CLASS =
   /^(_?(Container|Sprite|Graphics|Text|BitmapText|HTMLText|TilingSprite|NineSliceSprite|Mesh)\d*|.{0,3})$/;
 const DEFAULT_LABEL = /^(Sprite|Graphics|TilingSprite|NineSliceSprite|Mesh|ParticleContainer)$/;
@@ -23,7 +23,7 @@ export const ownFieldsOf = (object: Container): string[] =>
     (key) => key[0] !== "_" && !ENGINE_FIELDS.has(key) && isStateValue(Reflect.get(object, key)),
   );
 
-/** Six digits, since the rest of a timer or a speed would be most of its bytes. */
+/** Numbers are cut to six digits, since the rest of a timer or a speed would be most of its bytes. */
 export function valuesOf(object: Container, fields: readonly string[]): object {
   const values: Record<string, unknown> = {};
   for (const field of fields) {

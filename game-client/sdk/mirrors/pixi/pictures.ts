@@ -5,12 +5,12 @@ import type { Box } from "../flat/flat-types.ts";
 import { isUsable, readTexture } from "./images.ts";
 
 const MAX_SIDE = 512;
-/** What a shader draws may change without a sign, so its picture is taken again this often. */
+/** A shader's output can change without any event, so its picture is taken again this often. */
 const RETAKEN_MS = 1000;
 
 type Corners = Record<"minX" | "minY" | "maxX" | "maxY", number>;
 
-/** What the renderer keeps of a text. Before 8.10 its sprite was a field of that. */
+/** What the renderer keeps for a text. Before 8.10 the sprite was in the field `batchableSprite`. */
 interface DrawnText {
   texture?: Texture;
   bounds?: Corners;
@@ -25,7 +25,7 @@ const boxOf = ({ minX, minY, maxX, maxY }: Corners, padding = 0): Box => ({
   height: maxY - minY + 2 * padding,
 });
 
-/** Shows what has no form of its own as a picture that the game's own renderer has drawn. */
+/** Shows objects that the twin cannot draw as pictures, which the game's own renderer draws. */
 export class Pictures {
   readonly #renderer: Renderer;
   #target?: Texture;
@@ -40,7 +40,7 @@ export class Pictures {
     const pipe = Reflect.get(renderer.renderPipes, pipeId) as { _getGpuText?(text: Container): DrawnText } | undefined;
     if (!pipe?._getGpuText) return false;
     const drawn = (): DrawnText => {
-      // Asking the pipe would make one for a text that it has not drawn.
+      // Prefer `_gpuData`, because asking the pipe would create the data for a text that it has not drawn.
       const { _gpuData: own } = text as { _gpuData?: Record<number, DrawnText> };
       const kept = (own ? own[renderer.uid] : pipe._getGpuText?.(text)) ?? {};
       return kept.batchableSprite ? { ...kept, bounds: kept.batchableSprite.bounds } : kept;
@@ -60,7 +60,7 @@ export class Pictures {
     return true;
   }
 
-  /** An object with its children and its filters. `version` says when it is known to have changed. */
+  /** Shows a picture of an object with its children and filters. A new `version` means that it has changed. */
   show(node: FlatNode, object: Container, version: number, kind: string, approximates: string): void {
     if (!node.changed(version, Math.floor(performance.now() / RETAKEN_MS), kind)) return;
     const box = boxOf(object.getLocalBounds());
@@ -76,7 +76,7 @@ export class Pictures {
     const renderer = this.#renderer;
     const { a, b, c, d } = object.worldTransform;
     const onScreen = Math.max(Math.hypot(a, b), Math.hypot(c, d)) || 1;
-    // A filter's lengths are the screen's, so the object is drawn as large as it stands there.
+    // A filter's lengths are in screen pixels, so the object is drawn at the size that it has on the screen.
     const padding = [object.filters ?? []].flat().reduce((sum, filter) => sum + filter.padding, 0);
     const box = boxOf(object.getLocalBounds(), padding / onScreen);
     const [width, height] = [Math.ceil(box.width * onScreen), Math.ceil(box.height * onScreen)];
@@ -109,12 +109,12 @@ const familyOf = (object: Container): Container[] => [object, ...object.children
 function asRoot<Result>(object: Container, draw: () => Result): Result {
   const ownGroup = object.renderGroup;
   const own = Object.fromEntries(Object.keys(PLAIN).map((key) => [key, Reflect.get(object, key)]));
-  // Clicks are tested against these until the game's next frame.
+  // Save these transforms, because PixiJS tests clicks against them until the game's next frame.
   const places = familyOf(object).map(({ relativeGroupTransform: place }) => [place, place.clone()] as const);
   const ownPlace = ownGroup?.worldTransform.clone();
   object.enableRenderGroup();
   const group = Object.assign(object.renderGroup, { runOnRender() {} });
-  // What the renderer keeps of an object holds on to this matrix.
+  // The renderer's data for an object refers to this very matrix, so it is reset in place.
   if (!ownGroup) object.groupTransform = object.relativeGroupTransform.identity();
   Object.assign(object, PLAIN);
   try {

@@ -7,7 +7,7 @@ import { StageReader } from "./stage-reader.ts";
 
 const NAME = "mirrorPixi()";
 
-/** Tells of an application's renderer, now and whenever `init()` gives it one. Returns the function that stops that. */
+/** Reports an application's renderer, now and whenever `init()` sets one. Returns the function that stops it. */
 function onRenderer(app: Application, listener: (renderer: Renderer | undefined) => void): () => void {
   let { renderer } = app;
   const set = (given: Renderer): void => {
@@ -27,7 +27,7 @@ class PixiMirror {
   readonly #app?: Application;
   #reader?: StageReader;
   #stops: ((() => unknown) | undefined)[] = [];
-  /** What the last frame drew, and what this one has so far. A game may draw several containers, one over the other. */
+  /** The containers that the last frame drew, and this one so far. A game may draw several, one over the other. */
   #roots: Container[] = [];
   #drawing?: Container[];
   #ticker?: object;
@@ -95,7 +95,7 @@ class PixiMirror {
     if (!this.#drawing) queueMicrotask(() => this.#endTurn());
     const isOver = !clear && this.#drawing && !this.#drawing.includes(container);
     this.#drawing = [...(isOver ? (this.#drawing ?? []) : []), container];
-    // At once where it can, since a game may move on before its turn ends.
+    // End the frame at once if it looks complete, since the game may move its objects before this task ends.
     if (this.#drawing.length === Math.max(1, this.#roots.length)) this.#endFrame(this.#drawing);
   }
 

@@ -1,4 +1,4 @@
-// The little of PixiJS that the SDK's own types name, so that it is no dependency.
+// The few types of PixiJS that the SDK's own types need. They are declared here, so that it is not a dependency.
 import type { FlatMirrorOptions } from "../flat/flat-types.ts";
 
 /** An `Application`, also before its `init()`, or the renderer of a game that has none. */
@@ -12,6 +12,7 @@ export interface PixiObject {
   readonly children: readonly PixiObject[];
 }
 
+/** The options of `twin.mirrorPixi`. */
 export interface PixiMirrorOptions extends FlatMirrorOptions<PixiObject> {
   /** The container that the game moves in place of a camera. Physics bodies and debug drawing are then in its space. */
   world?: PixiObject;

@@ -11,7 +11,7 @@ export const toRgb = (bgr: number): number => ((bgr & 0xff) << 16) | (bgr & 0xff
 /** Shows the objects that are one frame of an image. */
 export class Sprites {
   readonly #images: Images;
-  /** Each texture's last, since an animation comes back to the same few. */
+  /** The last shape made of each texture, since an animation comes back to the same few. */
   readonly #shapes = new WeakMap<Texture, { sign: string; shape: FlatShape }>();
 
   constructor(images: Images) {
@@ -34,7 +34,7 @@ export class Sprites {
 
   showTiling(node: FlatNode, sprite: TilingSprite): void {
     const { texture, width, height, anchor } = sprite;
-    // PixiJS does that only for a texture that fills its image.
+    // PixiJS applies the anchor to the texture only if the texture fills its image.
     const applyAnchorToTexture = sprite.applyAnchorToTexture && isUsable(texture) && texture.textureMatrix.isSimple;
     const { a, b, c, d, tx, ty } = sprite._tileTransform.matrix;
     const [x, y] = [-anchor.x * width, -anchor.y * height];

@@ -21,13 +21,16 @@ import { Pictures } from "./pictures.ts";
 import type { PixiMirrorOptions } from "./pixi-types.ts";
 import { Sprites, toRgb } from "./sprites.ts";
 
-/** The bits of `localDisplayStatus` for `renderable` and `visible`. What is only culled is still in the world. */
+/** The bits of `localDisplayStatus` for `renderable` and `visible`. An object that is only culled is still sent. */
 const SHOWN = 3;
 /** Listing an object's fields is slow, so it is done once in this many walks. */
 const LISTING_WALKS = 64;
 /** In each walk, the state of about this many objects is read. */
 const STATES_PER_WALK = 100;
-/** A filtered object is a picture if it has no children, or is this small: in objects, and as a share of the screen. */
+/**
+ * An object with an unknown filter is sent as a picture if it has no children, or has at most this many objects and
+ * this share of the screen.
+ */
 const PICTURED = { objects: 16, share: 0.25 };
 
 // biome-ignore format: a table
@@ -43,13 +46,13 @@ const UNFILTERED = { kind: "Filtered group", pieces: [], approximates: "It is dr
 interface Memo {
   label: unknown;
   fields?: string[];
-  /** How it is shown, if not by its own kind. */
+  /** Set if the object is not shown in the usual way for its kind. */
   shownAs?: "picture" | "unfiltered";
 }
 
 type Drawable = Container & { renderPipeId?: string; _roundPixels?: number };
 
-/** How many objects it is with its children, and a number that changes when any of them does. Infinity past a few. */
+/** Counts an object and its descendants, and sums their change counters. The count is Infinity if there are many. */
 function tally(object: Container, total = { count: 0, version: 0 }): typeof total {
   total.version += object._didViewChangeTick + (total.count > 0 ? object._didContainerChangeTick : 0);
   total.count += object.children.length > PICTURED.objects ? Infinity : 1;
@@ -57,7 +60,7 @@ function tally(object: Container, total = { count: 0, version: 0 }): typeof tota
   return total;
 }
 
-/** Walks what one renderer draws, and tells a flat world of it. */
+/** Walks what one renderer draws, and describes it to a `FlatWorld`. */
 export class StageReader {
   readonly images: Images;
   readonly #renderer: Renderer;
@@ -97,7 +100,7 @@ export class StageReader {
     this.#pictures.dispose();
   }
 
-  /** `isLoose` is for a mask that is not where the walk has been. */
+  /** `isLoose` is true for a mask outside the tree that was walked. It is placed by its world transform. */
   #visit(world: FlatWorld, parent: FlatNode, object: Drawable, isLoose = false, isInSlot = false): void {
     if (!isLoose && this.#options.filter?.(object) === false) return;
     const node = parent.child(object);
@@ -110,7 +113,7 @@ export class StageReader {
     if (object === this.#options.world) node.paint(Paint.main, 1);
     const isShown = (object.localDisplayStatus & SHOWN) === SHOWN && (object.includeInBuild || isInSlot) && !isLoose;
     if (!isShown) node.hide();
-    // PixiJS measures no mask.
+    // A hidden object is skipped unless it is a mask, which PixiJS marks as not `measurable`.
     if (!isShown && object.measurable) return;
 
     let alpha = isShown ? object.localAlpha : 1;
@@ -145,12 +148,12 @@ export class StageReader {
     }
   }
 
-  /** Returns false for one that has to be a picture. */
+  /** Returns false if the object has to be sent as a picture instead. */
   #show(world: FlatWorld, node: FlatNode, object: Drawable, pipe: string): boolean {
     const sprite = object as Sprite;
     if (pipe === "sprite") {
       const texture = sprite._texture;
-      // The GPU's own formats cannot be read back.
+      // A compressed texture cannot be read back from the GPU.
       if (texture.source?.uploadMethodId === "compressed") return false;
       if (node.changed(texture, object._didViewChangeTick))
         node.show(this.#sprites.shapeOf(texture, sprite.anchor.x, sprite.anchor.y));
@@ -164,14 +167,14 @@ export class StageReader {
     else if (pipe === "spine")
       return showSpine(node, object, this.images, (held) => this.#visit(world, node, held, false, true));
     else if (pipe === "bitmapText") {
-      // The renderer draws each as a `Graphics` of its own.
+      // The renderer draws each bitmap text as a `Graphics` of its own.
       const glyphs: Graphics | undefined = Object(this.#renderer.renderPipes.bitmapText)._getGpuBitmapText?.(object);
       return glyphs !== undefined && this.#drawings.show(node, glyphs, "Bitmap text");
     } else return pipe === "dom";
     return true;
   }
 
-  /** Also sends its name and its state. */
+  /** Returns the object's memo, and sends its name and its state. */
   #remember(world: FlatWorld, node: FlatNode, object: Drawable): Memo {
     const isNew = node.memo === undefined;
     node.memo ??= { label: false, fields: undefined, shownAs: undefined } satisfies Memo;

@@ -3,10 +3,10 @@ import { convexOutline, type Point } from "./convex.ts";
 import type { Geometry } from "./mirrored-scene.ts";
 import { type RapierShape, type RapierVector, ShapeType } from "./rapier-types.ts";
 
-/** The numbers of a curved outline, and of a half-space's grid. */
+/** About how many numbers describe a curved outline, and a half-space's grid. */
 const [CURVE, GRID] = [50, 1000];
 
-/** About how many numbers describe a shape, told without building it. */
+/** Estimates how many numbers describe a shape, without building it. */
 export function weightOf(shape: RapierShape, is3d: boolean): number {
   const { shapes, vertices, indices, heights, data, normal, borderRadius } = shape;
   if (shapes) return shapes.reduce((sum, part) => sum + weightOf(part, is3d) + 2 * CURVE, 0);
@@ -16,13 +16,13 @@ export function weightOf(shape: RapierShape, is3d: boolean): number {
   return (vertices?.length ?? 0) + (indices?.length ?? 0) + (borderRadius ? CURVE : 0);
 }
 
-/** False for lines that are not one chain, which a `scene` has no form for, and for solids that are slow to build. */
+/** False for lines that are not one chain, which a `scene` cannot hold, and for solids that are slow to build. */
 export function isPlain({ type, shapes, vertices, indices, borderRadius }: RapierShape, is3d: boolean): boolean {
   if (type === ShapeType.polyline) return !indices?.some((index, i) => index !== (i + 1) >> 1);
   return !(is3d && (borderRadius || shapes || (vertices && !indices)));
 }
 
-/** A shape in the plainest form that a `scene` has for it. It is built at once, so it must be plain and light. */
+/** Converts a shape to the simplest form that a `scene` has. This is not sliced, so it must be plain and light. */
 export function colliderGeometry(shape: RapierShape, is3d: boolean): Geometry {
   const { type, radius, halfHeight = 0, halfExtents: half, borderRadius } = shape;
   if (half && !borderRadius) return { type: "box", size: { x: 2 * half.x, y: 2 * half.y, z: half.z && 2 * half.z } };

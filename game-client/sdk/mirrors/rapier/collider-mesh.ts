@@ -3,7 +3,7 @@ import { convexOutline, convexSurface, cross, type Mesh, type Point, plus, ring 
 import { BATCH, chainOf, halfSpace, terrain, voxelSurface } from "./grids.ts";
 import { type RapierRotation, type RapierShape, type RapierVector, ShapeType } from "./rapier-types.ts";
 
-/** A mesh is of triangles or of lines, so a segment among the parts of a compound is given this radius. */
+/** A mesh holds either triangles or lines, so a segment in a compound shape becomes a solid of this radius. */
 const THREAD_RADIUS = 0.002;
 
 const pointOf = ({ x, y, z = 0 }: RapierVector): Point => [x, y, z];
@@ -15,7 +15,7 @@ export function pointsOf(numbers: ArrayLike<number>, dimensions = 3): Point[] {
   });
 }
 
-/** A convex shape is all that lies within a radius of the hull of some points. Other shapes have no core. */
+/** Describes a convex shape as the hull of some points, grown by a radius. Undefined for other shapes. */
 export function convexCore(shape: RapierShape, is3d: boolean): [points: Point[], radius: number] | undefined {
   const { type, radius, halfHeight = 0, halfExtents, borderRadius = 0, a, b, c, vertices } = shape;
   if (halfExtents) {

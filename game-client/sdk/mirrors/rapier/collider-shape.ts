@@ -11,8 +11,8 @@ export interface ShapeOutlets {
 }
 
 /**
- * `collider.shape` is a cache of what the game once passed in: a hull's points before they were a hull, a radius before
- * `setRadius`, an array that has been used again since. Clearing it on a copy asks Rapier, and leaves the collider alone.
+ * The shape that Rapier really simulates. `collider.shape` is only a cache of what the game passed in, such as a radius
+ * from before `setRadius`. The cache is cleared on a copy, so that the game's collider is left alone.
  */
 function trueShape(collider: RapierCollider): RapierShape {
   const copy: RapierCollider = Object.assign(Object.create(Object.getPrototypeOf(collider)), collider);
@@ -24,7 +24,7 @@ function trueShape(collider: RapierCollider): RapierShape {
   return isBlank ? collider.shape : shape;
 }
 
-/** A number that changes with whatever `setRadius` and its like can change. It is 0 for a shape that has none of it. */
+/** A number that changes with whatever `setRadius` and similar calls can change. 0 for a shape without such fields. */
 const sizeKey = ({ radius = 0, halfHeight = 0, borderRadius = 0, halfExtents: half }: RapierShape): number =>
   radius +
   halfHeight * Math.E +
@@ -60,13 +60,13 @@ export class ColliderShape {
 
   /** The shape's name in the scene. `thorough` also looks for the changes that are costly to find. */
   name(thorough: boolean): string | undefined {
-    // After each `setVoxel`, asking for the shape copies every voxel.
+    // An asset's shape is compared only when `thorough`, since after each `setVoxel` reading it copies every voxel.
     const isReplaced = (thorough || !this.#entry?.art) && this.#cached !== this.#collider.shape;
     if (isReplaced || (thorough && this.#size !== 0 && this.#size !== sizeKey(trueShape(this.#collider)))) this.#read();
     return this.#entry?.shape.name;
   }
 
-  /** For a collider that has missed a step, in which the scene may have dropped its shape. */
+  /** Call this if the collider has missed a step, since the scene may have dropped its shape. */
   forget(): void {
     this.#entry = this.#cached = undefined;
   }
@@ -74,7 +74,7 @@ export class ColliderShape {
   #read(): void {
     const { scene, art } = this.#outlets;
     const [color, is3d, isChange] = [this.#color, this.#is3d, this.#entry !== undefined];
-    // First, so that a shape which cannot be read fails once and not at every step.
+    // Set this first, so that a shape which cannot be read fails once and not at every step.
     this.#cached = this.#collider.shape;
     const shape = trueShape(this.#collider);
     this.#size = sizeKey(shape);
@@ -84,7 +84,7 @@ export class ColliderShape {
       this.#entry = scene.entryOf(key, weight, () => ({ ...colliderGeometry(shape, is3d), color, collider: true }));
       return;
     }
-    // Equal shapes are built once. One that changes has art of its own, which the budget for changes then bounds.
+    // Equal shapes share one asset. A shape that changes gets its own, so that the budget for changes limits it.
     const isShared = key && !isChange;
     const entry = scene.entryOf(isShared ? key : this, weight, () => ({ type: "polyline", points: [], color }));
     const source = { what: "A collider", copy: () => asArt(shape, is3d), essential: true };

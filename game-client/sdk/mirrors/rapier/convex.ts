@@ -14,7 +14,7 @@ interface Face {
   normal: Point;
 }
 
-/** The sides of a circle, where a shape has to be made of flat pieces. They stray by 2% of the radius. */
+/** A circle is drawn with this many sides, which stray from it by 2% of the radius. */
 const SIDES = 16;
 
 export const plus = (a: Point, b: Point, times = 1): Point => [
@@ -26,7 +26,7 @@ export const cross = ([a, b, c]: Point, [x, y, z]: Point): Point => [b * z - c *
 export const unit = (a: Point): Point => plus([0, 0, 0], a, 1 / (Math.hypot(...a) || 1));
 const dot = (a: Point, b: Point): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
-/** Around the Y axis. */
+/** The points of a circle around the Y axis. */
 export const ring = (radius: number, y: number): Point[] =>
   Array.from({ length: SIDES }, (_, i) => {
     const angle = (2 * Math.PI * i) / SIDES;
@@ -67,7 +67,7 @@ function* facesAround(points: Point[]): Sliced<Face[]> {
   return faces;
 }
 
-/** The points that lie farthest in each direction, moved on that way by the radius. */
+/** For each direction, the points of `core` that lie farthest that way, moved further that way by the radius. */
 function* grown(core: Point[], radius: number, directions: Point[]): Sliced<Point[]> {
   const [points, tolerance] = [[] as Point[], toleranceOf(core)];
   for (const direction of directions) {
@@ -96,7 +96,7 @@ export function* convexSurface(core: Point[], radius: number): Sliced<Mesh> {
   return { vertices: new Float32Array([...numbers.keys()].flat()), indices, corners: 3 };
 }
 
-/** The same in the plane, counter-clockwise: the lower chain from left to right, and the upper one back. */
+/** The outline at `radius` around a 2D convex hull, counter-clockwise: the lower chain, and then the upper one. */
 export function convexOutline(core: Point[], radius: number): Point[] {
   const points = core.flatMap((point) => (radius > 0 ? CIRCLE.map((way) => plus(point, way, radius)) : [point]));
   points.sort((a, b) => a[0] - b[0] || a[1] - b[1]);

@@ -2,7 +2,7 @@ import type { Sliced } from "../art/raw-art.ts";
 import { cross, type Mesh, type Point, plus, unit } from "./convex.ts";
 import type { RapierVector } from "./rapier-types.ts";
 
-/** A half-space has no end, so this much of its surface stands for it, in metres. */
+/** A half-space is endless, so a grid with sides of this many metres stands for it. */
 const HALF_SPACE = { side: 100, cells: 10 };
 /** How many vertices are made between two chances to pause. */
 export const BATCH = 512;

@@ -4,9 +4,12 @@ import type { Art } from "../art/art-queue.ts";
 
 /** `scene` is sent whole, so a game that makes new shapes all the time must not send it on every step. */
 const PERIOD_MS = 250;
-/** Light shapes that no body has are kept up to this many, since the next bullet is likely to have one of them. */
+/** Up to this many unused light shapes are kept, since the next bullet is likely to use one of them. */
 const SPARE_SHAPES = 256;
-/** In numbers. A light shape always has room in the scene, and the others only up to these. */
+/**
+ * Weights count a shape's numbers. A `light` shape always goes into the scene. Others do only up to `heaviest` each,
+ * and `together` in all.
+ */
 export const WEIGHTS = { light: 150, heaviest: 3000, together: 12_000 };
 
 type Unnamed<S> = S extends unknown ? Omit<S, "name"> : never;
@@ -17,11 +20,11 @@ export type MirrorTarget = Pick<Twin, "scene" | "physics" | "now">;
 export interface Entry {
   shape: Shape;
   weight: number;
-  /** Once this has its file, that model takes the shape's place. */
+  /** Once this art is encoded, its model replaces `shape` in the scene. */
   art?: Art;
 }
 
-/** A float32 has no more digits that mean anything. */
+/** Cuts numbers to the seven digits that a float32 holds. */
 const shorten = (_: string, value: unknown): unknown =>
   typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(7)) : value;
 
@@ -41,13 +44,13 @@ export class MirroredScene {
   #sentT = -Infinity;
   #timer?: ReturnType<typeof setTimeout>;
 
-  /** `space` is that of a world which is not in metres with Y up. */
+  /** Give `space` for a world that is not in metres with Y up. */
   constructor(twin: Pick<MirrorTarget, "scene" | "now">, space?: Pick<Scene, "unitsPerMetre" | "yDown">) {
     this.#twin = twin;
     this.#space = space;
   }
 
-  /** Whether a shape can stand in the scene itself. One that is there already stays as it is. */
+  /** Whether a shape can go into the scene itself instead of an asset. A known shape stays where it is. */
   hasRoomFor(key: unknown, weight: number): boolean {
     const known = this.#entries.get(key);
     if (known || weight <= WEIGHTS.light) return !known?.art;
@@ -56,7 +59,7 @@ export class MirroredScene {
     return total <= WEIGHTS.together;
   }
 
-  /** `build` runs only for a new key. The shape's name holds only while some body or fixture has it in every step. */
+  /** `build` runs only for a new key. The name stays valid only while some body or fixture uses it in every step. */
   entryOf(key: unknown, weight: number, build: () => Geometry): Entry {
     let entry = this.#entries.get(key);
     if (!entry) {

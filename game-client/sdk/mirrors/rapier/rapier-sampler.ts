@@ -13,7 +13,7 @@ interface Mirrored {
   shape: ColliderShape;
   /** Its pose when it was last sent as a fixture. */
   fixedPose?: number;
-  /** The step in which it was last seen, and last awake. */
+  /** The last step in which it was seen, and the last in which it was awake. */
   step: number;
   awakeStep: number;
   /** The last step in which it touched each other collider. */
@@ -25,7 +25,7 @@ function describeByUserData(collider: RapierCollider): { label?: string; color?:
   return { label, color: typeof color === "string" ? color : undefined };
 }
 
-/** A number that changes whenever the pose does, all but surely. */
+/** A hash of the pose, which almost surely changes whenever the pose does. */
 const poseKey = ({ position: p, angle = 0, rotation: q }: Body): number =>
   p.x +
   p.y * Math.E +
@@ -55,7 +55,7 @@ export function rapierSampler(
     let mirrored = known.get(collider);
     if (!mirrored) {
       const { label, color } = describe(collider) ?? {};
-      // A handle is two integers in the bits of a float, which reads as 5e-324. Plain numbers are Three.js's ids.
+      // Rapier's handle would read as 5e-324, and a number could clash with a Three.js id, so ids are like "c1".
       const body = { id: `c${++serials}`, label, position: collider.translation() };
       const shape = new ColliderShape(collider, outlets, color, typeof collider.rotation() !== "number");
       mirrored = { collider, serial: serials, body, shape, step: 0, awakeStep: 0, touched: new Map() };
@@ -74,7 +74,7 @@ export function rapierSampler(
     return mirrored;
   }
 
-  /** Only contacts that begin: those of a resting pile would outweigh the bodies many times over. */
+  /** Adds only the contacts that begin, since those of a resting pile would be many times the bytes of its bodies. */
   function newContacts(one: Mirrored, contacts: Contact[]): void {
     colliders.length = 0;
     world.contactPairsWith(one.collider, (other) => colliders.push(other));

@@ -1,4 +1,4 @@
-// The little of Rapier that the SDK touches, so that it is no dependency. It fits the 2D and the 3D package.
+// The parts of Rapier 2D and 3D that the SDK uses. They are declared here, so that it is not a dependency.
 
 export interface RapierVector {
   x: number;
@@ -65,8 +65,11 @@ export interface RapierWorld {
   contactPair(a: RapierCollider, b: RapierCollider, visit: (manifold: RapierManifold) => void): void;
 }
 
+/** The options of `twin.mirrorRapier`. */
 export interface RapierMirrorOptions {
-  /** Asked once for each collider. By default it reads `label` and `color` from the body's `userData`. */
+  /**
+   * Gives a collider's label and colour, and is called once for each. By default they come from its body's `userData`.
+   */
   describe?(collider: RapierCollider): { label?: string; color?: string } | undefined;
   /** Sends each contact as it begins. On by default; in a dense pile it is most of the mirror's cost. */
   contacts?: boolean;

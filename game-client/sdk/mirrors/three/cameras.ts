@@ -4,7 +4,7 @@ import type { WorldWriter } from "../world-writer.ts";
 import type { Pass } from "./passes.ts";
 import { SentPose } from "./poses.ts";
 
-/** A turn of one quantum moves the whole picture by a pixel, so a camera is sent ten times as finely. */
+/** Turning a camera by one quantum moves the whole picture by a pixel, so its pose is sent ten times as finely. */
 const CAMERA_DIGITS = 1;
 
 /** Keeps a camera's body for each view of a frame. */

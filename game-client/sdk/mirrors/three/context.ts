@@ -26,14 +26,14 @@ export interface MirrorContext {
   problem(message: string): void;
 }
 
-/** Three.js leaves its release's number on the page. */
+/** The game's release of Three.js, which that library puts in a global. Infinity if it is unknown. */
 export const revision = (): number =>
   Number.parseInt((globalThis as { __THREE__?: string }).__THREE__ ?? "", 10) || Infinity;
 
 /** Three.js marks each class with a flag such as `isMesh`. */
 export const has = (owner: unknown, flag: string): boolean => Object(owner)[flag] === true;
 
-/** A field of an older release. Later ones have a getter of that name, which would print a warning. */
+/** Reads a field that only older releases have. Later ones have a getter of that name, which prints a warning. */
 const ownField = (owner: object | undefined, name: string): unknown =>
   owner && Object.getOwnPropertyDescriptor(owner, name)?.value;
 

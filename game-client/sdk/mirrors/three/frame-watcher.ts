@@ -12,9 +12,12 @@ const MAX_PASSES = 16;
 const noEffects = (): PostEffects => ({ reachesScreen: false, encodes: false });
 
 export interface FrameListener {
-  /** A frame is over or, if it is likely to have no other pass, its one pass is. It may then be told again. */
+  /**
+   * Called when a frame ends, or after its first pass if that is likely the only one. It may then be called again for
+   * that frame.
+   */
   frame(frame: Frame): void;
-  /** The renderer is at the end of what is likely the player's view, and still has its lights. */
+  /** Called at the end of the render that is likely the player's view, while the renderer still has its lights. */
   inView(pass: Pass): void;
   /** The game is about to draw this. */
   drawing(drawn: Object3D): void;
@@ -28,11 +31,11 @@ export class FrameWatcher {
   readonly #unwraps = new Map<Renderer, () => void>();
   #passes: Pass[] = [];
   #effects = noEffects();
-  /** The frame's time, and the effects with which it has been told already. */
+  /** The current frame's time, and the effects with which it has already been reported, if it has. */
   #open?: { t: number; told?: string };
   #last?: Frame;
   #lastHadOnePass = true;
-  /** How many renders of a whole scene are under way. A mirror's or a water's is inside the game's own. */
+  /** How many renders of a whole scene are under way. A reflection is rendered inside the game's own render. */
   #depth = 0;
 
   constructor({ channel, phases }: MirrorHost, listener: FrameListener) {
@@ -41,7 +44,7 @@ export class FrameWatcher {
     this.#listener = listener;
   }
 
-  /** Only the renderer sees the passes of post-processing. */
+  /** Wraps a renderer's `render`, since post-processing passes do not reach the scene's `onAfterRender`. */
   watch(renderer: Renderer): void {
     if (this.#unwraps.has(renderer)) return;
     const stopTiming = this.#phases?.time(renderer, "render", "Three.js render");
@@ -63,7 +66,7 @@ export class FrameWatcher {
     };
     renderer.render = wrapped;
     this.#unwraps.set(renderer, () => {
-      // Someone else may have wrapped it since.
+      // If other code has wrapped the method since, this wrapper must stay.
       if (renderer.render === wrapped) renderer.render = render;
       stopTiming?.();
     });
@@ -73,7 +76,7 @@ export class FrameWatcher {
     if (renderer) this.watch(renderer);
     const pass = passOf(scene, camera, renderer, this.#depth > 1);
     if (!pass) return;
-    // A loop may draw many frames in one turn.
+    // One task may draw many frames, so a pass that repeats a view or follows the final effect begins a new frame.
     const isOver = pass.toScreen
       ? this.#passes.some((one) => one.toScreen && isSameView(one, pass))
       : this.#effects.reachesScreen;
@@ -82,7 +85,7 @@ export class FrameWatcher {
     this.#open ??= { t: this.#channel.now() };
     this.#passes.push(pass);
     if (pass.camera === (this.#last?.views[0] ?? pass).camera) this.#listener.inView(pass);
-    // At once where it can, since a game may move on before its turn ends.
+    // Report the frame at once if it looks complete, since the game may move its objects before this task ends.
     const isLikeLast = pass.toScreen === (this.#last?.views[0].toScreen ?? true);
     if (this.#passes.length > 1 || !this.#lastHadOnePass || !isLikeLast) return;
     this.#tell({
@@ -98,12 +101,12 @@ export class FrameWatcher {
     for (const unwrap of unwraps) unwrap();
   }
 
-  /** `keepsEffects` is for the next frame's pass, whose renderer has run its effects already. */
+  /** `keepsEffects` carries the effects over, for when the next frame's pass has already run them. */
   #endFrame(keepsEffects: boolean): void {
     const [open, passes, effects] = [this.#open, this.#passes, this.#effects];
     const [main, ...insets] = viewsAmong(passes);
     [this.#open, this.#passes, this.#effects] = [undefined, [], keepsEffects ? { ...effects } : noEffects()];
-    // A render into a texture now and then, such as a portrait, is no frame.
+    // An occasional render into a texture, such as a portrait, does not count as a frame.
     if (!open || !main || (!main.toScreen && !effects.reachesScreen && main.weight < 0.1 && this.#last)) return;
     this.#lastHadOnePass = passes.length === 1;
     if (passes.length > 1 || open.told !== JSON.stringify(effects))

@@ -7,7 +7,7 @@ import { shortAll } from "./values.ts";
 
 type Attribute = BufferAttribute | InterleavedBufferAttribute;
 
-/** Those that Three.js's own materials read. A game's other attributes mean nothing without its shaders. */
+/** The attributes that Three.js's own materials read. Any others mean nothing without the game's shaders. */
 // biome-ignore format: a list
 const ATTRIBUTES = ["position", "normal", "tangent", "color", "uv", "uv1", "uv2", "uv3", "skinIndex", "skinWeight", "lineDistance"];
 /** The lines of a `Line2` are instances of one quad. They are sent as plain segments. */
@@ -18,7 +18,7 @@ const MAX_COUNT = 2 ** 31;
 const bufferOf = (attribute: Attribute): { array: NumberArray; version: number } =>
   "data" in attribute ? attribute.data : attribute;
 
-/** Attributes have no id in every release, so each buffer is numbered when it is first seen. */
+/** Not every release gives attributes an id, so each buffer is numbered when it is first seen. */
 const serials = new WeakMap<object, number>();
 let lastSerial = 0;
 
@@ -80,7 +80,7 @@ function* copyGeometry(geometry: BufferGeometry): Sliced<RawArrays[]> {
   return [raw];
 }
 
-/** From a few of its vertices. `computeBoundingBox` would change what the game's own rays hit. */
+/** Estimates the bounds from a few vertices. Calling `computeBoundingBox` would change what the game's rays hit. */
 export function boundsOf({ attributes, boundingBox }: BufferGeometry, samples = BOUNDS_SAMPLES): number[] | undefined {
   const position = (attributes.instanceStart ?? attributes.position) as Attribute | undefined;
   if (boundingBox && !boundingBox.isEmpty())
@@ -148,7 +148,7 @@ export function geometryLook(
   });
 }
 
-/** A look for arrays that are no mesh. `read` gives them as they are now. */
+/** A look for arrays that are not a mesh. `read` returns their current contents. */
 export function arraysLook(
   { looks, art }: MirrorContext,
   owner: object,

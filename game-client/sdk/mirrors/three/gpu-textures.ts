@@ -25,8 +25,8 @@ interface Source {
 }
 
 /**
- * Where the face of an image cube is found. Three.js mirrors such a cube in X, and one that it has drawn it does not.
- * So the two X faces swap, and each is mirrored. The atlas holds +X, +Y, +Z and over them -X, -Y, -Z, each upside down.
+ * Where to read one face of a cube. Three.js mirrors a cube of images in X, but not one that it has drawn, so the two X
+ * faces swap and every face is mirrored. An atlas holds +X, +Y, +Z and over them -X, -Y, -Z, each upside down.
  */
 function faceOf(gl: WebGL2RenderingContext, texture: Texture, face: number, side: number): Source {
   const drawn = face < 2 ? 1 - face : face;

@@ -5,7 +5,7 @@ export interface Range {
   count: number;
 }
 
-/** What a `BatchedMesh` has no public way to list, under the names of its releases. */
+/** The private fields that list a `BatchedMesh`'s instances. It has no API for that, and releases differ in names. */
 interface Batched extends Mesh {
   _matricesTexture: { image: { data: Float32Array } };
   _colorsTexture?: { image: { data: Float32Array } } | null;
@@ -42,7 +42,7 @@ function listBatched(mesh: Batched): InstanceList {
   };
 }
 
-/** Of an `InstancedMesh` or a `BatchedMesh`. */
+/** Lists the instances of an `InstancedMesh` or a `BatchedMesh`. */
 export function listInstances(mesh: Mesh): InstanceList {
   const { instanceMatrix, instanceColor, count } = mesh as InstancedMesh;
   if (!instanceMatrix) return listBatched(mesh as Batched);

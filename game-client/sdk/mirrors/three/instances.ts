@@ -28,7 +28,7 @@ export class Instances {
   readonly #context: MirrorContext;
   readonly #mesh: InstancedMesh;
   readonly #bodies: (Instance | undefined)[] = [];
-  /** The stamps that have been seen, and that have been sent in full. A `BatchedMesh` has none. */
+  /** The `instancesStamp` that was last seen, and the last that was sent in full. A `BatchedMesh` has none. */
   #seen = Number.NaN;
   #sent = Number.NaN;
   #changeTimes: number[] = [];
@@ -41,7 +41,7 @@ export class Instances {
     this.#mesh = mesh as InstancedMesh;
   }
 
-  /** Call it in each step, before `update`. */
+  /** Whether the instances are sent as bodies instead of one asset. Call it in each step, before `update`. */
   areBodies(t: number): boolean {
     const { instanceMatrix, count } = this.#mesh;
     if (!instanceMatrix) return true;
@@ -66,7 +66,7 @@ export class Instances {
     this.removeFrom(count);
     const shapes = new Map<Range, LiveLook>();
     for (let done = 0; done < count; done++) {
-      // In turn, so that each gets its share when there are too many for one step.
+      // Resume where the last step stopped, so that every instance gets a turn when there are too many for one step.
       const i = (this.#next + done) % count;
       if (done % 256 === 255 && !hasTime()) {
         this.#next = i;

@@ -12,7 +12,7 @@ const MODELS: [LookOf<"light">["model"], string][] = [
   ["directional", "isDirectionalLight"], ["point", "isPointLight"], ["spot", "isSpotLight"], ["area", "isRectAreaLight"],
 ];
 
-/** One axis of the way from a light to its target. It stays the same for a light that follows the player. */
+/** One axis of the vector from a light to its target. That stays the same for a light that follows the player. */
 function aimOf({ target, matrixWorld }: DirectionalLight, axis: number): number {
   const way = target
     ? (target.matrixWorld.elements[12 + axis] as number) - (matrixWorld.elements[12 + axis] as number)

@@ -20,7 +20,7 @@ const MODELS = ([
 const modelOf = (material: Material): Model | undefined =>
   MODELS.find(({ flags }) => flags.some((flag) => has(material, flag)))?.model;
 
-/** Three.js's own `onBeforeCompile` is empty. */
+/** Says what the twin leaves out of a material, if anything. Any code in `onBeforeCompile` is the game's own. */
 function caveatOf(material: Material): string | undefined {
   const hasNodes =
     has(material, "isNodeMaterial") && Object.entries(material).some(([name, value]) => name.endsWith("Node") && value);
@@ -60,7 +60,7 @@ export function materialLook(context: MirrorContext, mesh: Mesh, given: Material
       },
       describe(use) {
         const values = valuesOf(material, materialFields);
-        // Its shading changes from release to release.
+        // The shading of these two models changes between releases, so the twin needs to know which one the game has.
         if ((model === "standard" || model === "physical") && revision() < Infinity) values.revision = revision();
         if (model === "physical") {
           valuesOf(material, physicalFields, values);

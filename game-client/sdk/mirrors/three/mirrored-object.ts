@@ -26,7 +26,7 @@ export interface Walk {
 const scaleOf = ({ elements: e }: Object3D["matrixWorld"]): number =>
   Math.sqrt(e[0] * e[0] + e[1] * e[1] + e[2] * e[2]);
 
-/** An error in a pose shows the more, the more its parent is scaled, and the nearer or the larger it looks. */
+/** How many extra digits a pose needs. An error shows more under a scaled parent, and on an object that looks large. */
 function digitsOf(object: Object3D, { rig, eye }: Walk): number {
   if (rig.has(object)) return 2;
   const { matrixWorld, parent, geometry } = object as Mesh;
@@ -46,7 +46,7 @@ const roundWeight = (weight: number): number => Math.round(weight * 1000) / 1000
 export class MirroredObject {
   readonly object: Object3D;
   readonly isGroup: boolean;
-  /** In the order of the object's own, as they were last seen. */
+  /** The children in the object's own order, as they were last seen. */
   readonly children: (MirroredObject | undefined)[] = [];
   /** The last walk that met it, and -1 once it is removed. */
   walked = 0;
@@ -110,7 +110,7 @@ export class MirroredObject {
     if (this.#handle >= 0) this.#context.writer.leave(this.#handle);
   }
 
-  /** The scene is no body, so its children stand in the world. */
+  /** The scene itself is not a body, so its children use their world matrix. */
   #matrixUnder(parent: MirroredObject | undefined): Object3D["matrix"] {
     const { matrix, matrixWorld, matrixWorldAutoUpdate } = this.object;
     if (!parent) return matrixWorld;
@@ -145,7 +145,7 @@ export class MirroredObject {
     return true;
   }
 
-  /** The last ones if they are the same. */
+  /** The current morph weights. Returns the last array itself if none has changed. */
   #morphsNow(): number[] | undefined {
     const weights = (this.object as Mesh).morphTargetInfluences;
     if (!weights?.length) return undefined;

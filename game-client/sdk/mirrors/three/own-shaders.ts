@@ -11,7 +11,7 @@ import { numbersOf, valuesOf } from "./values.ts";
 const PROBE_PERIOD_MS = 3000;
 const BOUNDS_SAMPLES = 4096;
 const BACK_SIDE = 1;
-/** What says how a material is blended and culled, and so holds for any shader. */
+/** The fields for blending, culling and depth, which apply to any shader. */
 const STATE_FIELDS = Object.fromEntries(
   Object.entries(materialFields).filter(([name]) =>
     /^(transparent|visible|side|blend|premult|depth|colorWrite|polygon|wire)/.test(name),
@@ -43,7 +43,7 @@ function modeOf({ camera }: MirrorContext, { mesh, material, bounds }: ProbeRequ
   return isInside && (material.side as number) >= BACK_SIDE ? Probe.sky : Probe.sides;
 }
 
-/** A renderer has a program only for what it has drawn. Nothing else has its buffers on the GPU. */
+/** The renderer must have drawn the material, which its program shows, or the mesh's buffers are not on the GPU. */
 const canProbe = ({ renderer, art }: MirrorContext, mesh: Mesh, material: ShaderMaterial): boolean =>
   Boolean(
     art && mesh.isMesh && renderer?.capabilities?.isWebGL2 && Object(renderer.properties?.get(material)).currentProgram,
@@ -70,7 +70,7 @@ function probeLook(context: MirrorContext, request: ProbeRequest, key: string): 
   }));
 }
 
-/** For what cannot be probed: points, lines, instances, and any other renderer's. */
+/** Guesses a look from the uniforms, where a probe cannot work: for points, lines, instances, and without WebGL 2. */
 function guessed(
   context: MirrorContext,
   mesh: Mesh,
@@ -98,7 +98,7 @@ function guessed(
   };
 }
 
-/** What stands in for a material with a shader of the game's own. The look is one geometry's, since its probe is. */
+/** The look that replaces a material with the game's own shader. Each geometry has its own, as it has its own probe. */
 export function ownShaderLook(context: MirrorContext, mesh: Mesh, material: ShaderMaterial): LiveLook {
   const { geometry } = mesh;
   const key = `${material.uuid} ${geometry.uuid}`;

@@ -19,7 +19,7 @@ export interface Pass {
   clearColor?: { r: number; g: number; b: number };
 }
 
-/** From the projection, which has zoom and view offsets in it. */
+/** Reads the lens from the projection matrix, which includes zoom and view offsets. */
 function lensOf(camera: Camera): Lens {
   const e = camera.projectionMatrix.elements;
   const { near, far } = camera as Camera & { near?: number; far?: number };
@@ -36,10 +36,10 @@ function lensOf(camera: Camera): Lens {
   };
 }
 
-/** Takes what a renderer's getter copies out, since the SDK has no vector or colour of Three.js to give it. */
+/** A target for the renderer's getters, which copy into a vector or colour. The SDK cannot make a real one of those. */
 const taker = { copy: (from: object) => ({ ...from }) } as never;
 
-/** Undefined for a render that is no view of the game: a reflection, or the depths for an effect. */
+/** Undefined for a render that is not a view of the game, such as a reflection or a depth pass. */
 export function passOf(
   scene: Scene,
   given: Camera,

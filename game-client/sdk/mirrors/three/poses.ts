@@ -1,6 +1,6 @@
 /**
- * Takes a matrix apart into `pose`: position, rotation and scale. Of a rotation's two quaternions it keeps to the one
- * near that in `pose`, or each crossing would cost a large change.
+ * Splits a matrix into `pose`: position, rotation and scale. A rotation has two quaternions, and it takes the one
+ * nearer to the old `pose`, since a flip of sign would be sent as a large change.
  */
 function decompose(m: Float64Array, pose: Float64Array): void {
   // biome-ignore format: a matrix's three axes
@@ -24,11 +24,11 @@ function decompose(m: Float64Array, pose: Float64Array): void {
   zx /= sz;
   zy /= sz;
   zz /= sz;
-  // Sprites and decals are often flattened to nothing along one axis, which the other two then give.
+  // Sprites and decals often have a scale of 0 along one axis. That axis is then the cross product of the other two.
   if (sx === 0) [xx, xy, xz] = [yy * zz - yz * zy, yz * zx - yx * zz, yx * zy - yy * zx];
   else if (sy === 0) [yx, yy, yz] = [zy * xz - zz * xy, zz * xx - zx * xz, zx * xy - zy * xx];
   else if (sz === 0) [zx, zy, zz] = [xy * yz - xz * yy, xz * yx - xx * yz, xx * yy - xy * yx];
-  // Each case is a multiple of the quaternion. The one whose largest part is far from zero is the exact one.
+  // Each of the four formulas gives a multiple of the quaternion. The one with the largest part is the most exact.
   const largest = xx + yy + zz > 0 ? "w" : xx > yy && xx > zz ? "x" : yy > zz ? "y" : "z";
   const x = largest === "w" ? yz - zy : largest === "x" ? 1 + xx - yy - zz : largest === "y" ? xy + yx : zx + xz;
   const y = largest === "w" ? zx - xz : largest === "x" ? xy + yx : largest === "y" ? 1 + yy - xx - zz : yz + zy;
@@ -44,7 +44,7 @@ function decompose(m: Float64Array, pose: Float64Array): void {
   pose[6] = w / length;
 }
 
-/** Where a body was last sent, and the matrix that this came from. */
+/** The pose that was last sent for a body, and the matrix that it came from. */
 export class SentPose {
   readonly #matrix = new Float64Array(26);
   readonly pose = this.#matrix.subarray(16);

@@ -3,9 +3,9 @@ import { has, isSrgb, type Renderer } from "./context.ts";
 
 /** What a frame's post-processing does to its light, as far as the twin can do the same. */
 export interface PostEffects {
-  /** One of them drew on the screen. */
+  /** One of the effects drew on the screen. */
   reachesScreen: boolean;
-  /** One of them turned light into sRGB. */
+  /** One of the effects converted linear light to sRGB. */
   encodes: boolean;
   toneMapping?: number;
   /** Strength, radius and threshold, as `UnrealBloomPass` has them. */
@@ -20,7 +20,7 @@ const TONE_MAPPINGS: [RegExp, number][] = [
 interface Shader {
   version: number;
   encodes: boolean;
-  /** It has the renderer encode, or map its tones, where it draws on the screen. */
+  /** Whether the shader leaves sRGB encoding, or tone mapping, to the renderer when it draws on the screen. */
   followsOutput: boolean;
   followsToneMapping: boolean;
   toneMapping?: number;
@@ -30,7 +30,7 @@ interface Shader {
 
 const shaders = new WeakMap<Material, Shader>();
 
-/** The source is only searched, here on the device, for the names of Three.js's own steps. */
+/** Searches a shader's source for the names of Three.js's own steps. The source never leaves the device. */
 function shaderOf(material: Material): Shader {
   const known = shaders.get(material);
   if (known?.version === material.version) return known;

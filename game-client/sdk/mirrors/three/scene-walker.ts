@@ -34,7 +34,7 @@ export class SceneWalker {
       const object = objects[i] as Object3D;
       let mirrored = last[i];
       if (this.#filter?.(object) === false) mirrored = undefined;
-      // Most often it is where it was, which saves a look-up.
+      // An object is usually at the same index as in the last walk, which saves a look-up.
       else if (mirrored?.object !== object || mirrored.walked < 0)
         mirrored = this.#known.get(object) ?? this.#add(object, walk);
       last[i] = mirrored;

@@ -10,7 +10,7 @@ import type { PostEffects } from "./post-effects.ts";
 import { textureLook } from "./textures.ts";
 import { numbersOf, planesOf, short, shortAll, valuesOf } from "./values.ts";
 
-/** Asking for a style makes the browser bring all styles up to date. */
+/** Styles are read this seldom, because reading one makes the browser recompute them all. */
 const CANVAS_PERIOD_MS = 5000;
 
 const toLinear = (srgb: number): number => (srgb < 0.04045 ? srgb / 12.92 : ((srgb + 0.055) / 1.055) ** 2.4);
@@ -33,7 +33,7 @@ function outputValues({ renderer, toScreen, isSmooth }: Pass, effects: PostEffec
     screenAspect: short(width / height),
   };
   let encodes = isSrgb(renderer, "outputColorSpace");
-  // Both blend and fog in linear light, and map the tones of the whole picture at the end.
+  // In these two cases blending and fog happen in linear light, and the whole picture is tone mapped at the end.
   if (renderer.backend) values.deferred = true;
   else if (effects.reachesScreen && (!toScreen || effects.encodes)) {
     // Before r154, materials mapped their tones into a render target too.

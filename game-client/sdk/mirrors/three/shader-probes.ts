@@ -12,7 +12,7 @@ export interface ProbeRequest {
   mesh: Mesh;
   material: Material;
   mode: (typeof Probe)[keyof typeof Probe];
-  /** Of the mesh's geometry, least corner first. */
+  /** The bounds of the mesh's geometry, least corner first. */
   bounds: number[];
 }
 
@@ -48,7 +48,7 @@ function drawFaces(request: ProbeRequest, renderer: Renderer, scene: Scene, came
   const { mesh, material, mode } = request;
   const gl = renderer.getContext() as WebGL2RenderingContext;
   const side = mode === Probe.sky ? FACE_PX.sky : FACE_PX.sides;
-  // Stand-ins take what the renderer writes, so that the game's objects stay as they are.
+  // The renderer writes to these matrices, so it gets copies, and the game's objects stay as they are.
   const modelViewMatrix = camera.matrixWorldInverse.clone().multiply(mesh.matrixWorld);
   const normalMatrix = mesh.normalMatrix.clone().getNormalMatrix(modelViewMatrix);
   const object = Object.create(mesh, {
@@ -63,7 +63,7 @@ function drawFaces(request: ProbeRequest, renderer: Renderer, scene: Scene, came
       renderer.renderBufferDirect(lens, scene, mesh.geometry, material, object, null as never);
     }
   });
-  // As a render leaves them, or the next clear would do nothing.
+  // Restore the state that a render leaves, or the game's next clear would do nothing.
   const { depth, color } = renderer.state.buffers;
   depth.setTest(true);
   for (const buffer of [depth, color]) buffer.setMask(true);
@@ -72,8 +72,8 @@ function drawFaces(request: ProbeRequest, renderer: Renderer, scene: Scene, came
 }
 
 /**
- * A game's own shaders never leave it. In their place the mirror has the game's renderer draw such a mesh alone, small,
- * from six sides, and sends those pictures. Only the projection differs from the game's frame, so light and fog are right.
+ * A game's own shaders never leave the device. Instead the game's renderer draws such a mesh alone and small, from six
+ * sides, and those pictures are sent. Only the projection differs from the game's frame, so light and fog are right.
  */
 export class ShaderProbes {
   readonly #waiting = new Map<ProbeRequest, (readback: Readback | Error) => void>();

@@ -19,7 +19,7 @@ export function drawOf(object: Object3D): Draw | undefined {
 
 /** How a mesh's shape differs from that of any other with its geometry and materials. */
 interface ShapeOptions {
-  /** That of its group, which counts before its own. */
+  /** The `renderOrder` of its group, which counts before the mesh's own. */
   groupOrder: number;
   /** The shape is that of one instance. */
   instanced?: boolean;
@@ -62,7 +62,7 @@ function copiesLook(context: MirrorContext, mesh: InstancedMesh): LiveLook {
   return arraysLook(context, mesh.instanceMatrix, () => instancesStamp(mesh), read);
 }
 
-/** Meshes that are drawn alike share one. */
+/** The look of a mesh's shape. Meshes that are drawn alike share one. */
 export function shapeLook(context: MirrorContext, mesh: Mesh, draw: Draw, options: ShapeOptions): LiveLook {
   const { geometry, material, castShadow, receiveShadow, layers } = mesh;
   const { groupOrder, instanced, range, copies } = options;

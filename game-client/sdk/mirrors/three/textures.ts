@@ -10,14 +10,14 @@ import { shortAll, valuesOf } from "./values.ts";
 
 const NEAREST = 1003;
 const CUBE_MAPPING = 301;
-/** What the game draws into a texture tells no one of a change, so it is read this often. */
+/** A render target has no version that shows a change, so it is read this often. */
 const REDRAWN_MS = 2000;
 
 interface Picture {
   width: number;
   height: number;
   data?: NumberArray | null;
-  /** Of an image element. */
+  /** Only an image element has these. */
   currentSrc?: string;
   complete?: boolean;
   /** A cube's face may be a texture itself. */
@@ -28,17 +28,17 @@ const picturesOf = ({ image }: Texture): Picture[] => ([image].flat() as Picture
 
 const isA = (value: unknown, type: string): boolean => Object.prototype.toString.call(value) === `[object ${type}]`;
 
-/** A camera or a film may be in it. */
+/** A video is never sent, since it may show a webcam or a film. */
 export const isVideo = (texture: Texture): boolean =>
   has(texture, "isVideoTexture") || isA(texture.image, "HTMLVideoElement") || isA(texture.image, "VideoFrame");
 
-/** It is a render target's, which has a size and no pixels of its own. */
+/** Whether the texture belongs to a render target, which has a size but no pixels outside the GPU. */
 function isDrawn(texture: Texture): boolean {
   const [picture] = picturesOf(texture);
   return isA(picture, "Object") && picture?.data === undefined && !has(texture, "isCompressedTexture");
 }
 
-/** Numbers go as they are, with what the GPU needs to know of them. Each mipmap of a compressed texture is one array. */
+/** Copies a data texture's numbers unchanged, with their format. Each mipmap of a compressed texture is one array. */
 function* copyData(texture: Texture, picture: Picture): Sliced<RawArrays> {
   const isCompressed = has(texture, "isCompressedTexture");
   const levels = isCompressed ? ((texture as CompressedTexture).mipmaps as Picture[]) : [picture];
@@ -59,7 +59,7 @@ function* copyPictures(texture: Texture, passing: boolean, fromFiles: boolean): 
   const copies: RawArt[] = [];
   for (const picture of picturesOf(texture)) {
     if (has(texture, "isCompressedTexture") || picture.data) copies.push(yield* copyData(texture, picture));
-    // `createImageBitmap` would decode an image element on the game's thread.
+    // Prefer the file, since `createImageBitmap` would decode an image element on the game's thread.
     else if (fromFiles && picture.currentSrc) copies.push({ type: "file", url: picture.currentSrc, exact });
     else {
       const copying = createImageBitmap(picture as ImageBitmapSource, {
@@ -100,7 +100,7 @@ export function textureLook(context: MirrorContext, texture: Texture): LiveLook 
     glance: () =>
       texture.version + texture.offset.x * 3.1 + texture.offset.y * 7.3 + texture.repeat.x * 0.7 + texture.rotation,
     describe() {
-      // A framebuffer's texture is a picture of the screen.
+      // These are not sent. A framebuffer's texture is a picture of the screen, which only `mirrorCanvas` may send.
       if (isVideo(texture) || has(texture, "isFramebufferTexture") || has(texture, "isDepthTexture"))
         return { type: "texture", values: {} };
       const pictures = picturesOf(texture);
@@ -115,7 +115,7 @@ export function textureLook(context: MirrorContext, texture: Texture): LiveLook 
       const peaks = art?.files?.flatMap(({ peak }) => peak ?? []) ?? [];
       if (peaks.length > 0) values.peaks = peaks;
       else if (isSrgb(texture, "colorSpace")) values.srgb = true;
-      // WebGL takes these as they are, whatever the texture says.
+      // WebGL does not flip these, whatever the texture's `flipY` says.
       if (isDrawn(texture) || isA(pictures[0], "ImageBitmap")) values.flipY = false;
       if (isAtlasOfCube(texture)) values.mapping = CUBE_MAPPING;
       // Three.js draws a texture without an image black.

@@ -14,12 +14,12 @@ import { SceneWalker } from "./scene-walker.ts";
 import { settingLook } from "./setting.ts";
 import { ShaderProbes } from "./shader-probes.ts";
 
-/** How long one step may spend on things that are new. The rest follow between frames. */
+/** How long one step may spend on new objects. The rest are read between frames. */
 const SLICE_MS = 1.5;
 
 export interface Frame {
   t: number;
-  /** The player's first. */
+  /** The frame's views, the player's first. */
   views: [Pass, ...Pass[]];
   effects: PostEffects;
 }
@@ -67,7 +67,7 @@ export class ThreeWorld {
       eye: matrix,
     };
     this.#cameras.update(views);
-    // Once a frame is read, the objects may hold changes that the player has not seen.
+    // Do not walk the same frame twice: by now the objects may hold changes that the player has not seen.
     if (frame !== this.#walkedFrame) this.#walker.walk(walk);
     if (!walk.isPartial) this.#walkedFrame = frame;
     const looksRead = looks.update(t, hasTime, isIdle);

@@ -2,7 +2,7 @@ import type { Plane } from "three";
 import type { Fields } from "../../../../shared/world/look-fields.ts";
 import type { LookValues } from "../../../../shared/world/looks.ts";
 
-/** Five digits, so that the noise in a computed number is no change. */
+/** Rounds to five digits, so that noise in a computed number does not count as a change. */
 export const short = (value: number): number =>
   Number.isInteger(value) ? value : Number.isFinite(value) ? Number(value.toPrecision(5)) : 0;
 
@@ -15,7 +15,7 @@ export function numbersOf(value: object): number[] {
   return (numbers as number[]).map(short);
 }
 
-/** An object's values of some fields, but for those that it lacks or has at their default. */
+/** Reads some fields of an object, leaving out those that it lacks or that have their default value. */
 export function valuesOf(source: object, fields: Fields, values: LookValues = {}): LookValues {
   for (const name in fields) {
     const value = (source as Record<string, unknown>)[name];
@@ -33,6 +33,6 @@ export function valuesOf(source: object, fields: Fields, values: LookValues = {}
   return values;
 }
 
-/** Four numbers for each. */
+/** Four numbers for each plane: its normal and its constant. */
 export const planesOf = (planes: readonly Plane[]): number[] =>
   planes.slice(0, 8).flatMap(({ normal, constant }) => [...numbersOf(normal), short(constant)]);

@@ -12,12 +12,17 @@ import { Offers } from "./offers.ts";
 import { Pending } from "./pending.ts";
 import { Uploads } from "./uploads.ts";
 
-/** How long a console has to answer. Behind another broker it may be down, and is then sent everything. */
+/**
+ * How long to wait for the console's answer to an offer. Behind another broker it may be down, so the art is then sent
+ * anyway.
+ */
 const ANSWER_MS = 3000;
 const ASK_AGAIN_MS = { first: 15_000, most: 600_000 };
-/** MQTT 3.1.1 refuses a message only by closing. After so many closes in a row, art rests, and live data flows. */
+/**
+ * MQTT 3.1.1 refuses a message only by closing. After this many closes in a row, art pauses so that live data can flow.
+ */
 const REST = { afterFailures: 5, ms: 120_000 };
-/** The game sends only those that it still uses, so the rest would gather. */
+/** Limits `#askedFor`. The game resends only the assets that it still uses, so the other names would pile up. */
 const MOST_ASKED_FOR = 10_000;
 
 export interface ArtHost {
@@ -27,7 +32,7 @@ export interface ArtHost {
   gzip(bytes: Uint8Array): Uint8Array;
   notify(notice: UplinkNotice): void;
   lose(cause: LossCause): void;
-  /** There may be something new to send. */
+  /** Tells the sender that there may be something new to send. */
   wake(): void;
   progressed(): void;
 }
@@ -39,21 +44,23 @@ export class ArtUplink {
   readonly #offers: Offers;
   readonly #uploads: Uploads;
   readonly #restored: Promise<void>;
-  /** What happens to an asset if the console says nothing of it. */
+  /** For each asset, the timer that acts if the console does not answer. */
   readonly #deadlines: Deadlines<Art>;
-  /** What a flush waits for. */
+  /** The assets that a flush waits for. */
   readonly #pending = new Pending<Art>();
-  /** Asking the game for these again would be of no use. */
+  /** Assets that were refused, which the game is not asked for again. */
   readonly #refused = new Set<string>();
   readonly #askedFor = new Set<string>();
   #wire?: Pick<Wire, "listen">;
-  /** Only a game with art subscribes, as some brokers end a connection for a subscription that they deny. */
+  /**
+   * Only a game with art subscribes to `wanted`, as some brokers end a connection over a subscription that they deny.
+   */
   #hasArt = false;
   #subscription?: "made" | "denied";
   #askAgainMs = ASK_AGAIN_MS.first;
   #failures = 0;
   #resting?: ReturnType<typeof setTimeout>;
-  /** The broker has said that it takes no art on this connection. */
+  /** The broker has refused art on this connection. */
   #isBarred = false;
 
   constructor(host: ArtHost) {
@@ -122,7 +129,7 @@ export class ArtUplink {
     const names: string[] = [];
     for (const name of want) {
       const art = this.#held.get(name);
-      // This may be the late answer to an old offer, and the parts right behind that.
+      // This may be a late answer to an old offer, sent before the parts arrived, so wait before uploading again.
       if (art?.delivered) this.#deadlines.set(art, ANSWER_MS, () => this.#upload(art));
       else if (art) this.#upload(art);
       else if (!this.#refused.has(name)) names.push(name);
@@ -133,7 +140,7 @@ export class ArtUplink {
     this.#host.wake();
   }
 
-  /** For the sender, when it has room to spare. */
+  /** The next offer or part. The sender asks for it when it has room to spare. */
   next(): Parcel | undefined {
     return this.#resting || this.#isBarred ? undefined : (this.#offers.next() ?? this.#uploads.next());
   }
@@ -143,7 +150,7 @@ export class ArtUplink {
     this.#giveWay(`The broker refuses art (${reason})`);
   }
 
-  /** Resolves when all that it holds now is with the console or its broker, or cannot be sent. */
+  /** Resolves when every asset held now has reached the console or its broker, or cannot be sent. */
   async flushed(): Promise<void> {
     await this.#restored;
     if (!this.#resting && !this.#isBarred) await this.#pending.gone();
@@ -167,7 +174,7 @@ export class ArtUplink {
     [this.#wire, this.#subscription, this.#askAgainMs] = [wire, undefined, ASK_AGAIN_MS.first];
   }
 
-  /** The art is kept, and no flush waits for it. */
+  /** Reports that art cannot be sent for now. The art is kept, but no flush waits for it. */
   #giveWay(cause: string): void {
     const message = `${cause}, so art waits. The broker must take 65 kB on its asset topic.`;
     this.#host.notify({ type: "problem", message });
@@ -220,7 +227,7 @@ export class ArtUplink {
     const isDenied = this.#subscription === "denied";
     art.delivered = true;
     this.#deadlines.set(art, isDenied ? 0 : ANSWER_MS, () => {
-      // No answer will come, or it would hold up the rest of the game's art in memory.
+      // Let go of it if no answer can come, or if it is only in memory, where it would block the game's other art.
       if (isDenied || !this.#held.outlivesRun(art)) return this.#end(art);
       this.#pending.delete(art);
       this.#offers.add(art);

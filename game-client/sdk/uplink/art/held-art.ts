@@ -2,7 +2,7 @@ import { messageOf } from "../../names.ts";
 import type { Shelf } from "../storage.ts";
 
 const MB = 1024 * 1024;
-/** On a good link the console has an asset sooner than this, and it never touches the disk. */
+/** An asset that reaches the console within this time is never written to disk. */
 const SAVE_WAIT_MS = 1000;
 const MAX_UNSAVED_BYTES = 16 * MB;
 const KEY = /^([\w-]+)\.([0-9a-f]{64})\.(\d+)\.(\d+)\.(passing|lasting)$/;
@@ -14,7 +14,7 @@ export interface Art {
   t: number;
   size: number;
   passing: boolean;
-  /** The broker has had all of it, so losing this copy may be no loss. */
+  /** The broker has acknowledged every part, so dropping this copy is not counted as a loss. */
   delivered?: boolean;
   /** A console asked the game for it, so it is sent even if another on the same broker has it. */
   askedFor?: boolean;
@@ -23,14 +23,14 @@ export interface Art {
 export interface ArtBounds {
   bytes: number;
   passingBytes: number;
-  /** Of what cannot be put on disk. */
+  /** The limit for art that cannot be written to disk. */
   memoryBytes: number;
 }
 
 export interface HeldArtEvents {
-  /** It no longer weighs on memory. */
+  /** The asset's bytes have left memory. */
   released(art: Art): void;
-  /** It was removed to make room. */
+  /** The asset was removed to make room. */
   evicted(art: Art): void;
   problem(message: string): void;
 }
@@ -71,10 +71,10 @@ export class HeldArt {
     return this.#onShelf.has(art) || this.#unsaved.has(art);
   }
 
-  /** Takes in what earlier runs left, without reading it. */
+  /** Lists the assets that earlier runs left on disk, without reading their bytes. */
   async restore(session: string): Promise<Art[]> {
     const found: Art[] = [];
-    // Storage that cannot be used is told of when there is art to keep.
+    // A storage error is ignored here, and reported later if there is art to save.
     for (const key of (await this.#shelf?.keys().catch(() => [])) ?? []) {
       const [, madeIn, name = "", t, size, life] = KEY.exec(key) ?? [];
       if (madeIn === undefined || madeIn === session) continue;
@@ -95,7 +95,7 @@ export class HeldArt {
     return found.filter((art) => this.#byName.get(art.name) === art);
   }
 
-  /** For a name that it does not hold. */
+  /** The caller must first remove any asset of the same name. */
   add(art: Art, bytes: Uint8Array, saveNow: boolean): void {
     this.#byName.set(art.name, art);
     this.#inMemory.set(art, bytes);
@@ -152,7 +152,9 @@ export class HeldArt {
     this.#events.released(art);
   }
 
-  /** What the broker has had goes first, then passing samples, then the rest, each oldest first. */
+  /**
+   * Evicts delivered art first, then samples of changing art, then the rest. Within each group the oldest goes first.
+   */
   #makeRoom(): void {
     const isOver = (bound: keyof ArtBounds): boolean => this.#totals[bound] > this.#bounds[bound];
     for (const goes of [(art: Art) => art.delivered, (art: Art) => art.passing, () => true]) {

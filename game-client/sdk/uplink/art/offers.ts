@@ -2,19 +2,19 @@ import { Queue } from "../queue.ts";
 import type { Parcel } from "../sender.ts";
 import type { Art } from "./held-art.ts";
 
-/** So that an offer is no larger than a part. */
+/** This keeps an offer smaller than one part of an asset. */
 const MOST_NAMES = 500;
 /** Assets that are made this close together share an offer. */
 const GATHER_MS = 2;
 
 export interface OffersHost {
   isHeld(art: Art): boolean;
-  /** There may be a new offer to send. */
+  /** Tells the sender that there may be a new offer. */
   wake(): void;
   arrived(offered: Art[], delayMs: number): void;
 }
 
-/** Names assets to the console, one offer at a time. Each is stamped with the session that needs its assets. */
+/** Tells the console which assets the device has, one offer at a time. An offer holds the assets of one session. */
 export class Offers {
   inFlight = false;
   readonly #host: OffersHost;
@@ -33,7 +33,7 @@ export class Offers {
     }, GATHER_MS);
   }
 
-  /** The connection has ended. */
+  /** Call this when the connection has ended. */
   reset(): void {
     clearTimeout(this.#gathering);
     [this.#waiting, this.#gathering, this.inFlight] = [new Queue(), undefined, false];

@@ -1,4 +1,4 @@
-/** A set whose present items can be waited for, however many are added later. */
+/** A set in which one can wait until the present items are gone, however many are added later. */
 export class Pending<Item> {
   readonly #items = new Set<Item>();
   readonly #waiters = new Set<{ left: Set<Item>; resolve(): void }>();

@@ -6,16 +6,16 @@ import type { Art } from "./held-art.ts";
 /** A live message may have to wait for one part. This also fits AWS IoT's packets of 128 kB. */
 const PART_BYTES = 64 * 1024;
 const MOST_IN_FLIGHT = 8;
-/** More parts may be on their way for as long as they add less than this to the link's delay. */
+/** The window of parts in flight grows for as long as they add less than this to the round trip. */
 const ADDED_DELAY_MS = 100;
-/** The first byte of a .glb. Images are compressed already. */
+/** The first byte of a .glb. Only models are gzipped, since images are compressed already. */
 const MODEL_BEGINS = 0x67;
 
 export interface UploadsHost {
   session: string;
   gzip(bytes: Uint8Array): Uint8Array;
   load(art: Art): Promise<Uint8Array | undefined>;
-  /** There may be a new part to send. */
+  /** Tells the sender that there may be a new part. */
   wake(): void;
   /** The broker has acknowledged one more part. */
   progressed(): void;
@@ -28,9 +28,9 @@ const partsOf = (art: Art): number => Math.max(1, Math.ceil(art.size / PART_BYTE
 /** Cuts the wanted assets into parts, with one of them in memory at a time. */
 export class Uploads {
   readonly #host: UploadsHost;
-  /** Waiting, or with parts on their way. */
+  /** The assets that wait for their turn, or have parts in flight. */
   readonly #wanted = new Set<Art>();
-  /** An upload goes on from here after an outage. */
+  /** How many parts of each asset are acknowledged. An upload resumes there after an outage. */
   readonly #acknowledged = new WeakMap<Art, number>();
   #lasting = new Queue<Art>();
   #passing: Art[] = [];
@@ -59,14 +59,14 @@ export class Uploads {
     if (this.#current?.art === art) this.#current = undefined;
   }
 
-  /** The connection has ended. */
+  /** Call this when the connection has ended. */
   reset(): void {
     this.#wanted.clear();
     [this.#lasting, this.#passing, this.#earlier] = [new Queue(), [], new Queue()];
     [this.#current, this.#flying, this.#window, this.#leastDelayMs] = [undefined, 0, 1, Infinity];
   }
 
-  /** Takes the time that a small message needed, as the measure of an idle link. */
+  /** Notes a small message's round trip. The shortest one is taken as that of an idle network. */
   measure(delayMs: number): void {
     this.#leastDelayMs = Math.min(this.#leastDelayMs, delayMs);
   }
@@ -98,7 +98,10 @@ export class Uploads {
     if (isLast && this.#wanted.delete(art)) this.#host.sent(art);
   }
 
-  /** What the live twin needs goes first, and of passing samples the newest. */
+  /**
+   * Starts the next upload: this session's lasting art, then its newest sample of changing art, then art of earlier
+   * runs.
+   */
   #begin(): void {
     let art: Art | undefined;
     do art = this.#lasting.shift() ?? this.#passing.pop() ?? this.#earlier.shift();

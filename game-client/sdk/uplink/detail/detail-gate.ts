@@ -9,10 +9,10 @@ import { Hitches } from "./hitches.ts";
 import { type Held, Ring } from "./ring.ts";
 import { Summaries, spanOf } from "./summaries.ts";
 
-/** The 10 s that are promised, and room for the batches that were under way. */
+/** How much detail is held: the 10 s that the manual promises, plus the batches that were under way. */
 const BEFORE_MS = 12_000;
 const AFTER_MS = 3000;
-/** A freeze counts as no more than this on the ring's clock, so the seconds before it outlast it. */
+/** A freeze advances the ring's clock by at most this, so that it does not push out the seconds that led to it. */
 const LONGEST_TICK_MS = 1000;
 const RING_BYTES = 32 * 1024 * 1024;
 /** In Node the uplink shares the game's thread, and compressing a whole ring at once would be a hitch. */
@@ -24,24 +24,29 @@ function isIncident(order: UplinkOrder): boolean {
   return level === "error" || name === REPORT_EVENT;
 }
 
-/** Lets detail through while it is wanted, and otherwise holds its last seconds and sends summaries of the frames. */
+/**
+ * Sends detail while it is wanted. Otherwise it holds the last seconds in a ring, and sends only summaries of the
+ * frames.
+ */
 export class DetailGate {
   mode: DetailMode = "full";
   readonly #encoder: Encoder;
   readonly #send: (message: Encoded, isBacklog?: boolean) => void;
   readonly #summaries: Summaries;
   readonly #hitches = new Hitches();
-  /** There while it holds. */
+  /** Present only while detail is being held. */
   #ring?: Ring;
   readonly #broken = new Set<UpKind>();
-  /** Released and numbered, and not yet in the outbox. */
+  /** Messages that have left the ring and have their `seq`, but are not yet encoded and in the outbox. */
   readonly #owed = new Queue<() => Encoded>();
   #timer?: ReturnType<typeof setTimeout>;
   #watchedUntilMs = -Infinity;
   #incidentUntilT = -Infinity;
   #lastT = 0;
   #clockMs = 0;
-  /** A hitch is known only when its batch of frames comes. */
+  /**
+   * The length of a batch of frames. The ring holds that much more, since a hitch is seen only when its batch comes.
+   */
   #batchMs = 0;
 
   constructor(encoder: Encoder, send: (message: Encoded, isBacklog?: boolean) => void) {
@@ -60,7 +65,7 @@ export class DetailGate {
     this.#settle();
   }
 
-  /** Call it with each order, before that is carried out. */
+  /** Call this with each order, before the order is carried out. */
   notice(order: UplinkOrder): void {
     this.#clockMs += Math.min(LONGEST_TICK_MS, Math.max(0, order.t - this.#lastT));
     this.#lastT = Math.max(this.#lastT, order.t);
@@ -97,7 +102,7 @@ export class DetailGate {
     this.#summaries.sendNextAtOnce();
   }
 
-  /** Puts all that is to be sent into the outbox. What it holds stays held. */
+  /** Puts the summaries and all released messages into the outbox. What is in the ring stays there. */
   flush(): void {
     this.#summaries.flush();
     this.#payOwed(Infinity);
@@ -114,7 +119,7 @@ export class DetailGate {
     }
   }
 
-  /** What the present needs goes at once, and the seconds before it as backlog. */
+  /** Empties the ring. The newest group of each kind is sent live, and the older ones as backlog. */
   #release(ring: Ring): void {
     this.#ring = undefined;
     this.#summaries.flush();
@@ -124,7 +129,7 @@ export class DetailGate {
       for (const encode of numbered.flat()) this.#owed.push(encode);
     }
     this.#sayHolding(false, Math.min(ring.wholeFromT, this.#lastT));
-    // A keyframe names all art in use, so the console asks for what the ring has dropped.
+    // A keyframe names all art in use, so the console will ask for any that the ring has dropped.
     this.#encoder.restartStreams();
     this.#payOwed(SLICE_MS);
   }

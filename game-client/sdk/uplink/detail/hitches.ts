@@ -1,4 +1,4 @@
-/** As the console's findings have it, at their default target of 60 frames a second. */
+/** These match the console's definition of a hitch, at its default target of 60 frames a second. */
 const LEAST_MS = 2000 / 60;
 const TIMES_USUAL = 2.5;
 const USUAL_FRAMES = 9;
@@ -7,7 +7,7 @@ const USUAL_FRAMES = 9;
 export class Hitches {
   readonly #lastMs: number[] = [];
 
-  /** Takes the next frames. */
+  /** Takes the next frames in order, and returns whether any of them is a hitch. */
   areAmong(frames: readonly { ms: number }[]): boolean {
     let found = false;
     for (const { ms } of frames) {

@@ -2,10 +2,10 @@ import { kinds, type UpKind } from "../../../../shared/protocol/registry.ts";
 import type { Encoded, Unnumbered } from "../outgoing.ts";
 import { Queue } from "../queue.ts";
 
-/** An asset goes its own way, and so has nothing to encode. */
+/** A held asset has nothing to encode, because the art uplink sends it. */
 export type Held = Unnumbered<(() => Encoded) | undefined>;
 
-/** Messages that are useless without the first of them. */
+/** A message that stands alone, and the messages that cannot be read without it. */
 interface Group {
   messages: Held[];
   bytes: number;
@@ -22,14 +22,17 @@ export class Ring {
   #bytes = 0;
   #wholeFromT: number;
 
-  /** It adds to `broken` each stream whose last keyframe it has to drop. Give it no more of those until the next. */
+  /**
+   * When a stream loses its last keyframe, its kind is added to `broken`. Add no more of that kind until the next
+   * keyframe.
+   */
   constructor(maxBytes: number, fromT: number, broken: Set<UpKind>) {
     this.#broken = broken;
     this.#maxBytes = maxBytes;
     this.#wholeFromT = fromT;
   }
 
-  /** From this session time on, it lacks nothing that it was given. */
+  /** The session time from which the ring has dropped nothing. */
   get wholeFromT(): number {
     return this.#broken.size > 0 ? Infinity : this.#wholeFromT;
   }
@@ -51,7 +54,7 @@ export class Ring {
     while (this.#bytes > this.#maxBytes) this.#drop(this.#nextToGo());
   }
 
-  /** Drops what is not needed from a time of its clock on. */
+  /** Drops the groups that are not needed to show the time from `atMs` on, by the ring's clock. */
   keepFrom(atMs: number): void {
     for (const [kind, groups] of this.#groups) {
       const { flow, lastsMs = 0 } = kinds[kind];
@@ -66,7 +69,10 @@ export class Ring {
     return Array.from(this.#groups.values(), (groups) => groups.take().map(({ messages }) => messages));
   }
 
-  /** That of the oldest group. A stream's last group goes only when nothing else is left, the largest first. */
+  /**
+   * The kind whose first group is dropped next: the oldest. A stream's only group goes last, and of those the largest
+   * first.
+   */
   #nextToGo(): UpKind {
     const firsts = [...this.#groups].flatMap(([kind, { first, length }]) =>
       first ? { ...first, kind, isNeeded: length === 1 && kinds[kind].flow === "stream" } : [],

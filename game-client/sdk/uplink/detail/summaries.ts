@@ -3,16 +3,20 @@ import { groupBy } from "../../../../shared/protocol/group-by.ts";
 
 type Frame = Profile["frames"][number];
 
-/** The console takes a game for frozen after 5 s without frames. */
+/** This is below the 5 s without frames after which the console takes a game for frozen. */
 const PERIOD_MS = 4250;
 
 export const spanOf = (frames: readonly Pick<Frame, "t" | "ms">[]): number =>
   (frames.at(-1)?.t ?? 0) + (frames.at(-1)?.ms ?? 0) - (frames[0]?.t ?? 0);
 
-/** Microseconds of CPU and GPU time are noise, and a third of a summary's bytes. This is within 2.5% from 0.2 ms on. */
+/**
+ * Finer CPU and GPU times are noise, and would be a third of a summary's bytes. The error is under 2.5% from 0.2 ms up.
+ */
 const rounded = (ms?: number): number | undefined => ms && Number(ms.toFixed(ms < 2 ? 2 : 1));
 
-/** The same frames, with each counter only where it is least or greatest in its second. That is what the console keeps. */
+/**
+ * Keeps each counter only on the frames with its least and greatest value of each second. The console keeps no more.
+ */
 function withExtremes(frames: Frame[]): Frame[] {
   const thinned = frames.map((frame) => ({ ...frame, counters: {} as Record<string, unknown> }));
   for (const second of groupBy([...frames.keys()], (i) => Math.floor((frames[i]?.t ?? 0) / 1000)).values()) {
@@ -32,7 +36,9 @@ function withExtremes(frames: Frame[]): Frame[] {
 export class Summaries {
   readonly #send: (summary: Profile, t: number) => void;
   #frames: Frame[] = [];
-  /** The console has yet to hear that the game draws: at first, after a pause and on a new connection. */
+  /**
+   * The next frames go at once, to show that the game is drawing: at the start, after a pause and on a new connection.
+   */
   #isNews = true;
   #timer?: ReturnType<typeof setTimeout>;
 
@@ -40,11 +46,11 @@ export class Summaries {
     this.#send = send;
   }
 
-  /** Pauses and sampled functions go at once, and so do the frames before them. */
+  /** Adds a batch. Pauses and sampled functions are sent at once, along with the frames gathered so far. */
   add({ frames, pauses = [], code }: Profile, t: number): void {
     for (const { t, ms, cpuMs, gpuMs, counters } of frames)
       this.#frames.push({ t, ms, cpuMs: rounded(cpuMs), gpuMs: rounded(gpuMs), counters });
-    // With the next batch, which is likely to be as long as this one.
+    // Count in the next batch too, taken to be as long as this one, so that the period is not overrun.
     const spanMs = spanOf(this.#frames) + spanOf(frames);
     const hasCode = Boolean(code?.samples?.length || code?.callbacks?.length);
     const isDue = this.#isNews || pauses.length > 0 || hasCode || spanMs >= PERIOD_MS;
