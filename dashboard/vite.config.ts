@@ -25,9 +25,9 @@ export default defineConfig({
   build: {
     outDir: "../dist/web/dashboard",
     emptyOutDir: true,
-    // The pages' styles are small, and each sheet that comes later makes the browser work out every style again.
+    // One sheet for all pages. They are small, and each later sheet makes the browser recompute every style.
     cssCodeSplit: false,
-    // A worker loads these too, and has no document to put links for preloading into.
+    // A worker loads these chunks too, and has no document in which to add preload tags.
     modulePreload: { resolveDependencies: (file, needed) => (IN_WORKERS.test(file) ? [] : needed) },
     // The content security policy allows no data: fonts.
     assetsInlineLimit: 0,

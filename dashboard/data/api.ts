@@ -32,7 +32,9 @@ export const createQueryClient = (): QueryClient =>
     },
   });
 
-/** Refetches the answers under `/api/{subject}`, or all. One on its way may be out of date, so another follows it. */
+/**
+ * Refetches the answers under `/api/{subject}`, or all. A request already in flight may be stale, so it is repeated.
+ */
 export function refetchSubject(queries: QueryClient, subject?: string): void {
   const filter = { queryKey: subject ? [subject] : [] };
   const wasFetching = queries.isFetching(filter) > 0;
@@ -44,7 +46,7 @@ export interface QueryOptions<E extends Endpoint>
   extends Pick<UseQueryOptions<AnswerOf<E>>, "enabled" | "refetchInterval"> {
   /** Forgets the answer once it is off the screen, so that it is never shown again out of date. */
   forget?: boolean;
-  /** Goes on showing the last answer while that for a changed call is on its way. */
+  /** Keeps showing the last answer while the answer to a changed call is loading. */
   keepPrevious?: boolean;
   /** Asks again whenever this changes, for an answer that depends on more than its call. */
   stamp?: string;
@@ -71,7 +73,7 @@ export function useApi<E extends Endpoint>(
 ): UseQueryResult<AnswerOf<E>> {
   const queries = useQueryClient();
   const query = apiQuery(endpoint, call, options);
-  // `useQuery` asks only once the whole page has been rendered. This way the console works on its answer meanwhile.
+  // `useQuery` fetches only after the whole page has rendered. Prefetching lets the console work in the meantime.
   if ((options.enabled ?? true) === true && !queries.getQueryState(query.queryKey)) void queries.prefetchQuery(query);
   return useQuery(query);
 }
@@ -92,7 +94,7 @@ interface MutationOptions<E extends Endpoint> {
   onError?: (error: Error, call: Call<E>) => void;
 }
 
-/** A call that changes something, once however often it is pressed. Its subject is refetched after it. */
+/** A call that changes something. A double press acts only once, and the call's subject is refetched after it. */
 export function useApiMutation<E extends Endpoint>(
   endpoint: E,
   { onSuccess, onError = showError }: MutationOptions<E> = {},

@@ -17,10 +17,10 @@ const SLICING = {
   pause: () => new Promise((resolve) => setTimeout(resolve)),
 };
 
-/** The console has bounded the size of each of these messages already. */
+/** No limits are needed here, since the console has already checked each of these messages. */
 const payloadOptions = { gunzip, maxJsonDepth: Infinity };
 
-/** The same records with no gzip left that can be inflated. The worker does this part of the reading for the page. */
+/** Inflates the gzipped payloads among some records. The worker does this, so that the page does not have to. */
 export const inflateRecords = (records: Uint8Array): Uint8Array =>
   encodeRecords(
     decodeRecords(records).map((one) => ({
@@ -55,7 +55,7 @@ export async function fetchEntries(
   return entries;
 }
 
-/** The same in a timeline of their own. */
+/** Like `fetchEntries`, but returns the entries in a new timeline. */
 export async function fetchTimeline(...request: Parameters<typeof fetchEntries>): Promise<Timeline> {
   const timeline = new Timeline();
   for (const entry of await fetchEntries(...request)) timeline.add(entry);

@@ -18,7 +18,7 @@ export function openConnection(url: string, options: IClientOptions = {}): Conne
     ...options,
   });
   const subscriptions = new Map<string, Set<Subscriber>>();
-  /** Only for the filters with a wildcard; the wall's hundreds of others are looked up. */
+  /** Only filters with a wildcard need a matcher. The hundreds of exact topics on the Fleet page are looked up. */
   const matchers = new Map<string, (topic: string) => boolean>();
 
   function request(filter: string, subscribers: Subscriber[]): void {

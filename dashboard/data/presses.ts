@@ -20,7 +20,7 @@ export class Presses {
       press.repeatsUntil = performance.now() + SLIP_MS;
       return answer;
     } catch (error) {
-      // A call that got no answer may have been done, so trying it again stays a repeat.
+      // A call that got no answer may have been carried out, so only a clear refusal frees its key.
       if (error instanceof ApiError && error.status < 500) press.repeatsUntil = 0;
       throw error;
     }
@@ -29,7 +29,7 @@ export class Presses {
 
 let repeated = false;
 
-/** Call it once, before the page's own listeners are there. */
+/** Starts to watch for double clicks and held keys. Call it once, before the page adds its own listeners. */
 export function watchPresses(): void {
   const note = (isRepeat: boolean): void => {
     repeated = isRepeat;
@@ -40,7 +40,7 @@ export function watchPresses(): void {
 }
 
 /**
- * Whether the event in hand is the second click of a double click, or a held key. By then the page may have moved
- * on, such as to a rollout's next stage, so that the same button would make another call.
+ * Whether the current event is the second click of a double click, or a held key. By then the page may have moved on,
+ * such as to a rollout's next stage, and the same button would make a different call.
  */
 export const isRepeatedPress = (): boolean => repeated;

@@ -14,7 +14,7 @@ export function useSessionStore(): SessionStore {
 /** Renders whenever the selected value changes: `cursorT` does on every frame, `version` with every message. */
 export const useSession = <T>(select: (state: SessionState) => T): T => useStore(useSessionStore(), select);
 
-/** Like `useSession`, but renders at most once a period. A first change is shown at once, and the last always. */
+/** Like `useSession`, but renders at most once a period. The first change shows at once, and the last is never lost. */
 export function useSessionEvery<T>(periodMs: number, select: (state: SessionState) => T): T {
   const store = useSessionStore();
   const shown = useRef(store.getState());
@@ -37,7 +37,7 @@ export function useSessionEvery<T>(periodMs: number, select: (state: SessionStat
     },
     [store, periodMs],
   );
-  // The selection is remembered for its state, so that a selector may build a new object.
+  // The selected value is cached for each state, so that a selector may return a new object.
   const last = useRef<{ state: SessionState; select: unknown; value: T }>(undefined);
   return useSyncExternalStore(subscribe, () => {
     const state = shown.current;

@@ -14,12 +14,12 @@ import { holds, type Span } from "./span.ts";
 const HEAVY_KINDS = kindsWhere(({ drawn, tier }) => drawn && tier === "detail");
 const HEAVY_REACH_MS = 6000;
 const REACH_MS = 30_000;
-/** A seek first loads only this much, so that the picture is quick. */
+/** A seek first loads only this much, so that the twin appears quickly. */
 const FIRST_LOAD_MS = 100;
 const MARKS_SLICE_MS = 10 * 60_000;
 const TRIM_STEP_MS = 1000;
 const RETRY_MS = 1000;
-/** A live window begins at the known end of the session, so that must not be much older than this. */
+/** The live window is loaded from the session's known end. If that is older than this, it is asked for again. */
 const FRESH_END_MS = 3000;
 
 interface LoaderOptions {
@@ -52,7 +52,7 @@ export class SessionLoader {
   readonly #unsubscribe: () => void;
   /** Undefined when live. */
   #cursorT?: number;
-  /** The id of the entry at `endT`. */
+  /** The id of the entry whose time is `endT`. */
   #endId?: number;
   #heardEndT = 0;
   #aheadMs = 0;
@@ -85,7 +85,9 @@ export class SessionLoader {
     return this.#lanes.every((lane) => holds(lane.held, this.#t));
   }
 
-  /** Where the timeline holds every entry but those of physics, which it holds for a shorter span. */
+  /**
+   * The span in which the timeline holds every entry. The heavy kinds, such as physics, are held for less than this.
+   */
   get loaded(): Span | undefined {
     return this.#rest.held;
   }
@@ -100,15 +102,15 @@ export class SessionLoader {
   }
 
   /**
-   * Takes the session's end from a poll. The feed's connection can be dead long before it closes, as after the machine
-   * has slept, and then only a poll shows that there is more.
+   * Reports the session's end as a poll saw it. The feed's connection can be dead long before it closes, as after the
+   * computer has slept, and then only a poll shows that there is more.
    */
   hearOfEnd(endT: number): void {
     this.#heardEndT = endT;
     void this.#run();
   }
 
-  /** A timeline that can answer for a kind in a span: this one if it holds that, or else one that is fetched. */
+  /** A timeline that holds a kind for a span: this loader's own if it does, or else one that is fetched. */
   async read(kind: UpKind, span: Span): Promise<Timeline> {
     const { held } = this.#laneOf(kind);
     if (holds(held, span.from) && holds(held, span.to)) return this.timeline;
@@ -144,7 +146,7 @@ export class SessionLoader {
       this.marks.add(entry, isNear);
       const { from, to } = this.#laneOf(entry.kind).wanted;
       if (entry.t <= to) this.timeline.add(entry);
-      // Backlog, and a window that the cursor has outrun, need trimming even while the cursor stands still.
+      // An entry from before the window, such as backlog, must be trimmed even while the cursor stands still.
       if (entry.t < from) this.#trimmedAtT = -Infinity;
     }
     this.#moveLanes();
@@ -193,7 +195,7 @@ export class SessionLoader {
     this.#running = false;
   }
 
-  /** In order of need: the picture at the cursor, what is around it, the marks of the whole session. */
+  /** The next load, by priority: the moment at the cursor, then the time around it, then the whole session's marks. */
   #nextLoad(): ((signal: AbortSignal) => Promise<unknown>) | undefined {
     if (this.#endAskedAtMs === undefined) return (signal) => this.#loadEnd(signal);
     const t = this.#t;
@@ -221,7 +223,7 @@ export class SessionLoader {
     const knownT = this.endT;
     const { durationMs } = await this.#options.api(getSession, { params: this.#options.key, signal });
     signal.throwIfAborted();
-    // The answer reflects all that was known before it, so an earlier end is a correction.
+    // If nothing newer came during the request, trust its answer even if it is earlier: the console corrected a `t`.
     if (this.endT === knownT) this.endT = durationMs;
     this.#learnEnd(durationMs);
   }
@@ -246,7 +248,7 @@ export class SessionLoader {
 
   async #loadMarks(from: number, signal: AbortSignal): Promise<void> {
     const { api, key } = this.#options;
-    // The slices grow, so that even a `t` that is really a Unix time takes few requests.
+    // The slices grow, so that a session whose `t` is a Unix time by mistake still takes few requests.
     const sliceTo = from + Math.max(MARKS_SLICE_MS, from / 8);
     const to = sliceTo < this.endT ? sliceTo : Infinity;
     const entries = await fetchEntries(api, key, { from, to, kinds: markKinds }, signal);

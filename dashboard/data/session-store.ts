@@ -22,7 +22,9 @@ export interface SessionState {
   marks: Marks;
   version: number;
   detail: SessionDetail;
-  /** Where the timeline holds every entry but those of physics. */
+  /**
+   * The span in which the timeline holds every entry. The heavy kinds, such as physics, are held for less than this.
+   */
   loaded: Span;
   /** False while the moment at the cursor is being loaded. */
   ready: boolean;
@@ -47,7 +49,7 @@ export interface SessionState {
   seek(t: number): void;
   /** Seeks to a time from the page's address, now or once the recording has reached it. */
   open(t: number): void;
-  /** Seeks, and stays there. */
+  /** Seeks to a time, and pauses there. */
   pauseAt(t: number): void;
   /** Pauses on the board, physics step or mark before or after the one at the cursor, if there is one. */
   step(by: TwinKind | "mark", direction: Direction): Promise<void>;
@@ -56,9 +58,9 @@ export interface SessionState {
   pause(): void;
   setSpeed(speed: number): void;
   setLoop(loop: boolean): void;
-  /** When live, only the length counts: the view stays at the end. */
+  /** When live, only the span's length is used, and the view stays at the session's end. */
   setView(view: Span): void;
-  /** Lets the view begin at another time. That leaves live, unless it still shows the end. */
+  /** Moves the view to begin at another time. That ends live mode, unless the view still shows the session's end. */
   pan(fromT: number): void;
   select(selection: Span | undefined): void;
   /** Moves a playing cursor on by some real time. */
@@ -68,7 +70,7 @@ export interface SessionState {
 
 export type SessionStore = StoreApi<SessionState>;
 
-/** The catalogue knows the kinds of the whole session, and the timeline one that has only just come. */
+/** Whether the session has a kind. The timeline is asked too, since the kind may have only just begun to arrive. */
 export const hasKind = ({ detail, timeline }: SessionState, kind: UpKind): boolean =>
   detail.kinds.includes(kind) || timeline.latestAt(kind, Infinity) !== undefined;
 
@@ -98,7 +100,7 @@ export function createSessionStore({ api, connection, detail, t: startT }: Store
 
     function update(change: Partial<SessionState>): void {
       const next = { ...get(), ...change };
-      // An imported clip holds frames from after its end, where it has no twin.
+      // An imported clip can hold frames from after its end, where it has no twin, so its own length is used.
       const endT = next.detail.imported ? next.detail.durationMs : loader.endT;
       const wantedT = next.live || next.playing ? undefined : next.awaitedT;
       const cursorT = next.live ? endT : wantedT === undefined ? next.cursorT : Math.min(wantedT, endT);
@@ -151,7 +153,7 @@ export function createSessionStore({ api, connection, detail, t: startT }: Store
         get().seek(t);
       },
       step(by, direction) {
-        // One after another, so that quick presses all count.
+        // Steps are queued, so that none of several quick presses is lost.
         stepping = stepping
           .then(async () => {
             get().pause();
@@ -196,5 +198,5 @@ export function createSessionStore({ api, connection, detail, t: startT }: Store
   });
 }
 
-/** Keeps a span's identity while its value stays, so that whoever selects it does not render again. */
+/** Returns the old object if the span is unchanged, so that components which select it do not render again. */
 const sameOr = (old: Span, next: Span): Span => (old.from === next.from && old.to === next.to ? old : next);

@@ -6,7 +6,7 @@ import { useConsole } from "./console.ts";
 import { useSession } from "./session-context.ts";
 import { useIsCurrent } from "./use-current.ts";
 
-/** For the devices in a polled answer. */
+/** Says which connection is down, if any, so that the devices in a polled answer are not shown as current. */
 export function useOutage(devices: UseQueryResult): Outage {
   const upstream = useConsole()?.upstream;
   if (!useIsCurrent(devices)) return "console";

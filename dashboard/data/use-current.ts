@@ -3,12 +3,12 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useConnected } from "./connection-context.ts";
 
-/** Several polls have been missed by then. */
+/** An answer older than this has missed several polls. */
 const CURRENT_MS = 7000;
 
 /**
- * Whether a polled answer may be shown as the present. It may not once the console is gone or hangs, nor while it is
- * one that was kept from an earlier visit, or from before the tab was hidden.
+ * Whether a polled answer may be shown as current. It may not if the console is gone or hangs, or if the answer is from
+ * an earlier visit or from before the tab was hidden.
  */
 export function useIsCurrent({ dataUpdatedAt, isError, isPlaceholderData }: UseQueryResult): boolean {
   const connected = useConnected();

@@ -31,7 +31,7 @@ const LINK_NOTICES = new Map([
 const SIGNED_OUT = "You have been signed out, or your token was revoked.";
 
 function Shell(): ReactNode {
-  // A refetch clears the error of a query that never had an answer, which must not unmount the form.
+  // This is kept in state, because a refetch clears the query's error, and that must not unmount the sign-in form.
   const [refused, setRefused] = useState(false);
   const refetchInterval = refused ? false : CONSOLE_PERIOD_MS;
   const { data, error, isFetched, isSuccess } = useApi(getConsole, {}, { refetchInterval });

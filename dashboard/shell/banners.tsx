@@ -12,7 +12,7 @@ interface BannerProps {
   icon: LucideIcon;
   tone: Tone;
   title: string;
-  /** Takes the green out of every page, since nothing is known to be well. */
+  /** Takes the green out of every page, since without a connection nothing is known to be healthy. */
   unplugged?: boolean;
   children: ReactNode;
 }

@@ -17,14 +17,14 @@ const missedPolls = ({ observers, state }: Query, untilMs: number): boolean =>
   );
 
 /**
- * Nothing is polled for a hidden tab, nor for a page that was left. On the return, this veils the page until every
- * answer that has fallen behind is renewed.
+ * Nothing is polled for a hidden tab or a page that was left. On return, this dims the page until every outdated answer
+ * has been refreshed.
  */
 export function CatchingUp(): ReactNode {
   const [path] = useLocation();
   const returnedAtMs = useMemo(Date.now, [path, useDocumentVisibility()]);
   const behind = useIsFetching({ predicate: (query) => missedPolls(query, returnedAtMs) }) > 0;
-  // The banner says it while the console is gone.
+  // While the console is unreachable, the banner already says that the page is out of date.
   if (!useConnected() || !behind) return null;
   return (
     <div className={classes.veil}>

@@ -7,7 +7,7 @@ import { useAddressState } from "../ui/address-state.ts";
 import { onDemand } from "../ui/on-demand.tsx";
 
 const POLL_MS = 30_000;
-/** A smaller gain is not worth a word in the banner. */
+/** The banner offers detail on demand only if it would keep this many times as many days. */
 const LEAST_GAIN = 1.5;
 
 const DetailDialog = onDemand(

@@ -3,7 +3,7 @@ const codeOfModes = new Map<string, () => Promise<unknown>[]>([
   ["sql", () => [import("../pages/explore/sql/sql-view.tsx"), import("../pages/explore/sql/editor.tsx")]],
 ]);
 
-/** Each part of Explore would ask for its code only after the query before it. It reports a failure itself. */
+/** Prefetches the code of Explore's mode, whose parts would otherwise load one after another. They report failures. */
 export function fetchExploreMode(): void {
   const mode = new URLSearchParams(location.search).get("mode") ?? "chart";
   void Promise.allSettled(codeOfModes.get(mode)?.() ?? []);

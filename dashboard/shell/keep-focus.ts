@@ -1,4 +1,4 @@
-/** What has a keyboard of its own for a while, and then gives the focus back to what opened it. */
+/** Elements that take over the keyboard for a while, and then give the focus back to what opened them. */
 const LAYERS = "[role=dialog], [role=menu], [role=alert]";
 
 /** An element, and where each of its ancestors stood, innermost first. */
@@ -17,7 +17,10 @@ function placeOf(element: HTMLElement): Place {
 
 const isUsable = (element: HTMLElement): boolean => element.isConnected && !element.matches(":disabled");
 
-/** The row that took its place, or else the part of the page that held it. Never a control, which a held key would work. */
+/**
+ * Where to put the focus instead: a neighbouring row, or else the container. Never a control, which a held key would
+ * press.
+ */
 function standInFor({ around }: Place): HTMLElement | undefined {
   const { parent, beside = [] } = around.find(({ parent }) => parent.checkVisibility()) ?? {};
   const row = beside.find((one) => one?.isConnected && one.matches("li, tr"));
@@ -25,9 +28,9 @@ function standInFor({ around }: Place): HTMLElement | undefined {
 }
 
 /**
- * A browser drops the focus when its element is removed or disabled. For whoever works by keyboard, this puts it back:
- * on the opener of a closed dialog, on a control that is enabled again, and otherwise as near as it can. Returns the
- * function that stops it.
+ * A browser drops the focus when its element is removed or disabled. For keyboard users this puts it back: on the
+ * opener of a closed dialog, on a control that is enabled again, or else as near as it can. Returns the function that
+ * stops it.
  */
 export function keepFocus(): () => void {
   const stopper = new AbortController();

@@ -55,7 +55,7 @@ function usePreloading(): void {
   const connected = useConnected();
   const preload = ({ target }: Event): void => {
     const link = target instanceof Element ? target.closest("a") : null;
-    // A browser remembers a module that it could not fetch.
+    // Preload only while connected, because a browser never retries a module that it could not fetch.
     if (link && connected) routeAt(parser, routePathOf(link))?.[1].preload();
   };
   useWindowEvent("pointerover", preload);
@@ -79,7 +79,7 @@ export function Pages(): ReactNode {
   const [path] = useLocation();
   const [pattern, page = NotFound] = routeAt(useRouter().parser, path) ?? [];
   usePreloading();
-  // One route for all, so that a session keeps its state when its address becomes the device's.
+  // One `Route` serves all paths, so that a session's page keeps its state when its address becomes the device's.
   return (
     <FaultBoundary resetOn={path}>
       <Route path={pattern} component={page} />

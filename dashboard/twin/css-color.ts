@@ -4,7 +4,7 @@ const MAX_REMEMBERED = 4096;
 const FALLBACK = "#8a93a6";
 const parsed = new Map<string, Color>();
 
-/** A colour from the wire or the theme. One that CSS does not know is grey. Do not change the result. */
+/** Parses a colour from a device or the theme. An unknown one is grey. The result is shared, so do not change it. */
 export function cssColor(style: string): Color {
   let color = parsed.get(style);
   if (!color) {

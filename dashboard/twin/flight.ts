@@ -1,6 +1,6 @@
 import { Vector3 } from "three";
 
-/** By the key's place on the keyboard, in the camera's space. */
+/** The direction of each key in the camera's space. Keys go by position, so any keyboard layout works. */
 const WAYS: Record<string, Vector3> = {
   KeyW: new Vector3(0, 0, -1),
   KeyS: new Vector3(0, 0, 1),
@@ -33,7 +33,7 @@ export class Flight {
     element.addEventListener("blur", () => this.#held.clear(), this.#listening);
   }
 
-  /** The way since the last frame in the camera's space, at one unit a second. Undefined while no key is held. */
+  /** The movement since the last frame in the camera's space, at one unit a second. Undefined while no key is held. */
   moveAt(nowMs: number): Vector3 | undefined {
     if (this.#held.size === 0) return undefined;
     const seconds = Math.min(Math.max(0, nowMs - this.#lastMs), MAX_FRAME_MS) / 1000;

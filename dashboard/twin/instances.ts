@@ -71,7 +71,7 @@ export class Instances {
     const mesh = new InstancedMesh(geometry, material, capacity);
     mesh.instanceMatrix.setUsage(DynamicDrawUsage);
     mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(capacity * 3), 3).setUsage(DynamicDrawUsage);
-    // Moving instances would vanish behind a stale bounding sphere.
+    // Culling is off, because the bounding sphere goes stale as instances move, and they would vanish.
     mesh.frustumCulled = false;
     this.group.add(mesh);
     return mesh;

@@ -23,7 +23,7 @@ export class LabelAtlas {
     this.texture = Object.assign(new CanvasTexture(canvas), { flipY: false, premultiplyAlpha: true, anisotropy: 4 });
   }
 
-  /** Gives these cells slots, the first of them first if there are too many, at the cost of any others. */
+  /** Gives these cells slots, evicting others if needed. If there are too many, the first ones get them. */
   prepare(cells: ReadonlySet<Cell>): void {
     const lacking = [...cells].filter((cell) => !this.#slots.has(cell));
     if (lacking.length === 0) return;
@@ -38,7 +38,7 @@ export class LabelAtlas {
     if (free.length > 0) this.texture.needsUpdate = true;
   }
 
-  /** -1 for a cell without one. */
+  /** A cell's slot, or -1 if it has none. */
   slotOf(cell: Cell): number {
     return this.#slots.get(cell) ?? -1;
   }

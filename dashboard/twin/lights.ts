@@ -1,6 +1,6 @@
 import { AmbientLight, DirectionalLight, type Light } from "three";
 
-/** Light under which a face turned up or to the front has about its own colour. */
+/** Lights under which a face that points up or to the front shows about its own colour. */
 export function createLights(): Light[] {
   const sun = new DirectionalLight(0xffffff, 1.9);
   sun.position.set(-0.35, 0.75, 0.6);

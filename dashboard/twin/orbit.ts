@@ -7,7 +7,7 @@ const ORBIT_FOV = 35;
 const TOP_FOV = 4;
 /** A key that is held for a second zooms by e to the power of this. */
 const ZOOM_RATE = 1.5;
-/** The nearest corner is what fills a view in perspective, so that needs less room around it. */
+/** A perspective view needs the smaller margin, since only its nearest corner reaches the edge. */
 const MARGINS = { orbit: 1.14, top: 1.28 };
 
 /** A camera that frames a box, and keeps framing it through resizes until the user moves it. */
@@ -17,7 +17,7 @@ export class Orbit {
   readonly #box = new Box3();
   readonly #direction = new Vector3(0, 0, 1);
   readonly #flight: Flight;
-  /** The least distance that the camera sees to. */
+  /** The far plane is kept at least this far away. */
   #reach = 0;
   /** The user has moved it since it was last framed. */
   isTouched = false;
@@ -53,14 +53,16 @@ export class Orbit {
     this.#fit();
   }
 
-  /** Goes on from a flat game's screen, which this box is around. */
+  /**
+   * Fills the view with a 2D game's screen, which is this box, so that the free camera starts from the player's view.
+   */
   fillWith(box: Box3): void {
     this.frame(box, new Vector3(0, 0, 1), true);
     this.#zoomBy(1 / MARGINS.top);
     this.isTouched = true;
   }
 
-  /** Looks from one point at another, as widely and as far as a game's camera does. */
+  /** Looks from `eye` at `target`, with the field of view and far plane of the game's camera `like`. */
   stand(eye: Vector3, target: Vector3, like: Camera, isTouched: boolean): void {
     const slope = 1 / like.projectionMatrix.elements[5];
     const isDeep = like instanceof PerspectiveCamera;
@@ -95,7 +97,7 @@ export class Orbit {
     this.#controls.enabled = enabled;
   }
 
-  /** Moves it by the keys that are held. Returns whether any are. A top view pans, and zooms in place of rising. */
+  /** Moves the camera by the keys that are held, and returns whether any are. A top view zooms instead of rising. */
   fly(nowMs: number): boolean {
     const move = this.#flight.moveAt(nowMs);
     if (!move) return false;

@@ -14,7 +14,7 @@ export interface Pose extends Point {
 
 export const restingPose = (): Pose => ({ x: 0, y: 0, z: 0, qx: 0, qy: 0, qz: 0, qw: 1 });
 
-/** A point of a shape in the world's space. */
+/** Converts a point of a shape to the world's space. */
 export function placePoint({ x, y, z = 0 }: { x: number; y: number; z?: number }, pose: Pose): Point {
   const { qx, qy, qz, qw } = pose;
   const [tx, ty, tz] = [2 * (qy * z - qz * y), 2 * (qz * x - qx * z), 2 * (qx * y - qy * x)];

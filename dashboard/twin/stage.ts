@@ -8,13 +8,13 @@ export interface Mirror {
   resize(width: number, height: number): void;
   /** Brings the scene up to date. Returns true while it is moving and wants another frame. */
   update(nowMs: number): boolean;
-  /** For one that needs more than a plain render of its scene. */
+  /** Replaces the plain render of the scene, for a mirror that needs more. */
   draw?(renderer: WebGLRenderer): void;
-  /** It may leave the materials of its scene to the stage. It leaves the renderer as it found it. */
+  /** Frees the mirror, and restores the renderer's settings. The stage frees the scene's materials. */
   dispose(renderer: WebGLRenderer): void;
 }
 
-/** A lasting WebGL canvas. It draws only when something has changed. Throws where there is no WebGL 2. */
+/** A WebGL canvas that outlasts its mirrors, and draws only after a change. Throws where there is no WebGL 2. */
 export class Stage {
   readonly canvas = document.createElement("canvas");
   readonly #renderer: WebGLRenderer;
@@ -22,7 +22,7 @@ export class Stage {
   #mirror?: Mirror;
   #size = "";
   #frame = 0;
-  /** Those of past mirrors. They are freed once the next has been drawn, so that it finds their shaders compiled. */
+  /** The materials of past mirrors. They are freed only after the next is drawn, so that it can reuse their shaders. */
   readonly #pastMaterials = new Set<Material>();
 
   constructor({ antialias }: { antialias: boolean }) {
@@ -36,7 +36,7 @@ export class Stage {
     canvas.addEventListener("webglcontextrestored", this.invalidate);
   }
 
-  /** Disposes of the mirror that it showed before. */
+  /** Shows a mirror, and disposes of the one before it. */
   show(mirror: Mirror | undefined): void {
     this.#mirror?.scene.traverse((object) => {
       if ("material" in object && object.material instanceof Material) this.#pastMaterials.add(object.material);

@@ -15,7 +15,7 @@ export function useStage(name: StageName): StageState & { ref: RefCallback<HTMLE
   const ref = useCallback(
     (host: HTMLElement) => {
       try {
-        // The wall's shader smooths its own edges.
+        // The wall needs no antialiasing, since its shader smooths its own edges.
         const stage = stages.get(name) ?? new Stage({ antialias: name === "twin" });
         stages.set(name, stage);
         host.append(stage.canvas);

@@ -28,7 +28,7 @@ export class Vertices {
     return at;
   }
 
-  /** Returns the count of vertices. */
+  /** Marks the vertices for upload, and returns how many there are. */
   commit(): number {
     const count = this.#used / this.#stride;
     this.geometry.setDrawRange(0, count);

@@ -16,10 +16,10 @@ function change(values: AddressChange): void {
   navigate(next.size > 0 ? `?${next}` : location.pathname, { replace: true });
 }
 
-/** A page's state in its address. A change replaces the history's entry, and an empty value leaves the address. */
+/** A page's state in its address. A change replaces the history's entry, and an empty value removes its parameter. */
 export const useAddressState = (): [query: URLSearchParams, change: typeof change] => [useSearchParams()[0], change];
 
-/** One parameter of the address, which is among `names` or else the first of them. */
+/** One parameter of the address. If its value is not among `names`, the first of them is used. */
 export function useChoice(parameter: string, names: readonly string[]): [string, (name: string) => void] {
   const [query] = useSearchParams();
   return [choiceIn(query, parameter, names), (name) => change({ [parameter]: name })];

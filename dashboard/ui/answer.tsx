@@ -22,8 +22,8 @@ interface AnswerProps<T> {
 }
 
 /**
- * Shows a query's answer. The last good one stays, marked as old, when the next cannot be had, unless what it was about
- * is gone. The shell announces a lost connection.
+ * Shows a query's answer. If a refetch fails, the last good answer stays and is marked as old, unless its subject is
+ * gone (404). A lost connection is announced by the shell instead.
  */
 export function Answer<T>({ query, children }: AnswerProps<T>): ReactNode {
   const connected = useConnected();

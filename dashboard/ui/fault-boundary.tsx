@@ -13,7 +13,7 @@ interface Props {
 
 function Fault({ error }: { error: Error }): ReactNode {
   const connected = useConnected();
-  // A browser remembers a module that it could not fetch, so only a reload gets it.
+  // A browser never retries a module that it could not fetch, so only a reload gets it.
   useDidUpdate(() => {
     if (connected) location.reload();
   }, [connected]);

@@ -7,7 +7,7 @@ const ABSENT = "–";
 
 export const formatCount = (count: number): string => whole.format(count);
 
-/** Three significant digits, and all of a whole part that is longer. */
+/** Formats to three significant digits, or to the whole integer part if that is longer. */
 export function formatNumber(value: number | undefined): string {
   if (value === undefined || !Number.isFinite(value)) return ABSENT;
   return (Math.abs(value) >= 100 ? whole : significant).format(value || 0);

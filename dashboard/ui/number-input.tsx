@@ -8,7 +8,7 @@ interface NumberInputProps extends Omit<TextInputProps, "value" | "onChange" | "
   step?: number;
   /** `undefined` for an empty field. */
   onChange(value: number | undefined): void;
-  /** The text is no number, or could be two. By default the value is then `undefined`. */
+  /** Called when the text is not a number, or is ambiguous. By default the value then becomes `undefined`. */
   onUnreadable?(): void;
 }
 

@@ -2,8 +2,8 @@ import { type ComponentType, type FunctionComponent, type ReactNode, useEffect, 
 import { Loading } from "./answer.tsx";
 
 /**
- * A component whose code is fetched when it is first shown. React's `lazy` does the same, but Suspense keeps its
- * fallback up for 300 ms, and a console nearby delivers the code in a tenth of that.
+ * A component whose code is fetched when it is first shown. React's `lazy` is not used, because Suspense keeps its
+ * fallback up for 300 ms, and a nearby console delivers the code in a tenth of that.
  */
 export function onDemand<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
@@ -18,7 +18,7 @@ export function onDemand<Props extends object>(
   OnDemand.preload = (): void => void fetchCode().catch(() => {});
   function OnDemand(props: Props): ReactNode {
     const [{ View, error }, setState] = useState<{ View?: ComponentType<Props>; error?: Error }>({ View: loaded });
-    // An effect would ask only once the rest of the page has been rendered.
+    // Start now, since an effect would fetch only after the rest of the page has rendered.
     if (!View && !error) OnDemand.preload();
     useEffect(() => {
       if (View) return;

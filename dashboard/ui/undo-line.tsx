@@ -8,7 +8,7 @@ interface UndoLineProps {
   onUndo(): void;
 }
 
-/** Stands where the work was done, so that the keyboard reaches it inside a dialog too. */
+/** An offer to undo. It stands where the change was made, so that the keyboard can reach it inside a dialog too. */
 export function UndoLine({ children, pending, onUndo }: UndoLineProps): ReactNode {
   return (
     <Group gap="xs" wrap="nowrap" justify="space-between" role="status">

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useEffectEvent } from "react";
 
-/** Gives the wheel to an element. React's own listener is passive, and cannot keep the page from scrolling. */
+/** Handles an element's wheel events. React's own listener is passive, and cannot keep the page from scrolling. */
 export function useWheel(ref: RefObject<HTMLElement | null>, onWheel: (event: WheelEvent) => void): void {
   const turn = useEffectEvent((event: WheelEvent) => {
     event.preventDefault();

@@ -31,7 +31,7 @@ export function useViews(): { offered: View[]; view?: View; choose(name: string)
   const names = useSession((state) =>
     views.flatMap(({ name, kinds }) => (kinds.some((kind) => hasKind(state, kind)) ? name : [])).join(),
   ).split(",");
-  // Debug drawing alone is no world to see through the player's camera.
+  // Debug drawing alone does not count as a world, since it has no player's camera.
   const hasWorld = useSession((state) => hasKind(state, "physics") || hasKind(state, "scene"));
   const wantsScreen = useAddressState()[0].get("view") === "player" && !hasWorld && names.includes("screen");
   const [chosen, choose] = useChoice("twin", wantsScreen ? ["screen", ...names] : names);

@@ -11,11 +11,11 @@ export interface ViewProps {
 export interface View {
   name: string;
   label: string;
-  /** It is offered for a session that has any of these, and tells of the gaps of the first. */
+  /** The view is offered for a session that has any of these kinds, and reports the gaps of the first. */
   kinds: UpKind[];
   /** The kind that the timeline's step buttons go by. */
   stepKind?: TwinKind;
-  /** The view that it stands beside, in a session that has both. */
+  /** The name of the view that this one is shown beside, in a session that has both. */
   beside?: string;
   Content: ComponentType<ViewProps>;
 }

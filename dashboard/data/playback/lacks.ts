@@ -6,7 +6,7 @@ import { formatSessionTime, plural } from "../../ui/format.ts";
 import type { SessionState } from "../session-store.ts";
 import { holds, overlap, type Span } from "../span.ts";
 
-/** From the first to the last message of a kind that retention has removed, in order, around what reports have kept. */
+/** The spans of a kind that retention has removed, in order. There are several if reports have kept parts between. */
 const trimmedSpans = ({ trimmed }: Session, kind: UpKind): Span[] =>
   trimmed.filter((one) => one.kind === kind).map(({ fromT, toT }) => ({ from: fromT, to: toT }));
 
@@ -20,8 +20,8 @@ export const describeTrimmed = ({ trimmed }: Pick<Session, "trimmed">): string =
     .join("; ");
 
 /**
- * Whether retention has removed what the cursor needs of a kind. A value holds until the next one, so the last removed
- * value is also missing up to the first one that is left.
+ * Whether retention has removed what the cursor needs of a kind. A value holds until the next one, so the loss reaches
+ * past the trimmed span, up to the first value that is left.
  */
 export function isTrimmedAt({ detail, timeline, cursorT }: SessionState, kind: UpKind): boolean {
   const span = trimmedSpans(detail, kind).findLast(({ from }) => from <= cursorT);
@@ -33,7 +33,7 @@ export function isTrimmedAt({ detail, timeline, cursorT }: SessionState, kind: U
 const UNSENT = "Not sent: detail is on demand, and no one watched at this moment.";
 const WAITING = "Not sent: detail is on demand, and comes while the device is online and this page is open.";
 
-/** Whether the device kept this kind to itself at the cursor. */
+/** Whether the device held this kind back at the cursor, because it was sending detail only on demand. */
 export const isUnsentAt = ({ timeline, cursorT }: SessionState, kind: UpKind): boolean =>
   kinds[kind].tier === "detail" && kind !== "profile" && timeline.isHeldAt(cursorT);
 

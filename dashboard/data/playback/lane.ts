@@ -4,7 +4,7 @@ import { holds, overlap, type Span } from "../span.ts";
 /** Kinds that are loaded together, and how much of them is held on each side of the cursor. */
 export class Lane {
   readonly kinds: UpKind[];
-  /** What should be in memory. Entries of the feed are taken up to its end. */
+  /** The span that should be in memory. Live entries are kept if they fall before its end. */
   wanted: Span = { from: 0, to: Infinity };
   /** The part of `wanted` that is fully loaded. */
   held?: Span;
@@ -17,14 +17,14 @@ export class Lane {
     this.#reachMs = reachMs;
   }
 
-  /** `aheadMs` is the least to hold after the cursor; Infinity when live. */
+  /** Centres the wanted span on `t`. `aheadMs` is the least to hold after it, and is Infinity when live. */
   focus(t: number, aheadMs: number): void {
     this.wanted = { from: Math.max(0, t - this.#reachMs), to: t + Math.max(this.#reachMs, aheadMs) };
     this.held = overlap(this.held, this.wanted);
     this.coming = overlap(this.coming, this.wanted);
   }
 
-  /** The span to load, once less than half of what is wanted on a side is held. */
+  /** The span to load next. A side of the cursor is loaded once less than half of what it wants is held. */
   lacking(t: number): Span | undefined {
     const { held, wanted } = this;
     if (!held) return undefined;

@@ -3,14 +3,14 @@ import type { Mark } from "./marks.ts";
 const LEAD_CHARS = 12;
 const EXCERPT_CHARS = 160;
 
-/** Where a text is in a mark's data, in any case. JSON escapes a path's backslashes, so it is sought that way too. */
+/** Finds a text in a mark's data, ignoring case. It also tries the text escaped as JSON, for a path's backslashes. */
 function placeIn({ detail, whole = detail }: Mark, wanted: string): number {
   const text = whole.toLowerCase();
   const at = text.indexOf(wanted);
   return at >= 0 ? at : text.indexOf(JSON.stringify(wanted).slice(1, -1));
 }
 
-/** The test for marks that hold a text. It searches each mark once, however often it is asked. */
+/** Returns a test for marks that contain a text. It remembers its answer for each mark. */
 export function markSearch(search: string): (mark: Mark) => boolean {
   const wanted = search.trim().toLowerCase();
   const known = new WeakMap<Mark, boolean>();

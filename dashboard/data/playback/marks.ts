@@ -20,10 +20,10 @@ export interface Mark {
   level: (typeof levels)[number];
   name: string;
   detail: string;
-  /** All of the data, for a search, where `detail` is only its start. */
+  /** The mark's full data, for searching. Set only if `detail` has just its start. */
   whole?: string;
   rev?: string;
-  /** It is a bug report, and `detail` its note. */
+  /** True for a bug report. `detail` is then its note. */
   isReport?: true;
 }
 
@@ -58,11 +58,11 @@ const textOf = (data: unknown): string =>
 const preview = (text: string): string =>
   text.length > MAX_DETAIL_CHARS ? `${[...text.slice(0, MAX_DETAIL_CHARS)].join("")}…` : text;
 
-/** Which of two marks matters more, where there is room for only one. */
+/** A mark's importance, for choosing between marks where there is room for only one. */
 export const weightOf = (mark: Mark): number =>
   levels.indexOf(mark.level) + (mark.type === "event" && !mark.isReport ? 0 : levels.length);
 
-/** A device reports its config again on each connection, which is no change. */
+/** Drops config marks that change nothing. A device reports its config again on each connection. */
 function withoutRestatements(marks: Mark[]): Mark[] {
   let last: Mark | undefined;
   return marks.filter((mark) => {
@@ -81,7 +81,7 @@ function withoutRestatements(marks: Mark[]): Mark[] {
 export class Marks {
   /** Whether any were left out. Those near the cursor come back with each window that is loaded. */
   isSample = false;
-  /** Whether any have only the start of their data, for want of room. */
+  /** Whether some marks keep only the start of their data, to save memory. */
   isCut = false;
   #wholeChars = 0;
   #byKey = new Map<string, Mark>();
@@ -92,13 +92,13 @@ export class Marks {
     this.#maxMarks = maxMarks;
   }
 
-  /** In order of time. It is a new array after each change. */
+  /** The marks in order of time. This is a new array after each change. */
   get all(): readonly Mark[] {
     this.#sorted ??= withoutRestatements([...this.#byKey.values()].sort((a, b) => a.t - b.t || a.id - b.id));
     return this.#sorted;
   }
 
-  /** Ignores repeats and other kinds. Nothing near the cursor is left out while there is another way to make room. */
+  /** Adds an entry's mark, unless it has none or is a repeat. If room is short, marks near the cursor go last. */
   add(entry: Entry, isNear: (t: number) => boolean): void {
     const described = describe(entry);
     if (!described) return;

@@ -8,7 +8,7 @@ const FRAME_MS = 1000 / 60;
 /** The page's clock and the game's have nothing in common. */
 const CLOCK_OFFSET_MS = 123_456;
 
-/** Plays batches of five steps at 50 Hz over a link that keeps their order, and returns each frame's lag and pace. */
+/** Plays batches of five steps at 50 Hz over a network that keeps their order. Returns each frame's lag and pace. */
 function play(seconds: number, delayOf: (t: number) => number) {
   const [timeline, playout] = [new Timeline(), new Playout()];
   const frames = [];

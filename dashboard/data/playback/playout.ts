@@ -1,10 +1,10 @@
 import type { Timeline } from "../../../shared/timeline/timeline.ts";
 import { clamp } from "../span.ts";
 
-/** How long one late batch keeps the buffer long. */
+/** For how long one late batch keeps the buffer large. */
 const MEMORY_MS = 5000;
 const MARGIN_MS = 25;
-/** The buffer is never longer than this, so a stall is not waited out. A clock that is far behind jumps ahead. */
+/** The buffer's limit, so that one stall does not delay playback for long. A clock that is far behind jumps ahead. */
 const MAX_BUFFER_MS = 500;
 /** Steps further apart than this are a pause, which no buffer can smooth. */
 export const MAX_STEP_MS = 125;
@@ -12,12 +12,12 @@ export const MAX_STEP_MS = 125;
 const MAX_SLEW = 0.1;
 const CORRECTION_MS = 500;
 
-/** An offset is local time less session time. */
+/** One batch's arrival. An offset is the page's time minus session time. */
 interface Arrival {
   untilMs: number;
-  /** The least offset at which playback would not have run dry before this arrival. */
+  /** The smallest offset at which playback would not have run out of steps before this batch came. */
   neededMs: number;
-  /** The offset at which its last step would be shown at once. */
+  /** The offset at which the batch's last step would be shown the moment it came. */
   leastMs: number;
 }
 
@@ -28,7 +28,7 @@ export class Playout {
   #offsetMs = 0;
   #clock?: { nowMs: number; t: number };
 
-  /** Call it as soon as the timeline may have new physics. Backlog changes nothing. */
+  /** Call this as soon as the timeline may have new physics. Older steps from a backlog are ignored. */
   observe(timeline: Timeline, nowMs: number): void {
     const newest = timeline.latestAt("physics", Infinity);
     // The timeline's end has moved back, because the console corrected a wrong `t`. Playback starts afresh.
@@ -40,7 +40,7 @@ export class Playout {
     const ranDryAtT = firstT - this.#newestT > MAX_STEP_MS ? firstT : this.#newestT;
     this.#newestT = newest.endT;
     this.#arrivals = this.#arrivals.filter((arrival) => nowMs < arrival.untilMs);
-    // The first may be from the recording and of any age, so it counts only until the next.
+    // The first batch may come from the recording and be of any age, so it counts only until the next.
     const untilMs = isFirst ? nowMs : nowMs + MEMORY_MS;
     this.#arrivals.push({ untilMs, neededMs: nowMs - ranDryAtT, leastMs: nowMs - newest.endT });
     const neededMs = Math.max(...this.#arrivals.map((arrival) => arrival.neededMs));
@@ -48,7 +48,7 @@ export class Playout {
     this.#offsetMs = Math.min(neededMs + MARGIN_MS, leastMs + MAX_BUFFER_MS);
   }
 
-  /** It never passes the newest step, and never goes back. */
+  /** The session time to draw now. It never passes the newest step, and never goes back. */
   timeAt(nowMs: number): number {
     const wantedT = nowMs - this.#offsetMs;
     const { t: lastT, nowMs: lastMs } = this.#clock ?? { t: -Infinity, nowMs };

@@ -23,7 +23,7 @@ async function timeBefore(loader: SessionLoader, kind: TwinKind, t: number): Pro
 
 async function timeAfter(loader: SessionLoader, kind: TwinKind, t: number): Promise<number | undefined> {
   for (let from = t + INSTANT_MS; from <= loader.endT; ) {
-    // The search widens with the silence that it has crossed.
+    // Search ever wider spans, so that a long silence takes few requests.
     const to = from + Math.max(FIRST_SEARCH_MS, (from - t) / 4);
     const timeline = await loader.read(kind, { from, to });
     const [next] = kind === "physics" ? worldOf(timeline).steps(from, to) : timeline.range(kind, from, to);

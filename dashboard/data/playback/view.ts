@@ -1,7 +1,7 @@
 import { clamp, lengthOf, type Span } from "../span.ts";
 
 export const MIN_VIEW_MS = 20;
-/** A young session does not fill the axis at once. */
+/** The axis spans at least this, so that a session which has just begun does not fill it. */
 const MIN_EXTENT_MS = 10_000;
 
 /** All that the time axis can show of a session. */
@@ -23,7 +23,7 @@ export function zoomView(view: Span, factor: number, aboutT: number): Span {
   return { from: aboutT - (aboutT - view.from) * allowed, to: aboutT + (view.to - aboutT) * allowed };
 }
 
-/** `view` itself if it shows `t`; otherwise as long a span that has `t` at the given share of its width. */
+/** Returns `view` if it shows `t`. Otherwise moves it so that `t` stands at `share` of its width. */
 export function revealTime(view: Span, t: number, share: number): Span {
   if (view.from <= t && t <= view.to) return view;
   const from = t - lengthOf(view) * share;

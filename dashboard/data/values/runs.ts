@@ -7,13 +7,13 @@ export interface Tile extends Span {
   stepMs: number;
 }
 
-/** A time for which a value held. Near either end, thinning may have left out changes. */
+/** A span in which a value did not change. Near either end, thinning may have hidden changes. */
 export interface Run extends Span {
   value: Reading;
   stepMs: number;
 }
 
-/** A value that holds across tiles is one run. */
+/** Turns tiles into runs, joining a value that holds from one tile into the next. */
 export function runsOf(tiles: Tile[]): Run[] {
   const runs: Run[] = [];
   for (const { samples, stepMs, to: tileEnd } of tiles) {
@@ -26,10 +26,10 @@ export function runsOf(tiles: Tile[]): Run[] {
   return runs;
 }
 
-/** How far from `t` the runs show the value to stand still, so that a search for its change need only begin there. */
+/** The time up to which the runs show no change from `t` on. A search for the next change can start there. */
 export function quietUntil(runs: Run[], t: number, way: "previous" | "next"): number {
   for (const { from, to, stepMs } of runs) {
-    // The console has thinned it, and then the page, each in steps of its own.
+    // Allow two steps at each end, since the console and then the page have each thinned the samples.
     const [first, last] = [from + 2 * stepMs, to - 2 * stepMs];
     if (first <= t && t <= last) return way === "next" ? last : first;
   }

@@ -10,11 +10,11 @@ import type { Tile } from "./runs.ts";
 const LEAST_TILES = 4;
 const STEPS_PER_TILE = 96;
 const PERIOD_MS = 200;
-/** Kinds travel in batches of their own, so a value this near the session's end may be yet to come. */
+/** Each kind travels in its own batches, so a value this near the session's end may not have arrived yet. */
 const UNSETTLED_MS = 1500;
 /** A live timeline holds at least this much of every kind. */
 const HELD_MS = 3000;
-/** A growing session that is not followed live is asked about this often, and so is a console that failed. */
+/** How often to ask again about a growing session that is not followed live, or after a failed request. */
 const ASK_AGAIN_MS = 1000;
 /** A browser has six connections to the console, and a seek must not wait behind the charts. */
 const MAX_REQUESTS = 3;
@@ -23,7 +23,7 @@ const MAX_REQUESTS = 3;
 const requests = new WeakMap<SessionStore, { count: number }>();
 
 interface ReadTile extends Tile {
-  /** Where the session ended when it was read. */
+  /** The session's end at the time when this tile was read. */
   readAtEndT: number;
 }
 
@@ -42,7 +42,7 @@ export class Trace {
   readonly #onChange: (trace: Trace) => void;
   readonly #timer: ReturnType<typeof setInterval>;
   #tiles = new Map<number, ReadTile>();
-  /** Those of another zoom, or from before a gap was filled. They are shown until the new ones are all there. */
+  /** Tiles from another zoom, or from before a gap was filled. They are shown until the new ones have all loaded. */
   #outdated: Tile[] = [];
   #basis = "";
   #request?: { abort: AbortController; from: number };

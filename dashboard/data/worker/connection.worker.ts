@@ -34,7 +34,7 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   }
   if (data.type === "subscribe") {
     const { id, filter } = data;
-    // A payload is a view, and posting it as it is would clone the whole buffer behind it.
+    // The payload is copied, because it is a view, and posting it would clone the whole buffer behind it.
     const prepare = filter.startsWith(`${CONSOLE_PREFIX}feed/`)
       ? inflateRecords
       : (bytes: Uint8Array) => new Uint8Array(bytes);

@@ -20,7 +20,7 @@ import { feedEntries, fetchEntries } from "../entries.ts";
 import { Playout } from "../playback/playout.ts";
 
 const KINDS: UpKind[] = ["board", "scene", "physics", "screen", "holding"];
-/** More than the jitter buffer ever lags. */
+/** How much history is kept. It is more than the jitter buffer's longest delay. */
 const KEPT_MS = 600;
 /** A window that begins after the end of a session holds just its latest state. */
 const AFTER_THE_END = { from: Number.MAX_SAFE_INTEGER, to: Infinity };
@@ -30,7 +30,7 @@ const SCREEN_PERIOD_MS = 250;
 /** An empty miniature, shown in place of a world that its device no longer sends. */
 const blank = (): Miniature => ({ width: 1, height: 1, quads: new Float32Array(), looks: [] });
 
-/** The live end of one session, and nothing before it. */
+/** Follows the live end of one session, and keeps no history. */
 class WatchedSession {
   readonly #timeline = new Timeline();
   readonly #playout = new Playout();
@@ -156,7 +156,7 @@ export class WallFeed {
     return changed;
   }
 
-  /** The twin's renderer is loaded with the first world that needs it. Without WebGL in a worker, such cards stay empty. */
+  /** Loads the twin's renderer when a world first needs it. Without WebGL in workers, such cards stay empty. */
   #loadPictures(): WorldPictures | undefined {
     this.#loading ??= import("../../twin/wall/world-pictures.ts")
       .then(({ WorldPictures }) => {

@@ -34,7 +34,7 @@ export class WorkerConnection implements Connection {
     return () => void this.#stateListeners.delete(listener);
   }
 
-  /** Follows these sessions in place of those before. They are decoded in the worker, and come as miniatures. */
+  /** Replaces the sessions that are followed. The worker decodes them, and sends back miniatures. */
   watch(sessions: SessionKey[], onMiniatures?: (changed: Miniatures) => void): void {
     this.#onMiniatures = onMiniatures;
     this.#post({ type: "watch", sessions });

@@ -26,7 +26,7 @@ export function RuleActions({ alert: { name, status }, onEdit }: { alert: Alert;
   return (
     <>
       {status.sends && (
-        // A button that is disabled while it waits would lose the focus.
+        // The button is not disabled while it waits, since it would lose the focus.
         <Button {...small} aria-busy={test.isPending} onClick={() => test.isPending || test.mutate({ params })}>
           {test.isPending ? "Testing…" : "Test"}
         </Button>

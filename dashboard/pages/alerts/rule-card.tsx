@@ -24,7 +24,7 @@ export function RuleCard({ alert, onEdit }: { alert: Alert; onEdit(): void }): R
   const shown = isOpen ? details : details.slice(0, SHOWN_DETAILS);
   const canOperate = useCanOperate();
   const card = useRef<HTMLLIElement>(null);
-  // A notice's link names one rule among many.
+  // A notice links to one rule, so scroll that one into view.
   useEffect(() => {
     if (isOpen) card.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
   }, [isOpen]);

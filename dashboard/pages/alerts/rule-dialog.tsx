@@ -18,13 +18,13 @@ const FORMATS = [
 type Draft = Record<string, unknown> & { when: When };
 
 interface RuleDialogProps {
-  /** Without one, the dialog makes a new rule. */
+  /** The rule to edit. Without one, the dialog makes a new rule. */
   alert?: Alert;
   /** What a new rule begins with. */
   initial?: Draft;
   taken: string[];
   onClose(): void;
-  /** By default it closes. */
+  /** Called after saving. By default the dialog closes. */
   onSaved?(): void;
 }
 
@@ -50,7 +50,7 @@ export function RuleDialog({ alert, initial, taken, onClose, onSaved = onClose }
   const [isChecked, setChecked] = useState(false);
   const known = useApi(pageDevices, { query: { limit: 0 } }, { forget: true }).data;
   const save = useApiMutation(putAlert, { onSuccess: onSaved });
-  // The dialog is unmounted and not closed, so it does not give the focus back by itself.
+  // The dialog is unmounted instead of closed, so Mantine does not give the focus back to its opener.
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   useEffect(() => () => opener?.focus(), [opener]);
 

@@ -17,7 +17,7 @@ export const KINDS: Record<When, [label: string, hint: string]> = {
   upstreamDown: ["The upstream link is down", "No device can be judged meanwhile."],
 };
 
-/** The label of each number, and how much of the rule's unit one of the form's is. */
+/** The label of each number, and the factor from the form's unit to the rule's. */
 export const NUMBERS = {
   fps: ["Under, in frames a second", 1],
   errors: ["More errors than", 1],
@@ -34,7 +34,7 @@ export const SWITCHES = {
 
 const schemaOf = (when: When) => putAlert.body.options.find(({ shape }) => shape.when.value === when);
 
-/** A rollback is over at once, so it has no time to hold for. */
+/** Whether a kind of rule has a field. A rollback happens in an instant, so it has no `forMs`. */
 export const hasField = (when: When, field: string): boolean =>
   field in (schemaOf(when)?.shape ?? {}) && !(when === "rolledBack" && field === "forMs");
 

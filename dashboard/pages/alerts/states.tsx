@@ -40,7 +40,7 @@ export function FindingLine({ game, finding }: { game?: string; finding: Finding
     </Anchor>
   );
   const twin = game && twinAddress(game, finding);
-  // The error's title, in quotes, is what leads to its group.
+  // The error's title, which stands in quotes, becomes the link to its group.
   const [, words = text, title] = (group && /^([^"]*)(".*)$/.exec(text)) || [];
   return (
     <>

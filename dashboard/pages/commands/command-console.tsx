@@ -16,7 +16,7 @@ import { usePresets } from "./presets.tsx";
 
 const MAX_BUTTONS = 100;
 
-/** The listed devices, those with a tag or, with neither, all of the game. */
+/** Who gets a command: the listed devices, those with a tag or, with neither, all devices of the game. */
 interface Target {
   game: string;
   tag?: string;
@@ -45,7 +45,7 @@ export function CommandConsole({ target, reach }: { target: Target; reach: numbe
   const run = (request: CommandRequest): void => send.mutate({ params: { game }, body: { ...request, tag, devices } });
   const skipped = send.data?.skipped ?? [];
 
-  /** One press sends to one device. For several, the form first says how many it reaches. */
+  /** For one device, a press sends at once. For several, a form first says how many it will reach. */
   function press(next: Opened, complete: boolean): void {
     if (complete && device) run(next.request);
     else setOpened(next);

@@ -14,7 +14,7 @@ const TTL_CHOICES_MS = [10_000, 60_000, 300_000, 3_600_000, 86_400_000];
 
 interface CommandFormProps {
   presets: Presets;
-  /** Without one, the name is typed. */
+  /** The command's form. Without one, the user types the command's name. */
   form?: Form;
   request: CommandRequest;
   preset?: string;

@@ -9,7 +9,7 @@ export interface Presets {
   saving: boolean;
   save(preset: Preset): void;
   remove(label: string): void;
-  /** The way back to the preset that was last replaced or deleted. */
+  /** Offers to restore the preset that was last replaced or deleted. */
   undoLine: ReactNode;
 }
 

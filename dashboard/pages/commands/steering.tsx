@@ -51,7 +51,7 @@ export function Steering({ game, device }: DeviceKey): ReactNode {
       const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
       if (!keysOn || !arrow || modified || (event.target instanceof Element && event.target.matches(USES_ARROWS)))
         return;
-      // Taken on the way down, before the timeline or the tabs can use the key.
+      // The key is captured, so that the timeline and the tabs do not act on it too.
       event.preventDefault();
       event.stopPropagation();
       if (!event.repeat) move(arrow.direction);

@@ -84,7 +84,7 @@ function LiveConfig({ resolved }: { resolved: Resolved }): ReactNode {
   );
 }
 
-/** A device's config beside its twin: to change while live, and as it was while looking at the past. */
+/** A device's config beside its twin. It can be edited while live, and shows the past config while in the past. */
 export function ConfigPanel(): ReactNode {
   return (
     <Stack gap="xs">

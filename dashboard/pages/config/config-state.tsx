@@ -7,7 +7,7 @@ import { useConnected } from "../../data/connection-context.ts";
 import { ConditionStatus } from "../../ui/presence.tsx";
 import { Status } from "../../ui/status.tsx";
 
-/** A device goes stale without a message, so no change is announced for that. */
+/** The states are polled, because a device goes stale without any message that could announce it. */
 export const STATES_REFETCH_MS = 10_000;
 
 export const stateLooks = {
@@ -18,7 +18,7 @@ export const stateLooks = {
   unmanaged: { icon: CircleDashed, tone: "dimmed", label: "No config" },
 } as const;
 
-/** Whether each device runs its desired config, by `game/device`. Those that are long away have no entry. */
+/** Whether each device runs its desired config, by `game/device`. A device that has long been offline has no entry. */
 export function useConfigStates(): Map<string, ConfigStatus> {
   const devices = useApi(listConfigStates, { query: { brief: true } }, { refetchInterval: STATES_REFETCH_MS }).data
     ?.devices;

@@ -49,7 +49,7 @@ function DeviceList({ devices }: { devices: ConfigStatus[] }): ReactNode {
   );
 }
 
-/** How far each device is with its config, trouble first. `away` counts those that are not listed. */
+/** Each device's config state, those in trouble first. `away` counts the devices that are not listed. */
 export function DeviceStates({ devices, away = 0 }: { devices: ConfigStatus[]; away?: number }): ReactNode {
   const [only, setOnly] = useState<string>();
   const [limit, setLimit] = useState(PAGE);

@@ -11,12 +11,12 @@ export const draftKey = (game: string, scope: Scope): string => `${game}/${scope
 const useStored = <T>(key: string, defaultValue: T) =>
   useSessionStorage<T>({ key, defaultValue, getInitialValueInEffect: false });
 
-/** The edits that this browser tab has not sent, by what they are of. They outlast a visit elsewhere, and a reload. */
+/** This tab's unsent edits, by the layer that they change. They survive a visit to another page, and a reload. */
 export const useDrafts = () => useStored<Record<string, unknown>>(DRAFTS, {});
 
 const askBeforeClosing = (event: BeforeUnloadEvent): void => event.preventDefault();
 
-/** One of them. `undefined` discards it. While there is any, closing the tab asks first. */
+/** One draft. Setting `undefined` discards it. While any draft exists, the browser asks before the tab closes. */
 export function useDraft<T>(key: string): [T | undefined, (draft: T | undefined) => void] {
   const [drafts, setDrafts] = useDrafts();
   function setDraft(draft: T | undefined): void {
@@ -29,7 +29,9 @@ export function useDraft<T>(key: string): [T | undefined, (draft: T | undefined)
   return [own(drafts, key) as T | undefined, setDraft];
 }
 
-/** The versions that this browser tab has made. A console without logins knows every operator by one name. */
+/**
+ * The versions that this tab has saved. The author's name cannot tell, since without logins all operators share one.
+ */
 export function useOwnVersions(game: string): { has(layer: Layer): boolean; add(layers: readonly Layer[]): void } {
   const [versions, setVersions] = useStored<string[]>("playtwin/own-versions", []);
   const keyOf = (layer: Layer): string => `${draftKey(game, layer)}/${layer.version}`;

@@ -20,7 +20,7 @@ interface LayerEditorProps {
   layer: Layer;
   /** The layers that apply before it. */
   below: Resolved["layers"];
-  /** What the device in view had from elsewhere, which lies under them all. */
+  /** The values that the device brought from another console. They apply before all layers. */
   kept?: JsonObject;
   heading: ReactNode;
   /** Why nothing can be sent now. */
@@ -34,7 +34,7 @@ interface Draft {
   note: string;
 }
 
-/** Edits one layer. Give it a `key` of its layer, so that a draft never moves to another. */
+/** Edits one layer. Give it a React `key` for each layer, so that a draft never carries over to another. */
 export function LayerEditor({ game, layer: stored, below, kept, heading, lock }: LayerEditorProps): ReactNode {
   const [draft, setDraft] = useDraft<Draft>(draftKey(game, stored));
   const note = draft?.note ?? "";
@@ -52,7 +52,7 @@ export function LayerEditor({ game, layer: stored, below, kept, heading, lock }:
       discard();
     },
   });
-  // The answer to a change comes before the refetch does.
+  // Prefer the answer to a saved change, which arrives before the layer is refetched.
   const layer = send.data?.[0] && send.data[0].version > stored.version ? send.data[0] : stored;
 
   const changes = useMemo(() => (draft ? diffValues(draft.base.values, draft.values) : []), [draft]);

@@ -1,7 +1,7 @@
 import { Button, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
-/** Stands in the preview's place when another operator has changed what is being edited. `children` show how. */
+/** Replaces the preview when another operator has changed what is being edited. `children` show their change. */
 export function Overtaken({
   what,
   children,

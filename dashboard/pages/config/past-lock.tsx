@@ -9,12 +9,12 @@ import { Answer } from "../../ui/answer.tsx";
 import { STATES_REFETCH_MS } from "./config-state.tsx";
 
 interface PastLockProps {
-  /** What stands there while the cursor is in the past. */
+  /** What is shown instead while the cursor is in the past. */
   past: ReactNode;
   children: (resolved: Resolved) => ReactNode;
 }
 
-/** Mounts the controls that send only at the live end of a device's current session. */
+/** Shows controls that send to a device, but only at the live end of its current session. */
 export function PastLock({ past, children }: PastLockProps): ReactNode {
   const { game, device, session } = useSession((state) => state.key);
   const live = useSession((state) => state.live);

@@ -11,7 +11,7 @@ const TYPING_MS = 120;
 export interface PreviewState {
   preview?: Preview;
   error?: string;
-  /** The preview is of exactly these layers, and finds no fault. */
+  /** True if the preview is of exactly these layers, and finds no fault. */
   sendable: boolean;
 }
 

@@ -9,7 +9,7 @@ import { SelectionEditor } from "./selection-editor.tsx";
 
 interface Opened {
   verb: "Configure" | "Command";
-  /** As they were when the dialog opened, so that what is sent goes to the devices that it names. */
+  /** The devices selected when the dialog opened. They stay fixed, so that it sends to exactly those that it names. */
   keys: readonly DeviceKey[];
 }
 

@@ -12,7 +12,7 @@ export function layersBelow({ device, tags, layers }: Resolved, scope: Scope): R
   return layers.filter((layer) => order.indexOf(scopeName(layer)) < order.indexOf(scopeName(scope)));
 }
 
-/** Why a layer cannot be edited, while a rollout is changing it. */
+/** The reason why a layer cannot be edited, if a rollout is changing it. */
 export function useRolloutLock(game: string, scope: Scope): string | undefined {
   const [last] = useApi(listRollouts, { params: { game } }).data ?? [];
   const locked = last?.state === "running" && scopeName(last) === scopeName(scope);

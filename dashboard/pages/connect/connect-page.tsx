@@ -25,11 +25,11 @@ function Section({ title, hint, children }: { title: string; hint: string; child
   );
 }
 
-/** The console's addresses and the one of this page, which may be a proxy's; those for other machines first. */
+/** The console's addresses and this page's, which may be a proxy's. Those that other computers can use come first. */
 function choicesOf(known: Addresses[]): Addresses[] {
   const isLocal = ({ http }: Addresses): number => Number(isLoopback(new URL(http).hostname));
   const own = known[0]?.mqtt ?? "";
-  // A proxy's name does not lead to a TCP port that listens on loopback.
+  // Behind a proxy, the page's host name does not lead to a TCP port that listens only on loopback.
   const isBehindProxy = known.every(isLocal) && !isLoopback(location.hostname);
   const mqtt = isBehindProxy ? own : own.replace(/\/\/.*:/, `//${location.hostname}:`);
   const here = { http: CONSOLE_URL, ws: WEBSOCKET_URL, mqtt };

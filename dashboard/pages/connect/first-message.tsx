@@ -9,7 +9,9 @@ import { useConnection } from "../../data/connection-context.ts";
 import { deviceAddress } from "../../ui/addresses.ts";
 import { Status } from "../../ui/status.tsx";
 
-/** Says when a device is first heard or, until then, what has gone wrong for it. Give it a `key` for each device. */
+/**
+ * Says when a device's first message arrives or, until then, what went wrong. Give it a React `key` for each device.
+ */
 export function FirstMessage({ game, device }: DeviceKey): ReactNode {
   const connection = useConnection();
   const [kind, setKind] = useState<string>();

@@ -10,7 +10,7 @@ function withoutRefusal(): string {
   return address.href;
 }
 
-/** Stands in for the whole dashboard until a shared console knows who is looking. */
+/** Replaces the whole dashboard until the user has signed in to a shared console. */
 export function SignIn({ notice, signedIn }: { notice?: string; signedIn: boolean }): ReactNode {
   const [typed, setTyped] = useState("");
   const [error, setError] = useState<string>();

@@ -65,11 +65,11 @@ const IMPORT = 'import { connect } from "playtwin/sdk";';
 const SEND_BOARD = "twin.board({ cols: 2, cells: [2, 0, 0, 4] });";
 
 export interface Way {
-  /** What to do first. */
+  /** Tells the user what to do first. */
   hint: string;
-  /** The command for that, if it is the same on every system. */
+  /** The install command, if it is the same on every system. */
   install?: string;
-  /** For a bundler's config. */
+  /** Code for the bundler's config file, if any is needed. */
   config?: string;
   snippet: string;
 }

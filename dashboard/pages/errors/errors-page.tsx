@@ -14,7 +14,7 @@ import classes from "./errors.module.css";
 import { GroupDetail } from "./group-detail.tsx";
 import { GroupList } from "./group-list.tsx";
 
-/** Errors come without an announcement. */
+/** The page polls, because the console does not announce new errors. */
 const REFRESH_MS = 5000;
 const MOST_ROWS = 200;
 

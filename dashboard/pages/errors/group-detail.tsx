@@ -82,7 +82,7 @@ export function GroupDetail({ game, id, query, refreshMs }: DetailProps): ReactN
   const [, change] = useAddressState();
   const answer = useApi(getError, { params: { game, id }, query }, { refetchInterval: refreshMs, keepPrevious: true });
   const section = useRef<HTMLElement>(null);
-  // The list before it may be hundreds of stops long, or hidden on a phone.
+  // Take the focus, since the list before this may be hundreds of tab stops long, or hidden on a phone.
   useEffect(() => section.current?.focus(), []);
   function close(): void {
     const row = document.querySelector<HTMLElement>(`.${classes.group}[aria-current]`);

@@ -36,7 +36,7 @@ export function GroupList({
   const shown = useRowsInTurn(groups);
   const addressOf = (group: string): string =>
     `/errors?${new URLSearchParams({ ...Object.fromEntries(address), game, group })}`;
-  // An older link may have the id from before the source maps came.
+  // An older link may have the group's id from before its source maps were uploaded.
   const current =
     groups.find(({ id }) => id === chosen) ?? groups.find(({ unmapped }) => unmapped.includes(chosen ?? ""));
   return (

@@ -18,7 +18,7 @@ function Source({ source: { firstLine, lines }, at }: { source: SourceLines; at?
   );
 }
 
-/** The topmost frame with source shows it, and the others open. */
+/** A stack. The topmost frame that has source code shows it, and the others can be opened. */
 export function Stack({ frames }: { frames: StackFrame[] }): ReactNode {
   const top = frames.findIndex(({ source }) => source);
   return (
@@ -47,7 +47,7 @@ export function Stack({ frames }: { frames: StackFrame[] }): ReactNode {
   );
 }
 
-/** A build's name is a device's text, so the command has it only if every shell reads it as one plain word. */
+/** A device chose the build's name, so it goes into a shell command only if every shell reads it as one plain word. */
 const asWord = (build: string): string => (/^\w[\w.+-]*$/.test(build) ? build : "BUILD");
 
 /** Says how a minified stack becomes readable. */

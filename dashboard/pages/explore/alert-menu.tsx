@@ -17,7 +17,7 @@ const RuleDialog = onDemand(
 export interface Watchable {
   label: string;
   sql: string;
-  /** Trouble is when it falls. */
+  /** True if the alert should fire when the number falls below its threshold. */
   below?: boolean;
 }
 
@@ -48,7 +48,7 @@ export function AlertMenu({ choices }: { choices: Watchable[] }): ReactNode {
             <Menu.Item
               key={i}
               onClick={() => {
-                // The dialog gives the focus back to where it finds it.
+                // Focus the button first, because the dialog returns the focus to where it found it.
                 button.current?.focus();
                 setChosen(choice);
               }}

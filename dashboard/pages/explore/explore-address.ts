@@ -5,7 +5,7 @@ import { describeIssue } from "../../../shared/protocol/fields.ts";
 /** A longer request line would be refused by the console or by a proxy. A fragment is never sent. */
 const MOST_QUERY_CHARS = 4000;
 const NAMES = Object.keys(chartQuestionSchema.shape);
-/** The other parts of a question are text. */
+/** The parts of a question that the address holds as JSON. The others are plain text. */
 const AS_JSON = ["steps", "where", "lastMs", "stepMs", "from", "to"];
 
 type Parameters = Record<string, string | undefined>;
@@ -22,7 +22,7 @@ export function chartParameters(question: Partial<ChartQuestion>): Parameters {
   return Object.fromEntries(written);
 }
 
-/** The address's question, or why it has none. */
+/** Reads the question from the address, or returns a message that says why it cannot. */
 export function questionIn(address: URLSearchParams, game: string): ChartQuestion | string {
   const parts: Record<string, unknown> = { game };
   for (const name of NAMES) {
@@ -37,7 +37,7 @@ export function questionIn(address: URLSearchParams, game: string): ChartQuestio
   return error ? describeIssue(error) : data;
 }
 
-/** Its lines end as the editor's do. */
+/** The SQL in the address, with line ends as the editor writes them. */
 export const sqlIn = (address: URLSearchParams, hash: string): string | undefined =>
   (address.get("sql") ?? new URLSearchParams(hash.slice(1)).get("sql"))?.replace(/\r\n?/g, "\n");
 

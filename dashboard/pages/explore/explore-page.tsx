@@ -26,14 +26,14 @@ export function ExplorePage(): ReactNode {
     { refetchInterval: ({ state }) => (state.data?.rows.length === 0 ? REFRESH_MS.none : REFRESH_MS.some) },
   );
   const games = answer.data?.rows.map(([name]) => String(name)) ?? [];
-  // The page stays with its game when another begins a session.
+  // The page keeps showing its game when another game begins a session.
   const firstGame = useRef<string>(undefined);
   firstGame.current ??= games[0];
   const game = address.get("game") ?? firstGame.current;
   const mode = choiceIn(address, "mode", Object.keys(modes));
   const View = modes[mode]?.View;
 
-  // Each mode of each game comes back as it was left.
+  // Remembers the address of each mode of each game, so that it comes back as it was left.
   const left = useRef(new Map<string, string>());
   const saved = address.get("saved");
   const isNameAlone = saved !== null && !address.has("mode");

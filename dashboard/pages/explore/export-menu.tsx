@@ -8,7 +8,7 @@ import { useAddressState } from "../../ui/address-state.ts";
 import { saveFile } from "../../ui/save-file.ts";
 
 const FORMATS: Record<ResultFormat, string> = { csv: "CSV", parquet: "Parquet", jsonl: "JSON Lines" };
-/** The browser has begun to save it by then. */
+/** How long the file's blob address is kept. The browser has begun to save it by then. */
 const KEEP_MS = 60_000;
 
 /** Runs the query again, into a file. A file may have more rows than the page shows. */

@@ -2,7 +2,7 @@ const fraction = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
 const scientific = new Intl.NumberFormat("en", { maximumSignificantDigits: 6, notation: "scientific" });
 const tenths = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
-/** A game's own number, whose scale is not known: six digits, and all of a whole part that is longer. */
+/** Formats a game's own number, whose scale is unknown: six digits, or the whole integer part if that is longer. */
 export function formatFigure(value: number | null | undefined, unit = ""): string {
   if (typeof value !== "number") return "–";
   const size = Math.abs(value);

@@ -8,7 +8,7 @@ export interface ModeProps {
 
 interface Mode {
   label: string;
-  /** It fills the page as a flex column, and owns every parameter of the address but `mode` and `game`. */
+  /** The view fills the page as a flex column, and owns every parameter of the address except `mode` and `game`. */
   View: ComponentType<ModeProps>;
 }
 

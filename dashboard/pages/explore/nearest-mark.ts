@@ -1,13 +1,13 @@
 import type { PlotData } from "./plot-data.ts";
 
-/** A finger is about this far off. */
+/** A tap may miss its point by about this much. */
 const REACH_PX = 14;
 /** The share of a place's band that is left empty at each side of its bars. */
 export const BAR_MARGIN = 0.08;
 
 /** From values to pixels. */
 export interface Scales {
-  /** `start` is that of the place's band, if it has bars. */
+  /** For bars, `side` chooses between the start and the middle of the place's band. */
   x(value: number, side: "start" | "middle"): number;
   y(value: number): number;
 }
@@ -32,7 +32,7 @@ export function nearestMark(
   }
   let best: { mark: [number, number?]; distance: number } = { mark: [nearest], distance: REACH_PX };
   for (const [place, { values }] of places.entries()) {
-    // On a line the tooltip is of the nearest place, and a click must mean the same one.
+    // A line's tooltip shows the nearest place, so a click must pick that same one.
     if (form === "line" && gaps[place] !== gaps[nearest]) continue;
     for (const [own, value] of values.entries()) {
       const distance = typeof value === "number" ? Math.hypot(gaps[place] ?? 0, scales.y(value) - y) : Infinity;

@@ -4,7 +4,7 @@ export interface Place {
   /** What the axis says, if it is one of categories. */
   tick?: string;
   label: string;
-  /** For each series. `null` is a gap in its line, and a line passes by where its value is absent. */
+  /** One value for each series. `null` breaks its line, and `undefined` lets the line pass by. */
   values: (number | null | undefined)[];
   /** For each series, what a tooltip adds to its value. */
   notes?: (string | undefined)[];
@@ -15,7 +15,7 @@ export interface PlotData {
   form: "line" | "bar" | "points";
   /** `clock` is in Unix milliseconds, and `session` in session milliseconds. Bars need `category`. */
   axis: "clock" | "session" | "number" | "category";
-  /** The categories are names, which cannot be told from their neighbours. */
+  /** True if the categories are names. Each then needs its label, since its neighbours do not imply it. */
   isNamed?: boolean;
   /** In order of `x`. */
   places: Place[];

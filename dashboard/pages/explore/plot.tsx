@@ -72,7 +72,7 @@ function xAxisOf(data: PlotData, width: number): XAxisProps {
   return { ...line, ticks: times, tickFormatter: (t) => formatSessionTime(t, decimals) };
 }
 
-/** Only a child of the chart can read its scales. */
+/** Hands the chart's scales to `ref`, since only a child of a Recharts chart can read them. */
 function ScalesProbe({ ref }: { ref: Ref<Scales> }): ReactNode {
   const [x, y] = [useXAxisScale(), useYAxisScale()];
   useImperativeHandle(ref, () => ({
@@ -117,7 +117,7 @@ export function Plot({ data, picked, onPick }: PlotProps): ReactNode {
     onPick(clamp((picked ?? (move > 0 ? -1 : places.length)) + move, 0, places.length - 1));
   }
 
-  // Recharts tells a click only where the pointer hovered before, and a finger does not hover.
+  // Recharts reports a click only where the pointer hovered before, and a finger does not hover.
   function onClick({ currentTarget, clientX, clientY }: MouseEvent): void {
     const { left, top } = currentTarget.getBoundingClientRect();
     if (scales.current) onPick(...nearestMark(data, scales.current, clientX - left, clientY - top));

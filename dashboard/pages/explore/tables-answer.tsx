@@ -10,7 +10,7 @@ import { Empty } from "../../ui/empty.tsx";
 const RETRY_MS = 2000;
 const SLOW_MS = 4000;
 
-/** The console holds a query for up to 30 s before it says how far it has come. */
+/** Shown while the tables catch up. The console holds a query for up to 30 s before it reports its progress. */
 function Waiting({ reason }: { reason?: string }): ReactNode {
   const [isSlow, setSlow] = useState(false);
   useTimeout(() => setSlow(true), SLOW_MS, { autoInvoke: true });
@@ -31,7 +31,7 @@ interface TablesAnswerProps<T> {
 export function TablesAnswer<T>({ query, children }: TablesAnswerProps<T>): ReactNode {
   const { error, data, refetch, isFetching } = query;
   const status = error instanceof ApiError ? error.status : undefined;
-  // A query without an answer forgets its error while it is asked again.
+  // TanStack Query clears the error while it retries a query that has no answer, so keep the last one.
   const [last, setLast] = useState(error);
   if (!isFetching && error !== last) setLast(error);
   const isDue = status === 503 && !isFetching;

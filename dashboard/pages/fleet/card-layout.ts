@@ -19,7 +19,7 @@ export function sizeFor(deviceCount: number, wallWidth: number): CardSize {
   return rowsAt("large") <= 2 ? "large" : rowsAt("medium") <= 6 ? "medium" : "small";
 }
 
-/** The wall is laid out by sums, so that the cards and the canvas agree without measuring anything. */
+/** The layout is computed, so that the cards and the canvas agree without measuring the page. */
 export function cardLayout(size: CardSize, wallWidth: number) {
   const { width: leastWidth, pictureHeight } = cardSizes[size];
   const room = wallWidth - 2 * EDGE_PX + GAP_PX;

@@ -58,7 +58,7 @@ function Pace({ device }: { device: FleetDevice }): ReactNode {
 
 function ConfigState({ config, terse }: { config: ConfigStatus; terse: boolean }): ReactNode {
   const { icon, tone, label } = stateLooks[config.state];
-  // Beside the device's own presence, "offline" would say nothing.
+  // "Config offline" would only repeat the device's presence, so it says "waiting".
   const text = `Config ${config.state === "offline" ? "waiting" : label.toLowerCase()}`;
   return (
     <Status icon={icon} tone={tone} title={config.reason ?? text} terse={terse}>
@@ -74,20 +74,20 @@ const BLANKS = {
 
 interface CardProps {
   device: FleetDevice;
-  /** As much of its name as fits. */
+  /** As much of the device's name as fits. */
   name: string;
   left: number;
   top: number;
   width: number;
   height: number;
-  /** With icons in place of words. */
+  /** Shows icons instead of words. */
   terse: boolean;
   selected: boolean;
   /** `extend` selects everything from the last choice to this one. */
   onToggle(path: string, extend: boolean): void;
 }
 
-/** The wall's canvas draws the miniature between its head and its foot. */
+/** One device's card. The wall's canvas draws its miniature between the header and the footer. */
 export const DeviceCard = memo(({ device, name, terse, selected, onToggle, ...place }: CardProps): ReactNode => {
   const path = devicePath(device);
   const { errors, missing, config } = device;

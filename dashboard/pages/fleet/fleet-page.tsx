@@ -170,13 +170,13 @@ export function FleetPage(): ReactNode {
   const [address] = useSearchParams();
   const [search] = useDebouncedValue(address.get("q"), TYPING_MS);
   const { game, after } = Object.fromEntries(address);
-  // An address that was mistyped still shows the first page, which the filters then narrow.
+  // If the address has an invalid filter, fetch the first page without any. The page then filters it itself.
   const query = pageDevices.query.safeParse({
     game: game || undefined,
     search: search || undefined,
     after: after || undefined,
   }).data;
-  // Presence and frame rates change with time alone, and the console announces none of that.
+  // The page polls, since presence and frame rates change without any announcement from the console.
   const [count, setCount] = useState(0);
   const devices = useApi(pageDevices, { query }, { refetchInterval: fleetPeriodMs(count), keepPrevious: true });
   const shown = devices.data?.devices.length ?? 0;

@@ -2,7 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useAddressState } from "../../ui/address-state.ts";
 
-/** Leads through the devices that are offline, from the one seen last. A fleet that fits one page has no pager. */
+/** Pages through the offline devices, the most recently seen first. A fleet that fits one page has no pager. */
 export function FleetPager({ next }: { next?: string }): ReactNode {
   const [query, change] = useAddressState();
   const isFirst = !query.get("after");

@@ -20,7 +20,7 @@ export function recentFps({ fps }: Device): number | undefined {
 export const isSlow = (device: FleetDevice): boolean =>
   device.condition === "live" && (recentFps(device) ?? Infinity) < LOW_FPS;
 
-/** 0 for a device that is well. Each fault outweighs all that are listed after it. */
+/** A rank for sorting: 0 for a healthy device. Each fault outweighs all that are listed after it. */
 export function troubleOf(device: FleetDevice): number {
   const { condition, config, errors, missing } = device;
   const faults = [

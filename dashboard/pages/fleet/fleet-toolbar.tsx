@@ -12,11 +12,11 @@ const optionsOf = (choices: Record<string, { label: string }>) =>
 interface ToolbarProps {
   games: string[];
   size: CardSize;
-  /** Stands first. */
+  /** Shown at the start of the toolbar. */
   children: ReactNode;
 }
 
-/** Every choice is part of the address. */
+/** The Fleet page's filters and sorting. Every choice is kept in the address. */
 export function FleetToolbar({ games, size, children }: ToolbarProps): ReactNode {
   const [query, change] = useAddressState();
   const setter = (name: string) => (event: { target: { value: string } }) =>

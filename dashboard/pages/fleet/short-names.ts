@@ -1,6 +1,6 @@
 import { groupBy } from "../../../shared/protocol/group-by.ts";
 
-/** For each name, the places at which it parts from some other that is the same up to there. */
+/** For each name, the positions at which it first differs from some other name with the same start. */
 export function partings(names: readonly string[]): Map<string, number[]> {
   const places = new Map<string, number[]>();
   function part(alike: string[], at: number, found: number[]): void {
@@ -12,10 +12,13 @@ export function partings(names: readonly string[]): Map<string, number[]> {
   return places;
 }
 
-/** In average characters. */
+/** A text's width, in average characters. */
 const widthOf = (text: string): number => text.length + (text.match(/[mwMW…]/g)?.length ?? 0) / 2;
 
-/** A name no wider than `most` characters: first its `partings`, then the rest of their words, then the words nearest to them. */
+/**
+ * Shortens a name to `most` characters. It keeps the characters at `places` first, then the rest of their words, and
+ * then the nearest words.
+ */
 export function shorten(name: string, places: readonly number[], most: number): string {
   if (widthOf(name) <= most) return name;
   const anchors = (places.length > 0 ? places : [0]).map((place) => Math.min(place, name.length - 1));

@@ -3,7 +3,7 @@ import { useSearch } from "wouter";
 
 const KEY = "fleet-scroll";
 
-/** Puts a scroller back where it was left at the same address, once it is `filled`. Returns its `onScroll`. */
+/** Restores the scroll position that was left at this address, once the list is `filled`. Returns its `onScroll`. */
 export function useKeptScroll(scroller: RefObject<HTMLElement | null>, filled: boolean): UIEventHandler<HTMLElement> {
   const search = useSearch();
   useLayoutEffect(() => {

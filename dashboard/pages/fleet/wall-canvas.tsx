@@ -9,7 +9,7 @@ import { useColors } from "../../ui/colors.ts";
 import classes from "./fleet.module.css";
 import type { FleetDevice } from "./fleet-query.ts";
 
-/** Rows that only fly past in a scroll are not subscribed to. */
+/** A row is subscribed to only after this long on the screen, so that a fast scroll subscribes to none. */
 const SETTLE_MS = 60;
 
 interface CanvasProps {
@@ -19,7 +19,7 @@ interface CanvasProps {
   height: number;
 }
 
-/** It lies over the rows on the screen and scrolls with them, so a miniature never trails its card. */
+/** The canvas of miniatures. It lies over the visible rows and scrolls with them, so none trails its card. */
 export function WallCanvas({ devices, slots, top, height }: CanvasProps): ReactNode {
   const connection = useConnection();
   const colors = useColors();

@@ -12,7 +12,7 @@ import { useKeptScroll } from "./use-kept-scroll.ts";
 
 const PICTURE_INSET_PX = 8;
 
-/** The cards do not wait for Three.js. */
+/** Loaded on demand, so that the cards do not wait for Three.js. */
 const WallCanvas = onDemand(
   async () => (await import("./wall-canvas.tsx")).WallCanvas,
   () => null,
@@ -34,7 +34,7 @@ export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNod
     count: wallWidth > 0 ? Math.ceil(devices.length / columns) : 0,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowPx,
-    // One more row of cards lets Tab walk on past the edge.
+    // One extra row is rendered, so that Tab can move past the last visible card.
     overscan: 1,
   });
   // The virtualizer does not notice a new estimate.

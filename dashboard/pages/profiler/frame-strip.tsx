@@ -14,7 +14,7 @@ import { useTargetMs } from "./use-target.ts";
 
 const SNAP_PX = 5;
 
-/** A narrow bar near `x` that stands well above those beside it. One pixel may be minutes, too many to scrub. */
+/** Finds a narrow, tall bar near `x` to snap to. One pixel may span minutes, so scrubbing alone could not hit it. */
 function spikeNear({ high, peakT }: Plot, x: number): { t: number; ms: number } | undefined {
   let peak = x;
   for (let near = x - SNAP_PX; near <= x + SNAP_PX; near++) if ((high[near] ?? 0) > (high[peak] || 0)) peak = near;

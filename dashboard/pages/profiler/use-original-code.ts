@@ -3,7 +3,7 @@ import { listSourceMaps, sourceMapLimits, traceFunctions } from "../../../shared
 import { useApi } from "../../data/api.ts";
 import { useSession } from "../../data/session-context.ts";
 
-/** With the functions as the source has them, once the console has answered and if the session's build has maps. */
+/** Maps functions to their names and places in the source, once the console has answered and if the build has maps. */
 export function useOriginalCode(code: Code): Code {
   const params = { game: useSession((state) => state.key.game) };
   const build = useSession((state) => state.detail.build) ?? "";

@@ -6,7 +6,7 @@ import { useSession, useSessionEvery } from "../../data/session-context.ts";
 
 const MIN_REFRESH_MS = 2000;
 
-/** The longer a live session, the more its analysis costs, and the less often it is made. */
+/** The time between analyses. It grows with a live session, since a longer one costs more to analyse. */
 const usePeriodMs = (): number =>
   useSession((state) => Math.max(MIN_REFRESH_MS, Math.floor(state.endT / 100_000) * 1000));
 

@@ -6,7 +6,7 @@ import { useSession } from "../../data/session-context.ts";
 /** Targets that a viewer has typed, by game. A viewer cannot save one, so it lasts until the page is loaded again. */
 export const useTriedTargets = create<ReadonlyMap<string, number>>(() => new Map());
 
-/** Undefined until the console has said. */
+/** The game's target frame rate. Undefined until the console has answered. */
 export function useTargetFps(): number | undefined {
   const game = useSession((state) => state.key.game);
   const saved = useApi(getTarget, { params: { game } }).data?.fps;

@@ -4,10 +4,10 @@ import { useSession } from "../../data/session-context.ts";
 import { formatSessionTime } from "../../ui/format.ts";
 import { Status } from "../../ui/status.tsx";
 
-/** A moment just after a session's last message is as good as that message's. */
+/** No notice is shown for a moment that is within this of the session's end. */
 const NEAR_MS = 1000;
 
-/** Says that the page is not yet at the moment of its link. */
+/** Says that the device has not yet sent the moment that the page's address names. */
 export function AwaitedMoment(): ReactNode {
   const t = useSession(({ awaitedT = 0, endT }) => (awaitedT > endT + NEAR_MS ? awaitedT : undefined));
   if (t === undefined) return null;

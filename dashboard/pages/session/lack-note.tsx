@@ -8,7 +8,7 @@ import { conditionLooks } from "../../ui/presence.tsx";
 
 const PERIOD_MS = 120;
 
-/** For a page that follows a device which is not live. */
+/** A warning for a page that follows a device which is not live. */
 export function useLastKnown(): string | undefined {
   const condition = useSessionCondition() ?? "live";
   const follows = useSession((state) => state.live);

@@ -15,7 +15,7 @@ export function SessionActions(): ReactNode {
   const [dialog, open] = useSessionDialogs();
   function openForClip(action: "export" | "replay"): void {
     const { selection } = store.getState();
-    // A selection holds its end, and a clip does not.
+    // A selection includes its end and a clip does not, so add a millisecond.
     open(action, session, selection && { from: Math.floor(selection.from), to: Math.floor(selection.to) + 1 });
   }
   return (

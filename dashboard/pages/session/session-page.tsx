@@ -23,7 +23,7 @@ import { useWatching } from "./use-watching.ts";
 interface MissingProps {
   name: string;
   title: string;
-  /** Offers its page, in place of the search. */
+  /** If given, the button leads to this device's page instead of the list of sessions. */
   device?: DeviceKey;
   children: ReactNode;
 }
@@ -43,12 +43,12 @@ function Missing({ name, title, device, children }: MissingProps): ReactNode {
   );
 }
 
-/** Serves a device's address, which follows it from session to session, and a session's. */
+/** The page for a session's address, and for a device's, where it follows the device from session to session. */
 export function SessionPage(): ReactNode {
   const { game = "", device = "", session: named } = useParams<Partial<SessionKey>>();
   const devices = useApi(listDevices, { query: { game, device } }, { forget: true, refetchInterval: POLL_MS });
   const [known] = devices.data ?? [];
-  // A replay's device leaves the fleet when the replay ends. Its session stays, and the page with it.
+  // A replayed device leaves the fleet when its replay ends. Its session remains, so the page keeps showing it.
   const hasPast = known !== undefined || (isReplayId(device) && devices.isSuccess);
   const { detail, none } = useShownSession({ game, device }, named ?? known?.session, !named && hasPast);
   const current = known?.session === detail.data?.session ? known : undefined;

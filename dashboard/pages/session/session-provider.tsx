@@ -10,9 +10,9 @@ import { createSessionStore, type SessionStore } from "../../data/session-store.
 import { deviceAddress, sessionAddress } from "../../ui/addresses.ts";
 import { readMoment, writeMoment } from "./moment-address.ts";
 
-/** Browsers refuse to change the address very often. */
+/** The address changes at most this often, since browsers limit that. */
 const ADDRESS_PERIOD_MS = 400;
-/** A hidden tab gets no frames, and playback waits for it. */
+/** A hidden tab gets no frames. This limit keeps playback from jumping ahead when the tab returns. */
 const MAX_FRAME_MS = 500;
 
 /** Moves a playing cursor on each frame. Returns the function that stops that. */
@@ -46,7 +46,7 @@ function useAddress(store: SessionStore | undefined, isCurrent: boolean): void {
     const nextPath = state.live && isCurrent ? deviceAddress(state.key) : sessionAddress(state.key);
     const address = nextPath + writeMoment(state, location.search);
     written.current = { path: nextPath, t: state.live ? undefined : (state.awaitedT ?? state.cursorT) };
-    // The page may be on its way out, while the next one's code loads.
+    // Do nothing if the address is already another page's, whose code may still be loading.
     if (routePathOf(location) === path && address !== path + location.search) navigate(address, { replace: true });
   });
 
@@ -64,7 +64,7 @@ function useAddress(store: SessionStore | undefined, isCurrent: boolean): void {
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const unsubscribe = store?.subscribe((state, before) => {
-      // Leaving live is written at once, so that a new session of the device cannot take the page away.
+      // Write at once when live mode ends, so that a new session of the device cannot replace the one on the page.
       if (state.live !== before.live) write(store);
       const moved = !state.live && state.cursorT !== before.cursorT;
       if (!moved && state.selection === before.selection && state.loop === before.loop) return;

@@ -5,13 +5,13 @@ import { getSession, listSessions, type SessionDetail } from "../../../shared/ap
 import { type DeviceKey, sessionPath } from "../../../shared/protocol/topics.ts";
 import { useApi } from "../../data/api.ts";
 
-/** Presence changes with time alone, and even a past session's totals with backlog. The console announces neither. */
+/** The page polls, since the console announces neither a change of presence nor backlog for a past session. */
 export const POLL_MS = 2000;
 
 /** `gone` stays true through the next refetch, which clears the query's error. */
 function useDetail({ game, device }: DeviceKey, session: string | undefined) {
   const params = { game, device, session: session ?? "" };
-  // The cursor begins at the session's end, which an answer from an earlier visit would put too early.
+  // `forget`, because the cursor starts at the session's end, and an answer from an earlier visit has an old end.
   const detail = useApi(
     getSession,
     { params },
@@ -25,8 +25,8 @@ function useDetail({ game, device }: DeviceKey, session: string | undefined) {
 }
 
 /**
- * The session that a page shows: the wanted one or, with `orLatest`, the device's latest in its place if that is not
- * in the recording. `none` says that there is nothing to show.
+ * The session that a page shows. With `orLatest`, the device's latest session replaces one that is not in the
+ * recording. `none` means that there is nothing to show.
  */
 export function useShownSession(
   key: DeviceKey,

@@ -11,7 +11,7 @@ import { ENDINGS } from "./ending.tsx";
 import { wide } from "./session-row.tsx";
 import classes from "./sessions.module.css";
 
-/** Each count reads the whole list of sessions. */
+/** The refresh is slow because each count reads the whole list of sessions. */
 const REFRESH_MS = 15_000;
 const MAX_ROWS = 100;
 

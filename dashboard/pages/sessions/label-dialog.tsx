@@ -6,7 +6,7 @@ import { useApi, useApiMutation } from "../../data/api.ts";
 const FIELDS = ["name", "note"] as const;
 type Field = (typeof FIELDS)[number];
 
-/** Saves only what was edited. A field that was not follows what other operators write. */
+/** Saves only the fields that were edited. The others keep showing what other operators write. */
 export function LabelDialog({ session: opened, onClose }: { session: Session; onClose(): void }): ReactNode {
   const session = useApi(getSession, { params: opened }, { forget: true }).data ?? opened;
   /** `base` is the field as it was when the editing began. */

@@ -29,7 +29,9 @@ function timeIn(search: string, now: number): Partial<SessionQuery> | undefined 
   return undefined;
 }
 
-/** What a search may mean when nothing matches it to the letter: part of a filter's value, or a date. */
+/**
+ * A looser query to try when nothing matches exactly: it reads a filter as part of a value, or the search as a date.
+ */
 export function loosened<Q extends Partial<SessionQuery>>(
   query: Q,
   filters: readonly ("game" | "device" | "build" | "tag")[],

@@ -4,7 +4,7 @@ import { type ListedSession, listSessions, type SessionQuery } from "../../../sh
 import { type QueryOptions, useApi } from "../../data/api.ts";
 import { loosened } from "./loose-search.ts";
 
-/** The one search for sessions. If nothing matches to the letter, it tries what was probably meant, and says so by `loose`. */
+/** Searches sessions. If nothing matches exactly, it tries a looser query, and then `loose` is true. */
 export function useSessionSearch(
   query: Partial<SessionQuery>,
   filters: Parameters<typeof loosened>[1],
@@ -12,7 +12,7 @@ export function useSessionSearch(
 ): { answer: UseQueryResult<ListedSession[]>; loose: boolean } {
   const exact = useApi(listSessions, { query }, { keepPrevious: true, ...options });
   const isEmpty = exact.data?.length === 0 && !exact.isPlaceholderData;
-  // An empty page may only be past the last one.
+  // An empty page may just be past the last one, so check the first page before loosening the query.
   const firstCall = { query: { ...query, offset: 0, limit: 1 } };
   const first = useApi(listSessions, firstCall, { enabled: isEmpty && Boolean(query.offset) });
   const nothing = isEmpty && (!query.offset || first.data?.length === 0);

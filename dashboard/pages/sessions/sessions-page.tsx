@@ -21,7 +21,7 @@ import { SessionTable } from "./session-table.tsx";
 import classes from "./sessions.module.css";
 
 const PAGE_ROWS = 50;
-/** Running sessions grow without an announcement. */
+/** The page polls, because running sessions grow without an announcement. */
 const REFRESH_MS = 3000;
 
 function CompareButton({ chosen: [a, b] }: { chosen: Session[] }): ReactNode {
@@ -65,7 +65,7 @@ export function SessionsPage(): ReactNode {
   const byBuild = address.has("builds");
   const [dialog, open] = useSessionDialogs();
 
-  /** Keeps the last two of one game. */
+  /** Toggles a session. At most two are chosen: the last two of the same game. */
   const choose = useCallbackRef((session: Session) => {
     const others = chosen.filter((other) => sessionPath(other) !== sessionPath(session));
     const sameGame = others.filter(({ game }) => game === session.game);

@@ -46,7 +46,7 @@ function Charted({
   );
 }
 
-/** Give it a key for its field, or the chart of the last one would stand under the new name for a moment. */
+/** Give it a React `key` for each field, or the last field's chart would show under the new name for a moment. */
 export function FieldChart({ onClose, ...query }: SeriesQuery & { onClose(): void }): ReactNode {
   const answer = useRead(readSeries, { body: query }, query.at === undefined && REFRESH_MS);
   const name = query.field.join(" › ") || "payload";

@@ -3,7 +3,7 @@ export const HEX_RULE = "Hex takes two of 0-9 and a-f for each byte";
 export const base64Of = (bytes: ArrayLike<number>): string =>
   btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
-/** Nothing if the hex is not whole bytes. */
+/** Undefined if the text is not a whole number of bytes in hex. */
 export function base64OfHex(typed: string): string | undefined {
   const hex = typed.replace(/\s/g, "");
   if (hex.length % 2 === 1 || /[^0-9a-f]/i.test(hex)) return undefined;

@@ -39,11 +39,11 @@ export function prefetchPanes(queries: QueryClient, { last, ...shown }: HistoryP
   void queries.prefetchQuery(apiQuery(inspectMessage, { body: { topic, time, id } }, { forget: true }));
 }
 
-/** The messages of a topic or filter, newest first, and beside them the chosen one. Give it a key for its filter. */
+/** A topic's or filter's messages, newest first, beside the chosen one. Give it a React `key` for each filter. */
 export function HistoryPanes({ filter, search, at, last }: HistoryPanesProps): ReactNode {
   const [chosen, setChosen] = useState<{ row: MessageKey; at?: number }>();
   const [paused, setPaused] = useState(false);
-  /** Rises to begin again from the newest message. */
+  /** Raising this restarts the list from the newest message. */
   const [round, setRound] = useState(0);
   const following = !paused && at === undefined && !search;
   const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({

@@ -45,7 +45,7 @@ async function download({ topic, time, id }: MessageKey, message?: Inspected): P
   URL.revokeObjectURL(address);
 }
 
-/** `filter` is that of the history, whose every topic a chart shows. */
+/** One message. `filter` is the history's filter, and a chart shows every topic that matches it. */
 export function MessagePane({ row, filter, at }: { row: MessageKey; filter?: string; at?: number }): ReactNode {
   const { topic, time, id } = row;
   const answer = useRead(inspectMessage, { body: { topic, time, id } });
@@ -60,7 +60,7 @@ export function MessagePane({ row, filter, at }: { row: MessageKey; filter?: str
     getInitialValueInEffect: false,
   });
   const [chart, setChart] = useState<{ topic: string; field: string[] }>();
-  /** The topic for which the dialog was opened, as the history may move on behind it. */
+  /** The topic for which the dialog was opened. It is kept, since the history may move on behind the dialog. */
   const [formatOf, setFormatOf] = useState<string>();
   const { data } = answer;
   const isImage = form === "JSON" && !!data?.message.decoded?.image;

@@ -11,7 +11,7 @@ export interface PayloadLine {
   /** In JSON: what stands before the value, and the value exactly as it was sent. */
   key?: string;
   value?: string;
-  /** The way to a number, or to a text that is one. */
+  /** The path to the value, if it is a number or a text that holds one. */
   field?: string[];
   change?: "added" | "removed";
 }
@@ -76,9 +76,9 @@ export function jsonLines(text: string): PayloadLine[] | undefined {
   return lines;
 }
 
-/** The lines of both, marked; nothing if they differ too much for that to help. */
+/** The lines of both, with changes marked. Undefined if they differ too much for that to help. */
 export function diffLines(before: PayloadLine[], after: PayloadLine[]): PayloadLine[] | undefined {
-  // A comma after a value changes when a neighbour is added, which is no change of the value.
+  // Compare keys and values, since a line gains a comma when a neighbour is added.
   const comparator = (a: PayloadLine, b: PayloadLine): boolean =>
     a.value === undefined ? a.text === b.text : a.key === b.key && a.value === b.value;
   return diffArrays(before, after, { comparator, maxEditLength: MAX_CHANGED_LINES })?.flatMap(

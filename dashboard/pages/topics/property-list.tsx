@@ -5,7 +5,7 @@ import { hexOfBase64 } from "./hex.ts";
 import { changeSigns, diffLines, type PayloadLine } from "./payload-lines.ts";
 import classes from "./topics.module.css";
 
-/** `text` is a property's name. A user property's `key` differs from that of a standard one which is named alike. */
+/** A line for each property. A user property's `key` differs from that of a standard property of the same name. */
 function linesOf({ properties = {} }: Inspected): PayloadLine[] {
   const { payloadFormatIndicator: isText, messageExpiryInterval: seconds, correlationDataBase64: base64 } = properties;
   const standard = Object.entries({

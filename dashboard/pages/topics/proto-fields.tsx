@@ -26,14 +26,14 @@ function choicesOf(types: MessageTypes) {
     .map(([group, members]) => ({ group, items: members.map(({ name }) => name) }));
 }
 
-/** The only type that there is, or that fits. */
+/** The type to choose without asking: the files' only type, or the only one that fits the message. */
 function obviousType(types: MessageTypes): string | undefined {
   return [types.filter(isOwn), types.filter(({ fits }) => fits)].find(({ length }) => length === 1)?.[0]?.name;
 }
 
 export function ProtoFields({ draft: { files, type }, sample, onChange }: ProtoFieldsProps): ReactNode {
   const [fileFault, setFileFault] = useState<Error>();
-  /** Stands for the files, which are too large for a query's key. */
+  /** A counter stands for the files in the query's key, since they are too large for it. */
   const [version, setVersion] = useState(0);
   const { data: types, error } = useQuery({
     queryKey: ["message-types", sample, version],

@@ -9,7 +9,7 @@ const textOf = (file: File): Promise<string> =>
     reader.readAsText(file);
   });
 
-/** The files so far and the chosen ones, which replace any of their names. Of a folder, only the .proto files count. */
+/** Adds the chosen files, replacing any of the same name. From a folder, only the .proto files are taken. */
 export async function withChosen(files: ProtoFile[], chosen: File[]): Promise<ProtoFile[]> {
   const wanted = chosen.filter(({ name, webkitRelativePath }) => !webkitRelativePath || /^[^.].*\.proto$/i.test(name));
   if (wanted.length === 0) throw new Error("That folder has no .proto file.");

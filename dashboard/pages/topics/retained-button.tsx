@@ -32,7 +32,7 @@ function UndoOffer({ cleared, onDone }: { cleared: EncodedPublish; onDone(): voi
   );
 }
 
-/** The offer stays until it has worked or is closed, and outlasts the page. */
+/** Offers to undo. The notification stays, even on other pages, until the undo has worked or it is closed. */
 function offerUndo(cleared: EncodedPublish): void {
   const id = notifications.show({
     title: "Cleared the retained message",
@@ -42,7 +42,7 @@ function offerUndo(cleared: EncodedPublish): void {
   });
 }
 
-/** Is there only while the topic has a retained message. */
+/** The button that clears a topic's retained message. It shows only while there is one. */
 export function RetainedButton({ topic }: { topic: string }): ReactNode {
   const { data } = useRead(readRetained, { body: { topic } }, REFRESH_MS);
   const clear = useApiMutation(clearRetained, { onSuccess: offerUndo });

@@ -10,9 +10,9 @@ export type Form = "JSON" | "Text" | "Hex";
 
 export interface Shown {
   lines: PayloadLine[];
-  /** Each way in which the lines are not simply the payload. */
+  /** Notes on how the lines differ from the raw payload. */
   notes: string[];
-  /** A format for its topic might show more. */
+  /** True if setting a format for the topic might show more. */
   wantsFormat?: boolean;
 }
 
@@ -42,7 +42,10 @@ function showDecoded(message: Inspected, decoded: Decoded): Shown {
   return { lines: jsonLines(decoded.json ?? "") ?? [], notes: given(notes), wantsFormat };
 }
 
-/** JSON falls back to text, or to hex if it is not that either, or has failed as the format that it should be. */
+/**
+ * Shows a payload in a form. If it is not JSON it falls back to text, and to hex if it is not text or its format
+ * failed.
+ */
 export function show(message: Inspected, form: Form): Shown {
   const decoded = form === "JSON" ? message.decoded : undefined;
   if (decoded?.json !== undefined || decoded?.image) return showDecoded(message, decoded);

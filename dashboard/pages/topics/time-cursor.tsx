@@ -16,7 +16,7 @@ interface TimeCursorProps {
   at?: number;
   /** The moment is still loading, so playback waits. */
   busy: boolean;
-  /** The console answers, so that the newest messages on the page are the present. */
+  /** True while the console answers, so that the newest messages on the page are current. */
   isCurrent: boolean;
   onChange(change: { at?: number }): void;
 }

@@ -71,7 +71,7 @@ export function TopicTree(props: TopicTreeProps): ReactNode {
     const row = rows[index - offset];
     setActive(index);
     if (!row) return;
-    // A branch folds only at a second click, so that looking at it does not hide what is in it.
+    // A branch folds only at a second click, so that selecting it does not hide what is in it.
     if (row.children > 0 && (!open.includes(row.path) || selected === filterOf(row))) onToggle(row.path);
     onSelect(filterOf(row));
   }

@@ -46,7 +46,7 @@ export function TopicsPage(): ReactNode {
   const answer = useRead(readTopicTree, { body }, ({ state }) => (state.data?.unsearched ? SEARCH_MS / 2 : REFRESH_MS));
   const { data } = answer;
   const isCurrent = useIsCurrent(answer);
-  // The console's choice of branches is kept, so that they do not fold as more topics come.
+  // Keep the branches that the console first opened, so that they do not fold as more topics come.
   if (!chosenOpen && data?.open.length) setOpen(data.open);
   const open = chosenOpen ?? [];
   const shownFilter = selected ?? filter;
@@ -62,7 +62,7 @@ export function TopicsPage(): ReactNode {
     change({ topic });
   }
 
-  // The buttons and the cursor cost more to render than the lists, so a click's answer does not wait for them.
+  // The buttons and the cursor are slower to render than the lists, so they are deferred.
   const [actionsTopic, cursorNow] = [useDeferredValue(shownFilter), useDeferredValue(data?.now ?? 0)];
   const actions = useMemo(() => <TopicActions topic={actionsTopic} at={at} />, [actionsTopic, at]);
   const summary = data && (

@@ -1,7 +1,7 @@
 import { type PropertiesJson, propertiesJsonSchema } from "../../../shared/protocol/properties.ts";
 import { base64OfHex, HEX_RULE, hexOfBase64 } from "./hex.ts";
 
-/** Properties as they stand in the form. An empty field is no property. */
+/** Properties as they stand in the form. An empty field means that the property is not sent. */
 export interface TypedProperties {
   contentType: string;
   responseTopic: string;

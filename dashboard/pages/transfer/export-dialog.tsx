@@ -26,7 +26,7 @@ function ExportProgress({ id }: { id: string }): ReactNode {
     getExportProgress,
     { params: { id } },
     {
-      // The download may not have begun at the first asking.
+      // Keep polling while there is no answer, since the download may not have begun yet.
       refetchInterval: ({ state }) => ((state.data?.state ?? "running") === "running" ? POLL_MS : false),
     },
   );

@@ -5,7 +5,7 @@ import { dismiss, type Import, isRunning, useImports } from "./import-queue.ts";
 /** Mantine cuts off a notification at 200 px. */
 const MAX_HEIGHT_PX = 150;
 
-/** An import that still runs when its dialog closes goes on in a notification, which stays to tell how it ended. */
+/** Moves the imports that still run when the dialog closes into notifications, which stay to show how they ended. */
 export function moveAside(ids: string[]): void {
   for (const job of useImports.getState().imports.filter(({ id }) => ids.includes(id))) {
     if (!isRunning(job)) dismiss(job.id);

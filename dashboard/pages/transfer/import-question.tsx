@@ -58,6 +58,8 @@ const questions = [
   [hintFlags.again, AgainQuestion],
 ] as const;
 
-/** An ambiguous file is refused with the flag that settles it. This is the question that stands for that flag. */
+/**
+ * The console refuses an ambiguous file by naming the CLI flag that settles it. This finds the question for that flag.
+ */
 export const questionOf = (refusal: string): ((props: QuestionProps) => ReactNode) | undefined =>
   questions.find(([flag]) => refusal.includes(flag))?.[1];

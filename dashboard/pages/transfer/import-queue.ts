@@ -6,7 +6,7 @@ export interface Import {
   id: string;
   file: File;
   hints: ReadHints;
-  /** `unsent` is stopped with nothing imported. */
+  /** `unsent` means that it was stopped before anything was imported. */
   state: "waiting" | "sending" | "done" | "refused" | "stopped" | "unsent";
   /** From 0 to 1. */
   fraction: number;
@@ -30,7 +30,9 @@ function change(id: string, changes: Partial<Import>): void {
 
 const askBeforeLeaving = (event: Event): void => event.preventDefault();
 
-/** One at a time: the console takes them in turn, and waiting uploads would use up the page's connections. */
+/**
+ * Uploads one file at a time. The console takes them in turn, and waiting uploads would use up the page's connections.
+ */
 async function sendNext(): Promise<void> {
   const next = useImports.getState().imports.find(({ state }) => state === "waiting");
   if (sending || !next) return;
@@ -50,7 +52,7 @@ async function sendNext(): Promise<void> {
   void sendNext();
 }
 
-/** Returns the ids of their imports. */
+/** Queues files for import, and returns the ids of their imports. */
 export function importFiles(files: File[]): string[] {
   const added = files.map(
     (file): Import => ({ id: `import-${++lastId}`, file, hints: {}, state: "waiting", fraction: 0 }),
@@ -60,7 +62,7 @@ export function importFiles(files: File[]): string[] {
   return added.map(({ id }) => id);
 }
 
-/** Sends the file again. Earlier answers still hold. */
+/** Sends the file again, with the user's new answer added to the earlier ones. */
 export function resume({ id, hints }: Import, answer: ReadHints = {}): void {
   change(id, { state: "waiting", hints: { ...hints, ...answer } });
   void sendNext();

@@ -8,7 +8,7 @@ import { formatCount } from "../../ui/format.ts";
 import { Remark } from "./remark.tsx";
 
 const MAX_NAMED = 5;
-/** Clients come and go, and the console does not announce it. */
+/** The page polls, because the console does not announce clients that come and go. */
 const POLL_MS = 3000;
 const TYPING_MS = 200;
 

@@ -21,7 +21,7 @@ const switches = [
 export function ReplayDialog({ offered, onClose }: { offered: Selection; onClose(): void }): ReactNode {
   const [selection, setSelection] = useState(offered);
   const [options, setOptions] = useState<Partial<ReplayOptions> & { url?: string }>(
-    // A session goes out under a fresh device id, and a prefix would keep it from showing as a twin.
+    // A session is replayed under a new device id, and gets no prefix, which would keep it from showing as a twin.
     offered.session ? {} : { prefix: DEFAULT_PREFIX },
   );
   const { url, ...rewriting } = options;

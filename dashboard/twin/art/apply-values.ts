@@ -2,7 +2,7 @@ import { Color, Euler, Plane, Vector2, Vector3 } from "three";
 import type { Fields } from "../../../shared/world/look-fields.ts";
 import type { LookValues } from "../../../shared/world/looks.ts";
 
-/** Sets each of some fields that the target has. A value that is absent, or of another type, gives the default. */
+/** Sets those of `fields` that the target has. A value that is absent, or of the wrong type, gets its default. */
 export function applyValues(target: object, fields: Fields, values: LookValues): void {
   for (const [name, usual] of Object.entries(fields)) {
     if (!(name in target)) continue;

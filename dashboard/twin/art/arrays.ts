@@ -8,7 +8,7 @@ const ARRAY_TYPES: Record<number, new (buffer: ArrayBuffer, at: number, length: 
 };
 const ITEM_SIZES: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
-/** The little of glTF that the SDK writes. `inspectAsset` has checked that each accessor lies within its data. */
+/** The part of glTF that the SDK writes. `inspectAsset` has checked that each accessor lies within its data. */
 interface SdkGltf {
   accessors?: {
     name?: string;

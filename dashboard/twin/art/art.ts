@@ -7,7 +7,7 @@ const ASSET = "asset ";
 /** All that can be made from one look or one shape of the scene. */
 const MADE = ["texture", "material", "geometry", "parts", "figure"] as const;
 
-/** What one world is drawn from: its looks, its game's assets, and what has been made of them. */
+/** Keeps an asset loaded that is still shown while its successor is loading. */
 export class Art {
   readonly looks = new LookSet();
   readonly #library: AssetLibrary;
@@ -36,7 +36,7 @@ export class Art {
     return this.looks.get(name, type);
   }
 
-  /** Like `look`, but for an asset. It is undefined until the asset has loaded. */
+  /** Like `look`, but for an asset. Returns undefined until the asset has loaded. */
   asset<Value>(name: string, form: AssetForm<Value>): Value | undefined {
     this.#derived.read(ASSET + name);
     return this.#library.get(name, form);

@@ -4,7 +4,7 @@ import { ApiError } from "../../../shared/api/endpoint.ts";
 import { type AssetType, inspectAsset } from "../../../shared/assets/inspect-asset.ts";
 
 const MB = 1024 * 1024;
-/** Unpacked, over all that a page shows of one game. Assets past it are drawn as boxes. */
+/** The limit on one game's unpacked assets in a page. Assets past it are drawn as boxes. */
 const MAX_BYTES = 3072 * MB;
 /** What is kept of the assets that nothing shows now, since a seek may soon need them again. */
 const SPARE = { bytes: 128 * MB, count: 1000 };
@@ -57,7 +57,7 @@ export class AssetLibrary {
     this.#game = game;
   }
 
-  /** Returns the function that ends the use. */
+  /** Adds a user of the library. Returns the function that removes it. */
   join(user: AssetUser): () => void {
     if (this.#users.add(user).size === 1)
       this.#timers = [setInterval(() => this.retry(), RETRY_MS), setInterval(() => this.#sweep(SPARE), SWEEP_MS)];
@@ -68,7 +68,7 @@ export class AssetLibrary {
     };
   }
 
-  /** Undefined until it has come, and if it cannot be used. */
+  /** Returns an asset, and starts to fetch it if needed. Undefined until it has loaded, and if it cannot be used. */
   get<Value>(name: string, form: AssetForm<Value>): Value | undefined {
     const key = `${name} ${form.key}`;
     const held = this.#held.get(key) ?? { name, form, state: "waiting", bytes: 0 };

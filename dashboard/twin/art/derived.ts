@@ -7,15 +7,15 @@ interface Entry {
 }
 
 /**
- * Things that are made from looks and assets, and from one another. Each is made when it is asked for, and again once
- * anything that it read has changed.
+ * A cache of things that are made from looks, from assets and from one another. Each is made when it is first asked
+ * for, and again once anything that it read has changed.
  */
 export class Derived {
   readonly #entries = new Map<string, Entry>();
   readonly #readers = new Map<string, Set<string>>();
   #making?: string;
 
-  /** `make` gets the last value, to bring up to date or to free. `dispose` frees one that is dropped. */
+  /** `make` is given the last value, to update or to free. `dispose` frees a value that is dropped. */
   get<Value>(key: string, make: (last: Value | undefined) => Value, dispose?: (value: Value) => void): Value {
     this.read(key);
     const entry = this.#entries.get(key) ?? { value: undefined, isStale: true, sources: new Set(), dispose };
@@ -33,7 +33,7 @@ export class Derived {
     return entry.value as Value;
   }
 
-  /** Says that what is being made depends on a key. */
+  /** Records that the value being made depends on a key. */
   read(key: string): void {
     if (this.#making === undefined) return;
     this.#entries.get(this.#making)?.sources.add(key);

@@ -29,7 +29,7 @@ export class LookSet {
     return this.#byName.size;
   }
 
-  /** Returns the names of those that are new, different or gone. */
+  /** Takes a step's looks, and returns the names of those that are new, different or gone. */
   update(looks: BodyFrame["looks"]): string[] {
     const before = this.#looks;
     if (looks === before) return [];
@@ -42,7 +42,7 @@ export class LookSet {
       if (old) gone.set(old.name, old);
       if (look) come.push(look);
     }
-    // A keyframe brings every look anew.
+    // A keyframe repeats every look as a new object, so compare their contents.
     const changed = come.filter((look) => {
       const old = gone.get(look.name);
       gone.delete(look.name);
@@ -61,8 +61,8 @@ export class LookSet {
   }
 
   /**
-   * A device names an asset only once it has encoded it, which is a little after the game first shows it. So a replay
-   * takes that name from the steps that follow. Returns the names of the looks that it has completed.
+   * A device names an asset only once it has encoded it, a little after the game first shows it. So playback takes the
+   * name from later steps. Returns the names of the looks that were completed.
    */
   lookAhead(timeline: Timeline, t: number): string[] {
     const state = `${timeline.version} ${this.#lackingArt.size}`;

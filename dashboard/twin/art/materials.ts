@@ -46,7 +46,7 @@ export interface MadeMaterial {
   material: Material;
   /** The same for materials that differ only in colour, and so can be drawn together. */
   key: string;
-  /** What decides its shader. */
+  /** Equal for materials that need the same shader. */
   shaderKey: string;
 }
 
@@ -88,7 +88,7 @@ function update(art: Art, look: MaterialLook, last: MadeMaterial | undefined): M
   return { material, key, shaderKey };
 }
 
-/** Its settings come from the device. Its shader is always one of the dashboard's own. */
+/** The material for a look. Its settings come from the device, but its shader is always the dashboard's own. */
 export function materialOf(art: Art, name: string): MadeMaterial | undefined {
   const make = (last: MadeMaterial | undefined): MadeMaterial | undefined => {
     const look = art.look(name, "material");

@@ -14,10 +14,10 @@ import {
 import type { Draw, Part } from "../world/part.ts";
 import type { AssetFile, AssetForm } from "./asset-library.ts";
 
-/** A plain world has no environment for a metal to mirror, and a pure metal would be black. */
+/** Metalness is capped, since a plain world has no environment to reflect, and a pure metal would be black. */
 const MAX_METALNESS = 0.4;
 
-/** A skin and morph targets in the pose that the file gives them. */
+/** The mesh's geometry, with its skin and morph targets applied in the pose that the file gives. */
 function posed(mesh: Mesh): BufferGeometry {
   if (!(mesh instanceof SkinnedMesh || mesh.morphTargetInfluences)) return mesh.geometry;
   const geometry = mesh.geometry.clone();
@@ -60,7 +60,7 @@ async function decode({ bytes, type }: AssetFile): Promise<Part[]> {
     import("three/addons/loaders/GLTFLoader.js"),
     import("three/addons/libs/meshopt_decoder.module.js"),
   ]);
-  // The check has refused every URI, and this makes sure: only the model's own images are read.
+  // The asset check has already refused every URI. This second guard lets only the model's own images load.
   const manager = new LoadingManager().setURLModifier((url) => (/^(blob|data):/.test(url) ? url : "data:,"));
   const { scene } = await new GLTFLoader(manager).setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes.buffer, "");
   const parts: Part[] = [];

@@ -1,13 +1,13 @@
 import { type Material, ShaderChunk } from "three";
 
-// A game may use an older Three.js, which shades in other ways. These changes to Three.js's own shaders bring them back.
+// A game may use an older Three.js, which shades differently. These patches to the shaders restore the older results.
 
 const whereDefined = (name: string, older: string, newer = ""): string =>
   `\n#ifdef ${name}\n${older}\n#else\n${newer}\n#endif\n`;
 
 /** `$&` is the text that was found. */
 export const shadingChanges: [chunk: keyof typeof ShaderChunk, found: RegExp, replacement: string][] = [
-  // Before r155 a light by default faded evenly to its distance. Here a decay below zero asks for that.
+  // Before r155 a light by default faded linearly over its distance. Here a negative decay selects that.
   [
     "lights_pars_begin",
     /float getDistanceAttenuation\([^)]*\) *\{/,
@@ -31,7 +31,7 @@ export const shadingChanges: [chunk: keyof typeof ShaderChunk, found: RegExp, re
 for (const [chunk, found, replacement] of shadingChanges)
   ShaderChunk[chunk] = ShaderChunk[chunk].replace(found, replacement);
 
-/** Has a material shade as it does in a release of Three.js. */
+/** Makes a material shade as it does in the given release of Three.js. */
 export function shadeAsIn(material: Material, revision: number): void {
   for (const later of [186, 188])
     if (revision < later) material.defines = { ...material.defines, [`BEFORE_R${later}`]: "" };

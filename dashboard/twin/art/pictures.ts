@@ -18,7 +18,7 @@ import type { AssetFile, AssetForm } from "./asset-library.ts";
 export interface PictureOptions {
   flipY: boolean;
   premultiplyAlpha: boolean;
-  /** For light of any brightness: what a byte of 255 stands for. */
+  /** For an HDR image: the brightness that a byte of 255 stands for. */
   peak?: number;
 }
 
@@ -69,7 +69,7 @@ function toLight(bitmap: ImageBitmap, peak: number): Texture {
 
 async function decode(file: AssetFile, options: PictureOptions): Promise<Texture> {
   if (file.type === "glb") return fromArrays(file, options);
-  // WebGL takes a bitmap as it is, so it is turned and premultiplied here.
+  // WebGL neither flips nor premultiplies a bitmap on upload, so both are done here.
   const bitmap = await createImageBitmap(new Blob([file.bytes]), {
     imageOrientation: options.flipY ? "flipY" : "from-image",
     premultiplyAlpha: options.premultiplyAlpha ? "premultiply" : "none",

@@ -17,7 +17,7 @@ const vertexShader = /* glsl */ `
     #include <skinning_vertex>
     #include <project_vertex>
     place = isSky ? transpose(mat3(viewMatrix)) * mvPosition.xyz : (transformed - least) / size * 2.0 - 1.0;
-    // A sky's own shader usually keeps it within the camera's reach.
+    // Keep a sky in front of the far plane, as its own shader usually does.
     if (isSky) gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999999);
   }`;
 
@@ -41,7 +41,7 @@ const fragmentShader = /* glsl */ `
     if (isOpaque) gl_FragColor /= gl_FragColor.a;
   }`;
 
-/** Shows the pictures that a device took of a shader of its own. They are blended and encoded already. */
+/** Shows the pictures that a device took of a mesh with a custom shader. They are already blended and encoded. */
 export class ProbeMaterial extends ShaderMaterial {
   constructor() {
     const [least, size] = [new Vector3(), new Vector3()];

@@ -10,14 +10,14 @@ const MAX_CHANNEL = 3;
 
 interface Made {
   texture?: Texture;
-  /** What it was made from. While that stays, only its transform is set anew. */
+  /** Describes what the texture was made from. While this is unchanged, only its transform is updated. */
   key?: string;
   assets: string[];
 }
 
 function create(pictures: Texture[], values: LookValues): Texture {
   const [first = new Texture()] = pictures;
-  // Not `clone`, which would have each copy of the pixels uploaded again.
+  // This avoids `clone`, which would upload the pixels again for each copy.
   const texture =
     pictures.length === 6
       ? new CubeTexture(pictures.map((face) => (face.image instanceof ImageBitmap ? face.image : face)))
@@ -46,7 +46,7 @@ function place(texture: Texture, values: LookValues): void {
   else texture.matrix.setUvTransform(x, y, across, up, rotation, centreX, centreY);
 }
 
-/** Undefined until its first image has come. While a later one is on its way, the one before stays. */
+/** A look's texture. Undefined until its first image has loaded. While a later image loads, the earlier one stays. */
 export function textureOf(art: Art, name: string | undefined): Texture | undefined {
   if (name === undefined) return undefined;
   const make = (last: Made = { assets: [] }): Made => {

@@ -34,7 +34,7 @@ export class BoardMotion {
     return this.#before !== undefined;
   }
 
-  /** Turns to the board at `t`, and returns whether that is a change. Going back, or skipping a board, is a cut. */
+  /** Shows the board at `t`, and returns whether it changed. Going back, or skipping a board, is not animated. */
   show(timeline: Timeline, t: number, nowMs: number): boolean {
     const entry = timeline.latestAt("board", t);
     if (entry?.id === this.#shown?.id) return false;

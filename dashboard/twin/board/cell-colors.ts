@@ -4,7 +4,7 @@ import { nameColor } from "../name-color.ts";
 const DARK = "#161a26";
 const LIGHT = "#ffffff";
 
-/** A step for each doubling. */
+/** A fill and a text colour for each doubling of a cell's number. */
 const RAMP = [
   ["#d3d9ee", DARK],
   ["#b2bef2", DARK],
@@ -20,7 +20,7 @@ const RAMP = [
   ["#12808c", LIGHT],
 ] as const;
 
-/** A number's colour follows its size, and a string's its text. No game is known here. */
+/** A number's colour follows its size, and a string's follows its text. */
 export function cellColors(cell: Cell): { fill: string; ink: string } {
   if (typeof cell !== "number" || cell < 0) return { fill: nameColor(String(cell)), ink: DARK };
   const [fill, ink] = RAMP[Math.max(0, Math.ceil(Math.log2(cell)) - 1) % RAMP.length] ?? RAMP[0];

@@ -6,7 +6,7 @@ export type Bounds = [left: number, top: number, right: number, bottom: number];
 
 export const IDENTITY: Affine = [1, 0, 0, 1, 0, 0];
 
-/** First `n`, then `m`. */
+/** The map that applies `n` first, and then `m`. */
 export const after = (m: Affine, n: Affine): Affine => [
   m[0] * n[0] + m[2] * n[1],
   m[1] * n[0] + m[3] * n[1],
@@ -51,10 +51,10 @@ export const around = (a: Bounds, b: Bounds): Bounds => [
 export const NO_BOUNDS: Bounds = [Infinity, Infinity, -Infinity, -Infinity];
 export const isEmpty = (bounds: Bounds): boolean => !(bounds[0] < bounds[2] && bounds[1] < bounds[3]);
 
-/** From the unit square to these bounds. */
+/** The map from the unit square to these bounds. */
 export const onto = ([left, top, right, bottom]: Bounds): Affine => [right - left, 0, 0, bottom - top, left, top];
 
-/** The plane's part of a matrix of 16 numbers. */
+/** The 2D part of a 4 by 4 matrix. */
 export const affineAt = (m: ArrayLike<number>, at: number): Affine =>
   [m[at], m[at + 1], m[at + 4], m[at + 5], m[at + 12], m[at + 13]] as Affine;
 

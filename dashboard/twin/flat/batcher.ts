@@ -20,7 +20,7 @@ const NO_FRAME: Bounds = [0, 0, 0, 0];
 const hasCornerColors = ({ topLeft, topRight, bottomLeft, bottomRight }: BodyPaint): boolean =>
   (topLeft ?? topRight ?? bottomLeft ?? bottomRight) !== undefined;
 
-/** The colour between a body's four at a point of its look. */
+/** Interpolates a body's four corner colours at a point of its look. */
 function colorBetween(paint: BodyPaint, [left, top, right, bottom]: Bounds, x: number, y: number): number {
   const [s, t] = [(x - left) / (right - left) || 0, (y - top) / (bottom - top) || 0];
   const weights = [(1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t];
@@ -34,7 +34,7 @@ function colorBetween(paint: BodyPaint, [left, top, right, bottom]: Bounds, x: n
 /** Gathers triangles in the order of drawing, and draws as many as it can at once. */
 export class Batcher {
   readonly material = new FlatMaterial();
-  /** From the game's screen to the square from -1 to 1, and the size of one pixel of the game's canvas on that screen. */
+  /** `toClip` maps the game's screen to clip space. `pixel` is the size of one canvas pixel on that screen. */
   toClip: Affine = [1, 0, 0, 1, 0, 0];
   pixel = 1;
   readonly #mesh = Object.assign(new Mesh(new BufferGeometry(), this.material), { frustumCulled: false });

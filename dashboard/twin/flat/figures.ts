@@ -8,7 +8,7 @@ import type { Part } from "../world/part.ts";
 import { standIn } from "../world/stand-in.ts";
 import { type Affine, after, type Bounds, inverse, NO_BOUNDS, pointBy } from "./affine.ts";
 
-/** For what waits for its image. */
+/** The colour of a piece whose image has not loaded. */
 const STAND_IN_COLOR = 0x289aa3b5;
 // biome-ignore format: a list
 const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]] as const;
@@ -21,7 +21,10 @@ export interface Patch {
   /** 0xAARRGGBB for each corner. */
   colors: number[];
   indices: number[];
-  /** Its `uv` count tiles, and follow from its corners by this. `frame` is the part of the texture that repeats, unless all does. */
+  /**
+   * For a repeating texture. `toTiles` maps corners to `uv` in tiles. `frame` is the part that repeats, if not all
+   * does.
+   */
   tiling?: { toTiles: Affine; frame?: Bounds };
 }
 
@@ -34,7 +37,7 @@ export interface Figure {
   parts: Part[];
 }
 
-/** From the shares of a quad to those of its frame. */
+/** The map from fractions of a quad to fractions of its frame, for the bits of `Turn`. */
 function turned(turn: number): Affine {
   const [x, y] = [turn & Turn.flipX ? -1 : 1, turn & Turn.flipY ? -1 : 1];
   return after([x, 0, 0, y, x < 0 ? 1 : 0, y < 0 ? 1 : 0], turn & Turn.swap ? [0, 1, 1, 0, 0, 0] : [1, 0, 0, 1, 0, 0]);

@@ -98,7 +98,7 @@ const over: Factors = {
   blendDstAlpha: OneMinusSrcAlphaFactor,
 };
 
-/** Light that is added is drawn as colour without alpha, so it needs no draw of its own. */
+/** Additive blending is not listed: it is drawn as colour with an alpha of 0, so it needs no draw call of its own. */
 const BLENDS = new Map<number, Partial<Factors>>([
   [Blend.multiply, { blendSrc: DstColorFactor }],
   [Blend.screen, { blendDst: OneMinusSrcColorFactor }],
@@ -120,7 +120,7 @@ export class FlatMaterial extends RawShaderMaterial {
   readonly blur = [0, 0];
   /** The `MaskMode` while a mask is drawn, and otherwise -1. */
   readonly drawsMask = { value: -1 };
-  /** The game's canvas has no alpha, so what is erased there is black. */
+  /** True if the game's canvas has no alpha. What is erased there becomes black. */
   isOnOpaque = false;
   readonly lamps = new Lamps();
 

@@ -21,18 +21,18 @@ import { MASKS_PER_DRAW } from "./flat-material.ts";
 import type { FlatScene } from "./flat-scene.ts";
 import { type Cut, colorItem, type Item, type Layout } from "./layout.ts";
 
-/** In one picture. A world that would take more is drawn in part. */
+/** The limits for one picture. A world that needs more is drawn in part. */
 const MAX_INDICES = 6_000_000;
 const MAX_BLURS = 24;
 const MAX_SIDE = 4096;
 const CLIP: Bounds = [-1, -1, 1, 1];
 
 export interface FlatView {
-  /** From the game's screen to the square from -1 to 1. */
+  /** Maps the game's screen to clip space. */
   toClip: Affine;
   /** Only what is on the game's screen is shown. */
   isPlayer: boolean;
-  /** It is drawn at the size of the game's canvas and then stretched, as the game's page does. */
+  /** If true, it is drawn at the size of the game's canvas and then stretched, as the game's page does. */
   hasOwnSize: boolean;
 }
 
@@ -60,7 +60,7 @@ export class FlatPainter {
     this.#scene = scene;
   }
 
-  /** It draws over what the renderer has, which must not clear by itself. */
+  /** Draws over what the renderer holds, so the renderer's automatic clearing must be off. */
   paint(layout: Layout, { toClip, isPlayer, hasOwnSize }: FlatView, values: LookValues): void {
     const renderer = this.#renderer;
     const screen: Surface = { target: null, size: renderer.getDrawingBufferSize(new Vector2()) };
@@ -117,7 +117,7 @@ export class FlatPainter {
     for (const mask of this.#masks) mask.cut = undefined;
   }
 
-  /** `within` is in the square from -1 to 1. */
+  /** `within` is in clip space. */
   #draw(items: Item[], surface: Surface, within: Bounds): void {
     const batcher = this.#batcher;
     let [cut, shown]: [Cut | undefined, Bounds] = [undefined, within];
@@ -179,7 +179,7 @@ export class FlatPainter {
     return boundsBy(after(this.#batcher.toClip, item.toScreen), figure.bounds);
   }
 
-  /** Undefined if it is out of sight. */
+  /** The item's figure, or undefined if it is out of sight or the limit on indices is reached. */
   #figureIn(item: Item, within: Bounds): Figure | undefined {
     const figure = this.#scene.figureOf(item);
     if (!figure || this.#indicesLeft < 0 || isEmpty(common(within, this.#boundsOf(item, figure)))) return undefined;
@@ -187,7 +187,7 @@ export class FlatPainter {
     return figure;
   }
 
-  /** Draws the innermost masks into textures, and returns the bounds outside which they leave nothing. */
+  /** Draws the innermost masks into textures, and returns the bounds outside which they hide everything. */
   #useMasks(innermost: Cut | undefined, size: Vector2): Bounds {
     const { material } = this.#batcher;
     const cuts: Cut[] = [];
@@ -223,7 +223,7 @@ export class FlatPainter {
     return mask;
   }
 
-  /** What follows is drawn on a surface, and only within these bounds. */
+  /** Directs later drawing to a surface, clipped to these bounds. */
   #aim({ target, size }: Surface, bounds: Bounds): void {
     const renderer = this.#renderer;
     const [left = 0, bottom = 0, right = 0, top = 0] = isEmpty(bounds)

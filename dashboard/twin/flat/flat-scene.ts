@@ -24,7 +24,10 @@ export class FlatScene {
     this.#art = art;
   }
 
-  /** It moves each body's matrix to where the main camera shows it, so that guides follow a HUD or a parallax too. */
+  /**
+   * Lays out a step. Each body's matrix is moved to where the main camera shows it, so that guides also follow a HUD or
+   * a parallax layer.
+   */
   setMoment(step: BodyFrame, placement: Placement): void {
     const [width = 0, height = 0] = numbersIn(this.#art.looks.setting?.values, "screen") ?? [];
     this.layout = width > 0 && height > 0 ? new Layout(step, placement, width, height) : undefined;

@@ -2,7 +2,7 @@ import { Matrix3, Vector4 } from "three";
 import { type Affine, type Bounds, inverse } from "./affine.ts";
 import type { Item } from "./layout.ts";
 
-/** In one camera's picture. Those nearest to its middle count. */
+/** The most lamps in one camera's picture. Those nearest to its centre are used. */
 const MAX_LAMPS = 16;
 
 // A lamp hangs above the plane. Its light falls on it at a slant, and fades to nothing at its radius.

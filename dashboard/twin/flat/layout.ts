@@ -4,7 +4,7 @@ import { Blend, type BodyPaint, OPAQUE_WHITE, WHITE } from "../../../shared/worl
 import { type Placement, Standing } from "../../../shared/world/placement.ts";
 import { type Affine, affineAt, after, type Bounds, IDENTITY, inverse, onto } from "./affine.ts";
 
-/** A world that would take more is drawn in part. */
+/** The limits for one layout. A world that needs more is drawn in part. */
 const MAX = { depth: 256, visits: 400_000, cuts: 500 };
 const NO_PAINT: BodyPaint = {};
 const NONE: number[] = [];
@@ -16,7 +16,7 @@ export interface Cut {
   outer?: Cut;
 }
 
-/** What a body takes from those above it. */
+/** What a body inherits from its ancestors. */
 interface Inherited {
   alpha: number;
   tint: number;
@@ -26,7 +26,7 @@ interface Inherited {
   round: number;
   ambient?: number;
   cut?: Cut;
-  /** That of the body whose look has its colour matrix. */
+  /** The paint of the body whose look holds the colour matrix. */
   recolor?: { paint: BodyPaint };
 }
 
@@ -35,7 +35,7 @@ export interface Item extends Inherited {
   slot: number;
   paint: BodyPaint;
   toScreen: Affine;
-  /** In place of a look: these are drawn together, and then blurred by this much. */
+  /** Set instead of a look: these items are drawn together, and then blurred by `blur`. */
   blurred?: { items: Item[]; blur: number };
 }
 
@@ -73,7 +73,7 @@ export const colorItem = (argb: number, bounds: Bounds): Item => ({
   toScreen: onto(bounds),
 });
 
-/** Makes one item of those from `first` on. Blurs within it are left out. */
+/** Merges the items from `first` on into one blurred item. Blurs nested in it are ignored. */
 function blurFrom(items: Item[], first: number, blur: number | undefined): void {
   if (!blur || items.length === first) return;
   const own = items.splice(first).flatMap((item) => item.blurred?.items ?? item);
@@ -84,13 +84,13 @@ function blurFrom(items: Item[], first: number, blur: number | undefined): void 
 export class Layout {
   readonly passes: Pass[] = [];
   readonly screen: Bounds;
-  /** From the world of the main camera. */
+  /** Maps the main camera's world to the screen. */
   toScreen = IDENTITY;
   /** Where each body stands on the screen, as the main camera or else the first draws it. */
   readonly places: (Affine | undefined)[] = [];
   readonly #step: BodyFrame;
   readonly #placement: Placement;
-  /** Each slot's children in the order of drawing, and at -1 those at the top. */
+  /** Each slot's children in the order of drawing. The key -1 has the bodies without a parent. */
   readonly #children = new Map<number, number[]>();
   #visits = 0;
   #cuts = 0;
@@ -187,7 +187,7 @@ export class Layout {
     return { items, mode: maskMode, outer };
   }
 
-  /** A mask's `depth` counts down from -1. Nothing within a mask is masked. */
+  /** Inside a mask, `depth` counts down from -1. Masks within a mask are ignored. */
   #add(slot: number, above: Inherited, eye: Eye, items: Item[], depth: number): void {
     const paint = this.#paintOf(slot);
     const isHidden = (depth !== -1 && formOf(this.#step, slot) & Form.hidden) || (paint.hiddenFrom ?? 0) & eye.bit;

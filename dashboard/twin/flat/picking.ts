@@ -16,7 +16,7 @@ function alphaAt({ texture, tiling }: Patch, u: number, v: number): number {
   return (context?.getImageData(0, 0, 1, 1).data[3] ?? 255) / 255;
 }
 
-/** `isSolid` counts its triangles, however transparent they are. */
+/** Whether an item covers a point. With `isSolid` its triangles count, however transparent they are. */
 function covers(item: Item, figure: Figure | undefined, screenX: number, screenY: number, isSolid: boolean): boolean {
   const [x, y] = pointBy(inverse(item.toScreen), screenX, screenY);
   const [left = 0, top = 0, right = -1, bottom = -1] = figure?.bounds ?? [];

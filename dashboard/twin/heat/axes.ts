@@ -10,7 +10,7 @@ const TICKS = 10;
 /** The labels of a flat map keep this far from its edges, in CSS pixels. */
 const INSET = { left: 26, bottom: 2 };
 
-/** Rules a heat map that has no art, and writes the game's coordinates beside the lines. */
+/** Draws grid lines for a heat map that has no art, with the game's coordinates beside them. */
 export class Axes {
   readonly lines = new Lines();
   readonly #annotations: Annotations;

@@ -19,7 +19,9 @@ import { Painter, setUpRenderer } from "../world/painter.ts";
 import { PlayerCameras } from "../world/player-camera.ts";
 import { World } from "../world/world.ts";
 
-/** Fog would hide a level that is seen from afar, and effects would leave no depth for the heat to be tested against. */
+/**
+ * Fog would hide a level that is seen from afar, and post-processing would lose the depth buffer that the heat needs.
+ */
 const PLAIN: LookValues = { aliased: false, fogColor: false, deferred: false };
 /** The opacity of the veil that makes heat stand out: black over art, and the page's colour over plain shapes. */
 const VEIL = { art: 0.25, plain: 0.35 };
@@ -68,7 +70,9 @@ export class Backdrop {
     this.world.draw(this.#scene, { showsColliders: false, fixtureFinish, lineColor: this.#colors.text }, focus);
   }
 
-  /** The box around a plain world's fixtures. A mirror's sky and ground say nothing of where its level ends. */
+  /**
+   * The box around a plain world's fixtures. Empty for a mirror's world, whose sky and ground reach far past its level.
+   */
   get walls(): Box3 {
     const box = new Box3();
     if (this.world.hasArt) return box;
@@ -76,7 +80,7 @@ export class Backdrop {
     return Number.isFinite(box.getSize(new Vector3()).length()) ? box : box.makeEmpty();
   }
 
-  /** Leaves out what is above `top`, and leaves the renderer ready to draw over the picture. */
+  /** Draws the level without what is above `top`, and leaves the renderer ready to draw over it. */
   paint(renderer: WebGLRenderer, camera: Camera, top = Infinity): void {
     const { world } = this;
     const cut = Number.isFinite(top) && { clippingPlanes: [0, -world.root.scale.y, 0, top] };

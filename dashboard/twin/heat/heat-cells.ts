@@ -19,7 +19,7 @@ import { type Band, bandOf } from "../../../shared/heat/scale.ts";
 
 /** The share of its cell that a tile fills. A hotter one is larger, so colour is not the only sign. */
 const FILL = { coldest: 0.7, hottest: 1 };
-/** As a share of its side. Without any, a tile would vanish when seen from the side, or sink into its floor. */
+/** A tile's least thickness, as a share of its side. A flat one would vanish from the side, or sink into its floor. */
 const LEAST_THICKNESS = 0.2;
 const OPACITY = { seen: 0.9, hidden: 0.5 };
 
@@ -70,7 +70,7 @@ export class HeatCells {
   readonly group = new Group().add(...this.#meshes);
   #boxes: { cell: HeatCell; box: Box3 }[] = [];
 
-  /** `flip` turns the game's space into the camera's. Positions on the GPU count from `origin`. */
+  /** `flip` turns the game's space into the camera's. Positions on the GPU are relative to `origin`. */
   set(cells: HeatCell[], grid: Grid, bands: Band[], flip: Vector3, origin: Vector3): void {
     // The hottest are drawn last, over the others.
     this.#boxes = cells.map((cell) => ({ cell, box: boxOf(cell, grid) })).reverse();

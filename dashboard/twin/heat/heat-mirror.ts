@@ -30,7 +30,7 @@ import { Marks } from "./marks.ts";
 const PICK_PX = 12;
 /** How far an orbit's camera stands above the heat, for each unit beside it. */
 const SLOPE = 0.6;
-/** Walls this many times as wide as the heat are left to run out of the view. */
+/** The camera frames the walls too, unless they are more than this many times as wide as the heat. */
 const MOST_WALLS = 8;
 
 export interface HeatPicture {
@@ -69,7 +69,7 @@ export class HeatMirror implements Mirror {
   readonly #annotations: Annotations;
   readonly #axes: Axes;
   readonly #marks: Marks;
-  /** Its space is the game's own. */
+  /** The group whose space is the game's own, with its flipped axes. */
   readonly #flipped = new Group();
   #picture?: HeatPicture;
   #marked: (HeatCell | undefined)[] = [];
@@ -107,7 +107,7 @@ export class HeatMirror implements Mirror {
     this.#parts.stage.invalidate();
   }
 
-  /** Without a pose it frames the heat. */
+  /** Sets the view. Without a pose, the camera frames the heat. */
   look(view: FreeView, pose?: CameraPose): void {
     this.#view = view;
     this.#wanted = { pose };
@@ -172,7 +172,7 @@ export class HeatMirror implements Mirror {
     for (const part of [this.#orbit, this.#cells, this.#axes.lines]) part.dispose();
   }
 
-  /** They are on a canvas of their own, so a ring follows the pointer without the level being drawn again. */
+  /** The marks have their own canvas, so that a ring can follow the pointer without the level being drawn again. */
   #drawMarks(): void {
     if (!this.#picture || this.#wanted) return;
     const { grid, spots } = this.#picture;
@@ -200,21 +200,21 @@ export class HeatMirror implements Mirror {
     const around = box.clone().union(walls);
     const widthOf = (one: Box3): number => one.getSize(new Vector3()).length();
     this.#framed = widthOf(around) <= MOST_WALLS * widthOf(box) ? around : box;
-    // From the side that the player sees, since a level is often built to be seen from one.
+    // Look from the player's side, since a level is often built to be seen from only one.
     const side = player?.getWorldDirection(new Vector3()).negate().setY(0);
     const slanted = (side?.lengthSq() ? side : new Vector3(0.45, 0, 1)).normalize().setY(SLOPE);
     const isTop = isFlat || this.#view === "top";
     const direction = isFlat ? new Vector3(0, 0, 1) : isTop ? new Vector3(0, 1, 0.001) : slanted;
     this.#orbit.frame(this.#framed.clone().applyMatrix4(world.root.matrix), direction, isTop);
     if (pose) {
-      // A view that cannot be turned must not begin at a slant.
+      // A top view cannot be turned, so straighten a pose that is slanted.
       const [eye, target] = [new Vector3().fromArray(pose), new Vector3().fromArray(pose, 3)];
       this.#orbit.pose = isTop ? [...direction.setLength(eye.distanceTo(target)).add(target), ...target] : pose;
     }
     this.#hasMoved();
   }
 
-  /** In the game's space. */
+  /** The ray through a point of the canvas, in the game's space. */
   #rayAt(clipX: number, clipY: number): Ray {
     const caster = new Raycaster();
     caster.setFromCamera(new Vector2(clipX, clipY), this.camera);

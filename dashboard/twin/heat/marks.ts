@@ -23,7 +23,7 @@ export class Marks {
     this.#colors = colors;
   }
 
-  /** Each number is the head of a pin in its cell. One that would cover a lower one is left out. */
+  /** Draws each hot spot's number as the head of a pin. One that would cover a lower number is left out. */
   number(spots: Box3[]): void {
     const [context, { surface, text }] = [this.#context, this.#colors];
     const drawn: ScreenPoint[] = [];

@@ -2,7 +2,10 @@ import type { PictureDecoder } from "./picture-decoder.ts";
 import { STALL_MS } from "./video-decoder.ts";
 import { FRAME_MS, toWebm } from "./webm.ts";
 
-/** VP9 by a video element, for a page that is no secure context and so has no WebCodecs. It decodes each chain whole. */
+/**
+ * Decodes VP9 with a video element, for a page outside a secure context, which has no WebCodecs. It decodes each chain
+ * from its start.
+ */
 export function elementDecoder(): PictureDecoder {
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true, preload: "auto" });
   const close = (): void => URL.revokeObjectURL(video.src);

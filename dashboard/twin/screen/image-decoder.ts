@@ -1,6 +1,6 @@
 import type { PictureDecoder } from "./picture-decoder.ts";
 
-/** A whole image, and the patches over it. */
+/** Decodes a whole image and the patches over it. */
 export function imageDecoder(): PictureDecoder {
   const canvas = new OffscreenCanvas(1, 1);
   const context = canvas.getContext("2d");

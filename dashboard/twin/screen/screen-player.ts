@@ -12,13 +12,13 @@ export interface Played {
 
 const openVideo = (): PictureDecoder => ("VideoDecoder" in globalThis ? videoDecoder() : elementDecoder());
 
-/** Paints one session's pictures. It decodes only what it lacks, and skips those that are overtaken while they wait. */
+/** Paints one session's pictures. It decodes only new ones, and skips any that a later one replaces while it waits. */
 export class ScreenPlayer {
   readonly #paint: Paint;
   readonly #onPlayed?: (played: Played) => void;
   readonly #decoders = new Map<() => PictureDecoder, PictureDecoder>();
   #wanted: PictureEntry[] = [];
-  /** The chain whose end the decoder holds. */
+  /** The chain that the decoder has decoded to its end. */
   #decoded: PictureEntry[] = [];
   #isRunning = false;
   #isClosed = false;
@@ -28,7 +28,7 @@ export class ScreenPlayer {
     this.#onPlayed = onPlayed;
   }
 
-  /** `chain` is from `picturesAt`. If the player was idle, this resolves when it is again. */
+  /** `chain` is from `picturesAt`. If the player was idle, this resolves once it is idle again. */
   async show(chain: PictureEntry[]): Promise<void> {
     if (chain.length === 0 || chain.at(-1)?.id === this.#wanted.at(-1)?.id) return;
     this.#wanted = chain;

@@ -1,7 +1,7 @@
 import { VP9_CODEC, type Vp9Format } from "../../../shared/screen/vp9-header.ts";
 import type { PictureDecoder } from "./picture-decoder.ts";
 
-/** A frame that a decoder drops without a word must not stop all later ones. */
+/** A decoder may drop a frame without an error. This timeout keeps that from blocking all later frames. */
 export const STALL_MS = 10_000;
 
 const configOf = ({ width, height, matrix, fullRange }: Vp9Format): VideoDecoderConfig => ({

@@ -25,9 +25,9 @@ export interface Miniature {
   quads: Float32Array;
   /** A look without a colour is that of an empty cell, which depends on the theme. */
   looks: { color?: string; alpha?: number; label?: Cell }[];
-  /** In place of quads, for a world that needs a real picture: RGBA, the bottom row first. */
+  /** Set instead of quads, for a world that needs a real picture: RGBA, the bottom row first. */
   pixels?: Uint8Array;
-  /** In place of all else, for the page to decode: the `screen` pictures since the last miniature, or since a keyframe. */
+  /** Set instead of all else, for the page to decode: the `screen` pictures since the last miniature or keyframe. */
   pictures?: PictureEntry[];
 }
 
@@ -79,7 +79,7 @@ const sample = <T>(items: readonly T[]): T[] => items.filter((_, i) => i % Math.
 
 const SKETCHED_SHAPES: Shape["type"][] = ["sphere", "box", "capsule", "polyline"];
 
-/** Whether a world is only simple shapes, each by itself, which quads show for far less than a real picture costs. */
+/** Whether a world is only simple shapes without parents. Quads can show that far more cheaply than a real picture. */
 export const canSketch = (scene: Scene | undefined, step: BodyFrame | undefined): boolean =>
   !scene?.yDown &&
   (scene?.shapes ?? []).every(({ type }) => SKETCHED_SHAPES.includes(type)) &&
@@ -118,7 +118,7 @@ export function worldMiniatures(
   const seenSquared = (edge: Point): number => edge.x * edge.x + downward(edge) * downward(edge);
   const spanOf = (edge: Point, cos: number, sin: number): number => Math.abs(edge.x * cos + downward(edge) * sin);
 
-  /** The rectangle around a box's outline, along the edge that looks longest. It is exact while any edge is level. */
+  /** The rectangle around a box's outline, along the edge that looks longest. It is exact if any edge is horizontal. */
   function outline(pose: Pose, [a, b, c]: [Point, Point, Point]): number[] {
     const longer = seenSquared(b) > seenSquared(a) ? b : a;
     const longest = seenSquared(c) > seenSquared(longer) ? c : longer;

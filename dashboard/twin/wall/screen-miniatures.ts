@@ -7,8 +7,8 @@ const MAX_SIDE = 400;
 type Show = (changed: Miniatures) => void;
 
 /**
- * Decodes the wall's `screen` pictures on the page, since a worker has no video decoder unless the page is a secure
- * context. Cards take turns and rest between them, so a full wall slows its miniatures and not the page.
+ * Decodes the wall's `screen` pictures on the page, since outside a secure context a worker has no video decoder. Cards
+ * take turns with pauses between them, so a full wall slows its miniatures and not the page.
  */
 export class ScreenMiniatures {
   readonly #cards = new Map<string, { player: ScreenPlayer; chain: PictureEntry[] }>();

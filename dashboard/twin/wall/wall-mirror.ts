@@ -92,7 +92,7 @@ export class WallMirror implements Mirror {
     for (let at = 0; at < quads.length; at += QUAD_STRIDE) {
       const x = left + (quads[at] as number) * scale;
       const y = top + (quads[at + 1] as number) * scale;
-      // A body that has left its world would be drawn on another device's card.
+      // Skip a body that has left its world, since it would be drawn on another device's card.
       if (!(x >= slot.x && x <= slot.x + slot.width && y >= slot.y && y <= slot.y + slot.height)) continue;
       const { color, alpha, label } = looks[quads[at + 6] as number] as Pick<Quad, "color" | "alpha" | "label">;
       const halfWidth = clampHalf((quads[at + 2] as number) * scale, slot);

@@ -18,7 +18,7 @@ const STYLE = { showsColliders: false, fixtureFinish: "solid", lineColor: "#8a93
 
 /** One session's miniature. */
 export interface WorldPicture {
-  /** A new picture, if anything has changed and it is its turn. */
+  /** A new picture, if anything has changed and it is this session's turn. */
   take(scene: Scene | undefined, step: BodyFrame | undefined): Miniature | undefined;
   close(): void;
 }
@@ -44,7 +44,7 @@ export class WorldPictures {
   readonly #api: Api;
   readonly #renderer = new WebGLRenderer({ canvas: new OffscreenCanvas(WIDTH, HEIGHT), alpha: true, antialias: true });
   readonly #libraries = new Map<string, AssetLibrary>();
-  /** Those that have something new to show, in the order of their asking. */
+  /** The sessions that have something new to show, in the order in which they asked. */
   readonly #waiting = new Set<object>();
   #freeAtMs = 0;
 

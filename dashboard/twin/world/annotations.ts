@@ -50,14 +50,14 @@ export class Annotations {
     this.#toScreen.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).multiply(flip);
   }
 
-  /** Nothing for a point out of sight. */
+  /** Where a point is on the screen, or undefined if it is out of sight. */
   project(point: Point): ScreenPoint | undefined {
     const { x, y, z } = this.#point.copy(point).applyMatrix4(this.#toScreen);
     if (!(Math.abs(x) <= 1 && Math.abs(y) <= 1 && Math.abs(z) <= 1)) return undefined;
     return { x: ((x + 1) / 2) * this.#width, y: ((1 - y) / 2) * this.#height };
   }
 
-  /** Stands above a point. One that would cover another is left out. */
+  /** Writes a label above a point. One that would cover another is left out. */
   label(above: ScreenPoint, text: string, color = this.#colors.text): void {
     const { x } = above;
     const y = above.y - 7;

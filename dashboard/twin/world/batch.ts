@@ -33,7 +33,7 @@ export class Batch {
     parent.add(this.mesh);
   }
 
-  /** Positions are kept from `origin`, since the GPU's numbers are too coarse for a far corner of a large world. */
+  /** Positions are stored relative to `origin`, since the GPU's floats are too coarse far out in a large world. */
   add(
     matrix: ArrayLike<number>,
     at: number,
@@ -89,7 +89,7 @@ export class Batch {
     );
     mesh.instanceMatrix.setUsage(DynamicDrawUsage);
     mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(capacity * 3), 3).setUsage(DynamicDrawUsage);
-    // Moving instances would vanish behind a stale bounding sphere.
+    // Culling is off, because the bounding sphere goes stale as instances move, and they would vanish.
     mesh.frustumCulled = false;
     return mesh;
   }

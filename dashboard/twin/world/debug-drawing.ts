@@ -8,12 +8,12 @@ import type { Point } from "../pose.ts";
 
 const DEFAULT_COLOR = "#ff9f1c";
 const CIRCLE_SEGMENTS = 32;
-/** Very many spheres have fewer corners. */
+/** With more items than this, spheres are drawn with fewer segments. */
 const SMOOTH_UP_TO_ITEMS = 1000;
 const HEAD_SHARE = 0.08;
 const Z_AXIS = new Vector3(0, 0, 1);
 
-/** Where drawing goes. Points are in the game's world, and right only during the call. */
+/** Receives the drawing. Points are in the game's world, and are valid only during the call. */
 export interface Pen {
   line(from: Point, to: Point, color: Color): void;
   text(at: Point, text: string, color: string): void;

@@ -5,10 +5,10 @@ import type { Part } from "./part.ts";
 import { Singles } from "./singles.ts";
 import { Strokes } from "./strokes.ts";
 
-/** What has not been drawn for this many frames is freed. Until then its shader stays compiled for what follows it. */
+/** What has not been drawn for this many frames is freed. The delay lets its replacement reuse its compiled shader. */
 const SPARE_FRAMES = 3;
 
-/** What is drawn together, and who asked for it in this frame. */
+/** A group of parts that are drawn together, and their owners in this frame. */
 interface Lot {
   key: string | Part;
   parts: Part[];
@@ -21,7 +21,7 @@ interface Lot {
 
 /** What a drawer asks about the owners of the parts. */
 export interface Owners {
-  /** 16 numbers for each. */
+  /** A 4 by 4 matrix for each owner. */
   matrices: ArrayLike<number>;
   /** Gives an object what only its owner knows, such as the pose of its bones. */
   pose?(object: Object3D, part: Part, owner: number): void;
@@ -32,7 +32,7 @@ export interface Owners {
  */
 export class Drawer {
   readonly group = new Group();
-  /** Positions on the GPU count from here. */
+  /** Positions on the GPU are relative to this point. */
   readonly origin = new Vector3();
   /** Undoes the world's flipped axes for art. Absent if there are none. */
   unflip?: Matrix4;
@@ -96,7 +96,7 @@ export class Drawer {
           !Object(object).isLine,
       );
     };
-    // A skin's bounds are those of the pose in which it was last asked.
+    // Clear a skinned mesh's cached bounds, which are those of an earlier pose.
     for (const { object } of singles) if ("skeleton" in object) Object.assign(object, { boundingSphere: null });
     return [
       ...batches
@@ -112,7 +112,7 @@ export class Drawer {
     ];
   }
 
-  /** The matrix of a part of an owner. It is right until the next call. */
+  /** The world matrix of an owner's part. It is valid until the next call. */
   matrixOf(part: Part, matrices: ArrayLike<number>, owner: number): Matrix4 {
     const placed = this.#placed.elements;
     if (!part.local) this.#placed.identity();

@@ -18,7 +18,7 @@ import { applyValues, numberIn, numbersIn } from "../art/apply-values.ts";
 import type { Art } from "../art/art.ts";
 import { textureOf } from "../art/textures.ts";
 
-/** More would not fit a shader, or the GPU's memory. */
+/** More lights would not fit a shader, and more or larger shadows not the GPU's memory. */
 const MAX = { lights: 128, shadows: 8, mapSize: new Vector2(8192, 8192) };
 
 const CLASSES: Record<LookOf<"light">["model"], new () => Light> = {
@@ -83,7 +83,7 @@ export class GameLights {
     if (!(light instanceof DirectionalLight || light instanceof SpotLight)) return;
     const [x = 0, y = -1, z = 0] = look.aim ?? [];
     light.target.position.setFromMatrixPosition(light.matrix).add({ x, y, z });
-    // The target is in no scene, so it needs the world's flipped axes from here.
+    // The target is not in the scene, so the world's flipped axes are applied to it here.
     light.target.position.applyMatrix4((this.group.parent ?? this.group).matrix);
     light.target.updateMatrixWorld();
   }

@@ -2,7 +2,7 @@ import type { Color } from "three";
 import type { Point } from "../pose.ts";
 import type { Lines } from "./lines.ts";
 
-/** Rules the floor of a 3D world, or the plane behind a flat one. Returns the units between two lines. */
+/** Adds a grid on the floor of a 3D world, or behind a flat one. Returns the units between two lines. */
 export function addGrid(lines: Lines, { min, max }: { min: Point; max: Point }, flat: boolean, color: Color): number {
   const second = flat ? "y" : "z";
   const size = Math.max(max.x - min.x, max[second] - min[second], 0.01);

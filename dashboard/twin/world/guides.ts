@@ -16,7 +16,7 @@ import type { World } from "./world.ts";
 export const guides = ["labels", "trails", "velocity", "contacts", "drawings", "colliders"] as const;
 export type Guide = (typeof guides)[number];
 
-/** So many labelled bodies are tried for a place on the screen. */
+/** At most this many labelled bodies are tried for a place on the screen. */
 const MAX_TRIED_LABELS = 600;
 /** The player's camera is drawn as a pyramid of this share of its distance from the free one. */
 const CAMERA_SHARE = 0.06;
@@ -31,13 +31,13 @@ interface Request {
   shown: readonly Guide[];
   /** The selected body's slot, or -1. */
   selected: number;
-  /** The player's camera, when another is looking. */
+  /** The player's camera, if the view is through another one. */
   playerCamera?: Camera;
 }
 
-/** All that is drawn over a world and is no part of it. */
+/** Everything that is drawn over a world without being part of it. */
 export class Guides {
-  /** It is drawn after the world, so that no fog or effect touches it. */
+  /** This scene is drawn after the world, so that no fog or effect touches it. */
   readonly scene = new Scene();
   readonly annotations: Annotations;
   readonly #root = new Group();
@@ -59,7 +59,7 @@ export class Guides {
     return !this.#traces.object.visible && !this.#strokes.object.visible;
   }
 
-  /** The bodies that are drawn. In a mirror's world, which has many for each thing, only those that matter by themselves. */
+  /** The bodies that get guides. A mirror's world has many for each thing, so there only the notable ones do. */
   bodies(selected = -1): DrawnBody[] {
     const world = this.#world;
     const { step, placement, hasArt } = world;
@@ -83,7 +83,7 @@ export class Guides {
     return this.#pool.slice(0, count);
   }
 
-  /** Where a body is pointed at: its origin or, since a polyline may run far from that, the middle of the line. */
+  /** The point at which a guide points to a body: its origin or, since a polyline may run far from that, its middle. */
   middleOf(body: DrawnBody): Vector3 {
     const middle = new Vector3().copy(body);
     this.#world.eachBox(body.slot, (_, matrix, { draw, geometry, isWire }) => {
@@ -138,7 +138,7 @@ export class Guides {
     for (const lines of [this.#traces, this.#strokes]) lines.dispose();
   }
 
-  /** Where a body ends on the screen, above its middle. A plank reaches far, but not upward. */
+  /** The point on the screen just above a body. It uses the corners, since a plank's radius would be far too high. */
   #topOf(body: DrawnBody): ScreenPoint | undefined {
     const at = this.annotations.project(this.middleOf(body));
     if (!at) return undefined;

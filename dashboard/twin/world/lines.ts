@@ -18,7 +18,7 @@ export class Lines {
     this.object = Object.assign(new LineSegments(this.#vertices.geometry, material), { frustumCulled: false });
   }
 
-  /** Points are kept from `origin`, since the GPU's numbers are too coarse far from it. */
+  /** Points are stored relative to `origin`, since the GPU's floats are too coarse far from it. */
   clear(origin: Point): void {
     this.object.position.copy(origin);
     this.#vertices.clear();

@@ -8,7 +8,7 @@ import { materialOf } from "../art/materials.ts";
 import type { Part } from "./part.ts";
 import { boxMatrix, standIn, unitBox } from "./stand-in.ts";
 
-/** A few are better drawn one by one, since each can then be culled. Transparent ones are sorted only that way. */
+/** How many equal parts make a batch. A few are better drawn singly, since only then are they culled and sorted. */
 const BATCH_FROM = { opaque: 8, transparent: 500 };
 
 interface Loaded {
@@ -16,7 +16,7 @@ interface Loaded {
   arrays?: Arrays;
 }
 
-/** While a later asset is on its way, the one before stays. */
+/** A geometry's arrays. While a later asset is loading, the earlier one stays. */
 function arraysOf(art: Art, name: string): Loaded {
   return art.made("geometry", name, (last: Loaded = {}) => {
     const { asset } = art.look(name, "geometry") ?? {};
@@ -72,7 +72,8 @@ export function meshParts(art: Art, look: LookOf<"mesh">): Part[] {
   const skin = look.skin && skinOf(art, look.skin);
   const copies = look.copies === undefined ? undefined : copiesOf(art, look.copies);
   if (!geometry || (look.skin && !skin) || (look.copies && !copies)) {
-    // Where copies are is not known yet, and the box of a sky, a line or a cloud of points would hide what matters.
+    // No stand-in box for instances, whose places are not known yet, or for a sky, lines or points, which it would
+    // hide.
     const hasBox =
       shape.bounds &&
       draw === "triangles" &&

@@ -30,7 +30,7 @@ import type { World } from "./world.ts";
 
 /** The tone mappings of Three.js, except the custom one, which a game's own shader defines. */
 const TONE_MAPPINGS = [0, 1, 2, 3, 4, 6, 7];
-/** Basic and variance shadows. Both kinds of filtered shadow are one now. */
+/** The shadow types that are used as given: basic and variance. Three.js has merged the two filtered types. */
 const OWN_SHADOW_TYPES = [0, 3];
 
 function fogOf(values: LookValues, last: Scene["fog"]): Scene["fog"] {
@@ -61,7 +61,7 @@ export function setUpRenderer(renderer: WebGLRenderer, values: LookValues = {}):
   const toneMapping = numberIn(values, "toneMapping", NoToneMapping);
   const shadows = numberIn(values, "shadows", -1);
   const colorSpace = values.linearOutput ? LinearSRGBColorSpace : SRGBColorSpace;
-  // Setting it clears the canvas.
+  // Set the colour space only when it changes, since setting it clears the canvas.
   if (renderer.outputColorSpace !== colorSpace) renderer.outputColorSpace = colorSpace;
   renderer.toneMapping = (TONE_MAPPINGS.includes(toneMapping) ? toneMapping : NoToneMapping) as ToneMapping;
   renderer.toneMappingExposure = numberIn(values, "exposure", 1);

@@ -54,14 +54,14 @@ function create({ draw, geometry, material, skin, copies, values }: Part): Objec
     ),
     skin.bind,
   );
-  // Its bounds would have to be found again for each pose.
+  // Culling is off, since the bounds would have to be computed again for each pose.
   return Object.assign(mesh, { frustumCulled: false, bindMode: values?.detached ? "detached" : "attached" });
 }
 
-/** Gives an object a part's shadows, order, layers and range. Its matrix is the caller's to set. */
+/** Gives an object a part's shadows, order, layers and range. The caller sets its matrix. */
 export function dress<Drawn extends Object3D>(object: Drawn, { values, geometry, range }: Part): Drawn {
   const [start = 0, count = Infinity] = range ?? [];
-  // Parts that differ in range share one geometry.
+  // Parts with different ranges share one geometry, so the range is set just before each draw.
   const setRange = (_renderer: unknown, _scene: unknown, _camera: Camera): void => geometry.setDrawRange(start, count);
   object.layers.mask = numberIn(values, "layers", 1);
   return Object.assign(object, {

@@ -12,18 +12,18 @@ export interface Part {
   material: Material | Material[];
   /** From the geometry's space to the body's. */
   local?: Matrix4;
-  /** Is multiplied with the material's colour. A body's own colour replaces it. */
+  /** Multiplied with the material's colour. A body's own colour replaces it. */
   tint?: Color;
   /** Parts with one key are drawn in one call once `batchFrom` of them are shown. They may differ in colour. */
   batchKey?: string;
   batchFrom?: number;
   /** Its strokes are thin, and show through all else. */
   isWire?: boolean;
-  /** It looks the same in a mirror. */
+  /** True if mirroring does not change its shape. */
   isSymmetric?: boolean;
   /** It is a picture or a model, which a world with a flipped axis must not mirror. */
   isArt?: boolean;
-  /** A mesh look's: shadows, order, layers, and a sprite's centre. */
+  /** A mesh look's values: shadows, order, layers, and a sprite's centre. */
   values?: LookValues;
   /** The first vertex or index to draw, and how many. */
   range?: readonly number[];

@@ -28,7 +28,9 @@ function placed(camera: Camera, { root }: World, matrix: Matrix4): Camera {
 export class PlayerCameras {
   readonly #cameras: { deep: PerspectiveCamera; flat: OrthographicCamera }[] = [];
 
-  /** The player's first. None if the game sends no camera. A canvas of another shape shows all that they saw, and more. */
+  /**
+   * The game's views, the player's first, or none without a camera. A canvas of another shape shows more, never less.
+   */
   viewsOf(world: World, canvasAspect: number, unitsPerMetre: number): CameraView[] {
     const flat = world.flat.playerCamera();
     if (flat) {
@@ -60,7 +62,7 @@ export class PlayerCameras {
     return views;
   }
 
-  /** `wider` is how many times as wide for its height the canvas is than the player's screen. */
+  /** `wider` is the canvas's aspect ratio divided by that of the player's screen. */
   #cameraOf(index: number, lens: Lens, aspect: number, wider: number, unitsPerMetre: number): Camera {
     const cameras = this.#cameras[index] ?? { deep: new PerspectiveCamera(), flat: new OrthographicCamera() };
     this.#cameras[index] = cameras;

@@ -23,12 +23,12 @@ import type { Part } from "./part.ts";
 import { boxSizeOf, facetedPart, type SolidStyle, solidParts } from "./solids.ts";
 import { boundsAround, standIn, unitBox } from "./stand-in.ts";
 
-/** Cutting an outline into triangles takes time by the square of its corners. A larger one is left unfilled. */
+/** A polygon with more points is left unfilled, since triangulating takes time by the square of their number. */
 const MAX_FILLED_POINTS = 5000;
 
 const unitQuad = new PlaneGeometry();
 const boxEdges = new EdgesGeometry(unitBox);
-/** Strokes have a material of their drawer's. */
+/** A placeholder, since the drawer has its own material for strokes. */
 const noMaterial = new LineBasicMaterial();
 
 /** `owned` is what was made for this shape alone. */
@@ -37,7 +37,7 @@ export interface ShapeParts {
   owned: { dispose(): void }[];
 }
 
-/** In doubles, since a level's points may be far from the origin. */
+/** The points stay doubles, since a level's may be far from the origin. */
 function strokesThrough(points: readonly Vector[], { tint, finish }: SolidStyle): Part {
   const ends = points.flatMap((point, i) => (i === 0 ? [] : [points[i - 1] as Vector, point]));
   const positions = Float64Array.from(ends.flatMap(({ x, y, z = 0 }) => [x, y, z]));
@@ -104,7 +104,7 @@ function spriteParts(shape: Shape & { type: "sprite" }, picture: Texture, style:
   return { parts: [part], owned: [map, material] };
 }
 
-/** A collider's model is only its form, in the game's own axes. */
+/** Uses only the geometry of a collider's model, which is in the game's own axes. */
 const colliderPart = ({ draw, geometry, local }: Part, style: SolidStyle): Part =>
   draw === "lines"
     ? {
@@ -143,7 +143,7 @@ export function shapeParts(art: Art, shape: Shape, style: SolidStyle): ShapePart
   if (shape.type === "triangles") return trianglesParts(shape, style);
   if (shape.type === "polyline") return { parts: [strokesThrough(shape.points, style)], owned: [] };
   if (shape.type !== "box" || style.finish !== "wire") return { parts: solidParts(shape, style), owned: [] };
-  // As wire, a box's faces would each show a diagonal.
+  // A box is drawn by its edges, since a wireframe would show a diagonal on each face.
   const local = new Matrix4().makeScale(...boxSizeOf(shape, style.unitsPerMetre));
   return {
     parts: [{ draw: "strokes", geometry: boxEdges, material: noMaterial, local, tint: style.tint, isWire: true }],

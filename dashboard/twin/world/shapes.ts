@@ -8,7 +8,7 @@ import { type ShapeParts, shapeParts } from "./shape-parts.ts";
 import type { Finish } from "./solids.ts";
 
 const COLLIDER_COLOR = "#3ddc84";
-/** In metres, of the ball that is drawn for a body whose shape the scene does not have. */
+/** The radius in metres of the ball that is drawn for a body whose shape the scene lacks. */
 const UNKNOWN_RADIUS = 0.25;
 const NOTHING: Part[] = [];
 
@@ -38,7 +38,7 @@ function outlineOf(shape: Shape): Shape {
 
 /** What decides how the scene's shapes look. */
 export interface ShapeStyle {
-  /** There is a mirror's art, so colliders are wire and a body without a shape is nothing. */
+  /** True if a mirror sends art. Colliders are then wireframes, and a body without a shape is not drawn. */
   hasArt: boolean;
   /** The art is a 2D game's, so a collider is only its outline. */
   isFlat: boolean;

@@ -14,15 +14,15 @@ import type { Shape } from "../../../shared/kinds/scene.ts";
 import type { Part } from "./part.ts";
 import { unitBox } from "./stand-in.ts";
 
-/** The depth of a box that has none, as a share of its shorter side, and at most that of a metre. */
+/** The depth given to a 2D box, as a share of its shorter side, or of a metre if that is less. */
 const FLAT_DEPTH = 0.6;
 /** So that the walls of a 3D world do not hide what is inside them. */
 const WALL_OPACITY = 0.4;
 
-/** A `wall` lets the eye through. A `wire` is a collider over a scene with art, and shows through that. */
+/** A `wall` is translucent. A `wire` is a collider over a scene with art, and shows through that art. */
 export type Finish = "solid" | "wall" | "wire";
 
-/** A sphere with one darker sector about Z, by which its turning can be seen. */
+/** A sphere with one darker sector about Z, which shows how it turns. */
 function markedSphere(sectors: number, rings: number): BufferGeometry {
   const geometry = new SphereGeometry(1, sectors, rings).rotateX(Math.PI / 2);
   const shades = Array.from({ length: geometry.getAttribute("position").count }, (_, i) =>
@@ -64,12 +64,12 @@ const materials = {
 export interface SolidStyle {
   tint: Color;
   finish: Finish;
-  /** There are so many that each is small on the screen, and gets few faces. */
+  /** True if there are so many bodies that each is small on the screen, and needs few faces. */
   isCrowded: boolean;
   unitsPerMetre: number;
 }
 
-/** For a geometry of one shape's own. */
+/** A part for a geometry that only one shape uses. */
 export const facetedPart = (geometry: BufferGeometry, { tint, finish }: SolidStyle): Part => ({
   draw: "triangles",
   geometry,

@@ -5,7 +5,7 @@ import type { Part } from "./part.ts";
 const GREY = "#9aa3b5";
 
 export const unitBox = new BoxGeometry();
-/** It is shaded without lights, which the scene may lack. */
+/** This material needs no lights, which the scene may lack. */
 const material = new MeshMatcapMaterial();
 
 /** From the unit box to one with these corners, least first. */

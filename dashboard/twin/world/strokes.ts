@@ -22,7 +22,7 @@ export class Strokes {
       depthTest: !onTop,
       transparent: onTop,
       toneMapped: false,
-      // Their quads are made on the screen, so a world with a flipped axis would see them from behind.
+      // The quads are built in screen space, so in a world with a flipped axis they would face away.
       side: DoubleSide,
       forceSinglePass: true,
     });
@@ -34,7 +34,7 @@ export class Strokes {
     if (onTop) this.object.renderOrder = Number.MAX_SAFE_INTEGER;
   }
 
-  /** Points are kept from `origin`, as a batch's are. */
+  /** Points are stored relative to `origin`, as a batch's are. */
   clear(origin: Point): void {
     this.#count = 0;
     this.object.position.copy(this.#origin.copy(origin));

@@ -21,7 +21,7 @@ export interface DrawnBody extends Point {
 
 export const TRAIL_MS = 1000;
 const MAX_TRAIL_POINTS = 25;
-/** Over all bodies: the more bodies, the shorter each trail. */
+/** The limit for all trails together: the more bodies, the shorter each trail. */
 const MAX_TRAIL_SEGMENTS = 6000;
 /** An arrow reaches to where its body would be this much later. */
 const ARROW_SECONDS = 0.25;
@@ -104,7 +104,7 @@ export interface ContactSpot extends Point {
 export function recentContacts(timeline: Timeline, step: BodyFrame): ContactSpot[] {
   const spots: ContactSpot[] = [];
   const [from, to] = [step.t - CONTACT_MS, step.t + INSTANT_MS];
-  // Decoding the steps of a large world is not worth it where there are none.
+  // Without contacts, skip decoding the steps, which is slow in a large world.
   if (!timeline.range("physics", from, to).some(({ value }) => value.contacts?.length)) return spots;
   for (const frame of worldOf(timeline).steps(from, to).reverse()) {
     const placeOf = (id: BodyId | undefined): Vector3[] => {

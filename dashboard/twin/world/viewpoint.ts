@@ -7,7 +7,7 @@ import type { World } from "./world.ts";
 
 export type FreeView = "orbit" | "top";
 
-/** Where the player's camera meets nothing, the free one turns about a point this far ahead, in metres. */
+/** If the player's camera looks at nothing, the free one orbits a point this many metres ahead. */
 const DEFAULT_DEPTH = 10;
 
 /** The free camera of a world. It frames the world until the user moves it, and from then on stays where it is put. */
@@ -30,8 +30,8 @@ export class Viewpoint {
   }
 
   /**
-   * Call it once the world is drawn. Returns whether it has measured the world anew. In a world with nothing else,
-   * `drawn` is the box around what `twin.draw` shows.
+   * Call this once the world is drawn. Returns whether it measured the world again. `drawn` is the box around the debug
+   * drawing, which is framed if the world has nothing else.
    */
   update(
     scene: Scene | undefined,
@@ -60,7 +60,7 @@ export class Viewpoint {
     return true;
   }
 
-  /** Goes on from the player's view, as when the user drags that. */
+  /** Starts the free camera from the player's view, as when the user drags that view. */
   takeOver(player: Camera, scene: Scene | undefined): void {
     if (this.#framed) this.#framed.wanted = this.isFlat ? this.view : "orbit";
     const screen = this.#world.flat.screenBox();
@@ -85,7 +85,7 @@ export class Viewpoint {
     ];
   }
 
-  /** A real scene's sky and ground are far larger than what happens in it, so the view begins near the player's. */
+  /** Starts near the player's view. Framing everything would fail, since a real scene's sky and ground are huge. */
   #standBehind(player: Camera, scene: Scene | undefined): void {
     const [eye, target] = this.#lineOfSight(player, scene);
     const distance = eye.distanceTo(target);

@@ -38,7 +38,7 @@ export interface WorldStatus {
   view: ViewName;
   hasCamera: boolean;
   hasArt: boolean;
-  /** A 2D game's mirror has sent it, so it is seen only from the front. */
+  /** True for a 2D game's mirror, whose world is seen only from the front. */
   isFlat: boolean;
   /** The moment or its art is on its way from the console. */
   isLoading: boolean;
@@ -57,7 +57,7 @@ interface MirrorParts {
   onStatus(status: WorldStatus): void;
 }
 
-/** What decides the picture. Other messages, and a seek that is still loading, change nothing. */
+/** A key that changes whenever the picture must be drawn again. Other messages and a loading seek leave it alone. */
 function pictureOf({ live, playing, cursorT, timeline }: SessionState): string {
   const batches = timeline.range("physics", cursorT - TRAIL_MS, live ? cursorT + MAX_STEP_MS : Infinity).length;
   const latest = (["physics", "scene", "draw"] as const).map((kind) => timeline.latestAt(kind, cursorT)?.id);
@@ -124,7 +124,7 @@ export class WorldMirror implements Mirror {
     this.#parts.stage.invalidate();
   }
 
-  /** If the player's view is shown, puts the free camera there and returns the view to go on in. */
+  /** If the player's view is shown, moves the free camera there, and returns the free view to continue in. */
   leavePlayer(): FreeView | undefined {
     const [player] = this.#playerViews;
     if (!player || this.#views[0] !== player) return undefined;
@@ -258,7 +258,7 @@ export class WorldMirror implements Mirror {
   #takeMoment(nowMs: number): void {
     const { timeline, cursorT, live, playing } = this.#parts.store.getState();
     const t = live ? this.#playout.timeAt(nowMs) : cursorT;
-    // At first the live clock may be before all that is loaded.
+    // At first the live clock may be earlier than everything that is loaded.
     const moment = momentAt(timeline, t) ?? (live ? momentAt(timeline, cursorT) : undefined);
     this.#t = live && !this.#playout.isPlaying ? cursorT : Math.max(t, moment?.step.t ?? 0);
     this.#gameScene = timeline.latestAt("scene", this.#t)?.value;

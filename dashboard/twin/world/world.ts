@@ -27,7 +27,7 @@ import { boundsAround, standIn } from "./stand-in.ts";
 
 /** Above this many bodies, round shapes get few faces. */
 const CROWD = 50;
-/** Positions on the GPU count from a point of a grid this wide, near what the camera looks at. */
+/** Positions on the GPU are relative to a point on a grid of this size, near what the camera looks at. */
 const ORIGIN_GRID = 1024;
 const NO_STEP = toBodyFrame({ bodies: [] }, 0);
 const NO_PARTS: Part[] = [];
@@ -37,7 +37,7 @@ export type WorldStyle = Pick<ShapeStyle, "showsColliders" | "fixtureFinish" | "
 /** Any game's world at one moment, as a scene of Three.js. */
 export class World {
   readonly scene = new ThreeScene();
-  /** Its space is the game's own. It is mirrored for a game that is left-handed or has Y down. */
+  /** The group whose space is the game's own. It is mirrored for a game that is left-handed or has Y down. */
   readonly root = new Group();
   readonly art: Art;
   readonly flat: FlatScene;
@@ -55,7 +55,7 @@ export class World {
   #looped = NO_PARTS;
   #isStale = true;
 
-  /** `onChange` is told when the same moment would look different now, as when an asset has come. */
+  /** `onChange` is called when the same moment would look different now, as when an asset has loaded. */
   constructor(library: AssetLibrary, onChange: () => void) {
     const changed = (): void => {
       this.#isStale = true;
@@ -84,7 +84,7 @@ export class World {
     this.placement.place(between ?? { step: NO_STEP });
     for (const name of [...looks.update(this.step.looks), ...(lookAhead?.() ?? [])]) {
       this.art.changed(name, !looks.has(name));
-      // Lights and the setting change often, and no part is made from them.
+      // Lights and the setting change often, but no part is made from them, so parts need not be rebuilt.
       if (!looks.get(name, "light") && !looks.get(name, "setting")) this.#isStale = true;
     }
     this.flat.setMoment(this.step, this.placement);
@@ -197,7 +197,7 @@ export class World {
     for (const [i, bone] of object.skeleton.bones.entries()) {
       const at = slotOf(this.step, skin.bones[i] ?? "", bone.userData.slot);
       bone.userData.slot = at;
-      // One that the mirror left out moves with the mesh.
+      // A bone that the mirror left out moves with the mesh.
       if (at < 0)
         bone.matrixWorld
           .copy(skin.inverses[i] as Matrix4)

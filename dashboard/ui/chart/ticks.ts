@@ -25,7 +25,7 @@ export function ticksOf(span: Span, count: number): { times: number[]; decimals:
   return { times, decimals };
 }
 
-/** The same for Unix times, round on the reader's clock, with as much of the date and time as tells them apart. */
+/** Like `ticksOf` for Unix times. They are round in the local zone, and show only enough to tell them apart. */
 export function clockTicksOf(
   span: Span,
   count: number,

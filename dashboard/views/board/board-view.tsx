@@ -26,7 +26,7 @@ function useBoardEntry(): Entry<"board"> | undefined {
   return shown;
 }
 
-/** The score and the table wait neither for Three.js nor for the browser to start WebGL. */
+/** The canvas is mounted later, so that the score and the table do not wait for Three.js or WebGL to start. */
 function DrawnBoard(props: Omit<ComponentProps<typeof BoardCanvas>, "cols" | "rows">): ReactNode {
   const board = useBoardEntry()?.value;
   const hasBegun = useLater(board !== undefined);

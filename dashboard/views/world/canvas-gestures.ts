@@ -6,7 +6,9 @@ const CLICK_PX = 4;
 interface Gestures {
   /** In CSS pixels of the canvas. */
   click(x: number, y: number): void;
-  /** The user begins to move the camera: by a drag, the wheel or a key. It comes before the camera hears of it. */
+  /**
+   * The user begins to move the camera by a drag, the wheel or a key. It is called before the camera gets the event.
+   */
   move(): void;
 }
 

@@ -17,7 +17,7 @@ import { WorldTools } from "./world-tools.tsx";
 
 const VIEWS: ViewName[] = ["player", "orbit", "top"];
 const NO_GUIDES: Guide[] = [];
-/** A real scene speaks for itself, so less is drawn over it at first. */
+/** The guides that are on by default over a mirror's art, which needs fewer than plain shapes do. */
 const GUIDES_ON_ART: Guide[] = ["drawings"];
 
 /** Any game's world, from `scene` and `physics`. */

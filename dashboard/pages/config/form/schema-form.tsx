@@ -110,7 +110,7 @@ function FieldRow({ field, defaults, ...form }: SchemaFormProps & { field: Field
   );
 }
 
-/** A form for an object's schema. It holds only the values that were set, and shows what holds for the others. */
+/** A form for an object's schema. It holds only the values that were set, and shows inherited values for the rest. */
 export function SchemaForm(props: SchemaFormProps): ReactNode {
   const { fields, complete } = useMemo(() => fieldsOf(props.schema), [props.schema]);
   const defaults = useMemo(() => defaultsOf(props.schema), [props.schema]);

@@ -15,7 +15,7 @@ interface InputProps {
   label: string;
   schema: Schema;
   value: unknown;
-  /** The value is the form's own, and not one that shows through from below. */
+  /** True if the form sets the value itself, and false if it is inherited or a default. */
   isSet: boolean;
   disabled?: boolean;
   /** `undefined` unsets the value. */
@@ -67,7 +67,7 @@ function NumberField({ id, label, schema, value, isSet, disabled, onChange }: In
         onFocus={() => {
           ownAtFocus.current = isSet ? value : undefined;
         }}
-        // The "1" on the way to "1,000" was never meant.
+        // Go back to the value from before typing. The "1" on the way to an unreadable "1,000" was never meant.
         onUnreadable={() => onChange(ownAtFocus.current)}
       />
     </Group>

@@ -10,7 +10,7 @@ import { JsonField } from "./json-field.tsx";
 import { SchemaForm, type SchemaFormProps } from "./schema-form.tsx";
 
 interface ValuesEditorProps extends Omit<SchemaFormProps, "schema"> {
-  /** Without one there is only the JSON view. */
+  /** Without a schema there is only the JSON view. */
   schema?: Schema;
   heading?: ReactNode;
 }

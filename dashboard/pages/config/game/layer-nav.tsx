@@ -10,7 +10,7 @@ import { draftKey, useDrafts } from "../drafts.ts";
 import { findLayer } from "../stored-layers.ts";
 import { NamePicker } from "./name-picker.tsx";
 
-/** The picker finds the others. */
+/** At most this many are listed. The picker finds the others. */
 const MAX_LISTED = 30;
 
 interface LayerNavProps {

@@ -10,7 +10,7 @@ import { ChangeList } from "../change-list.tsx";
 import { useOwnVersions } from "../drafts.ts";
 import { PreviewText } from "../preview.tsx";
 
-/** `Undo` takes one's own change out, `Revert` another's, and `Restore` brings a whole version back. */
+/** `Undo` removes the user's own change, `Revert` removes someone else's, and `Restore` brings back a whole version. */
 type Verb = "Undo" | "Revert" | "Restore";
 
 interface RollbackProps {
@@ -85,7 +85,7 @@ function RollbackButton({ verb, ...props }: RollbackProps & { verb: Verb }): Rea
   );
 }
 
-/** The ways back from one entry of the history. `undoable` marks this tab's last change of its layer. */
+/** The buttons that roll back one entry of the history. `undoable` marks this tab's last change of its layer. */
 export function RollbackButtons({ undoable, ...props }: RollbackProps & { undoable: boolean }): ReactNode {
   const { entry, current } = props;
   if (entry.action === "rollout started" || entry.action === "rollout undone") return null;

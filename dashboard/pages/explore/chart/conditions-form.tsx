@@ -26,7 +26,7 @@ interface PropertySelectProps extends Omit<NativeSelectProps, "value" | "onChang
   question: ChartQuestion;
   fields: FoundField[];
   value?: string;
-  /** The label of the choice of none, if there is that choice. */
+  /** The label of the option "none". Without it there is no such option. */
   none?: string;
   onChange(property: string | undefined): void;
 }
@@ -80,7 +80,7 @@ interface ConditionsFormProps {
   question: ChartQuestion;
   fields: FoundField[];
   conditions?: Condition[];
-  /** What a new condition is about. */
+  /** The property that a new condition starts with. */
   firstProperty: string;
   addLabel: string;
   onChange(conditions: Condition[]): void;

@@ -15,12 +15,12 @@ import { labelOf } from "./places.ts";
 import type { Chart } from "./use-chart.ts";
 import { seriesLabel, unitOf } from "./words.ts";
 
-/** A trend has no shorter buckets to show. */
+/** The shortest bucket that a trend can have. */
 const LEAST_STEP_MS = 1000;
 
 interface MomentsPanelProps {
   chart: Chart;
-  /** Those at the spot. */
+  /** The cells at the chosen spot. */
   cells: Cell[];
   /** Its `at` is where the cells begin. */
   spot: Spot;

@@ -27,7 +27,7 @@ interface PeriodEndProps {
 
 const isInRange = (time = 0): boolean => time >= 0 && time <= LATEST_MS;
 
-/** A year that is half typed, such as 0002, stays in the field and is not asked about. */
+/** One end of the period. A half-typed year such as 0002 stays in the field, and starts no query. */
 function PeriodEnd({ label, time, fault, onChange }: PeriodEndProps): ReactNode {
   const [typed, setTyped] = useState(time);
   useEffect(() => setTyped(time), [time]);
@@ -47,7 +47,7 @@ function PeriodEnd({ label, time, fault, onChange }: PeriodEndProps): ReactNode 
 
 export function PeriodForm({ period, onChange }: { period: ChartQuestion; onChange(period: Period): void }): ReactNode {
   const { view, lastMs, from, to, stepMs } = period;
-  // The fields stay while both are empty.
+  // Keeps the date fields on the screen when the user has emptied both.
   const [isEdited, setEdited] = useState(false);
   const isFixed = (from ?? to) !== undefined || (isEdited && lastMs === undefined);
   function choose(value: string): void {

@@ -5,14 +5,14 @@ import type { Place, PlotData } from "../plot-data.ts";
 import type { Chart } from "./use-chart.ts";
 import { figureTitle, nounOf, seriesLabel, titleOf, unitOf } from "./words.ts";
 
-/** More bars than these for each bin are too thin to read. */
+/** With more series than this, the bars of each bin would be too thin to read. */
 const MOST_BAR_SERIES = 3;
 
 const edge = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
 const farEdge = new Intl.NumberFormat("en", { maximumSignificantDigits: 15, notation: "scientific" });
 const edgeText = (value: number): string => (edge.format(value).length > 20 ? farEdge : edge).format(value || 0);
 
-/** Where a bucket, a bin or a step begins. The address names a point by this, which outlasts a change of plan. */
+/** Where a bucket, a bin or a step begins. The address names a point by this, since its index changes with the plan. */
 export function startOf({ plan }: Chart, [cell]: Cell[]): number {
   const { time, t, low, high, step } = cell ?? {};
   if (time !== undefined) return Date.parse(time);
@@ -38,7 +38,7 @@ export function labelOf(chart: Chart, cells: Cell[]): string {
 export const figureUnitOf = (question: ChartQuestion): string | undefined =>
   isAmong(countStats, statOf(question)) ? undefined : unitOf(question);
 
-/** Of a trend or a distribution. Split distributions are drawn as shares, so that series of unlike size compare. */
+/** The plot of a trend or a distribution. A split distribution shows shares, so that large and small series compare. */
 export function plotOf(chart: Chart): PlotData {
   const { question } = chart.plan;
   const [title, stat, noun] = [titleOf(question), statOf(question), nounOf(question)];

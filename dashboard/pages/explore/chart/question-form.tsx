@@ -36,7 +36,7 @@ interface FormProps {
   onChange(question: ChartQuestion): void;
 }
 
-/** Drops the split and the conditions that only events have, from a question about something else. */
+/** Drops the split and conditions that apply only to events, if the question is no longer about events. */
 function fitted(question: ChartQuestion): ChartQuestion {
   if (isAboutEvents(question)) return question;
   const fits = (property?: string): boolean => isAmong(sessionProperties, property);

@@ -11,7 +11,7 @@ const REFRESH_MS = 10_000;
 export interface Chart {
   plan: Plan;
   sql: string;
-  /** By name, then the rest, then those with no value. */
+  /** Sorted by name. The series for all other values follows, and then the one for no value. */
   series: Series[];
   /** For each bucket, bin or step, a cell for each series. */
   cells: Cell[][];
@@ -35,7 +35,7 @@ async function ask(question: ChartQuestion, signal: AbortSignal): Promise<Chart>
   return { plan, sql: chartSql(plan), series, cells, askedAt: Date.now() };
 }
 
-/** The chart of the question before stays until this one's is there. One that `isHeld` is not renewed by itself. */
+/** Runs a chart's question. The last chart stays until the new one is there. With `isHeld` it is not refreshed. */
 export const useChart = (question: ChartQuestion, isHeld: boolean): UseQueryResult<Chart> =>
   useQuery({
     queryKey: ["query", "chart", question],

@@ -6,7 +6,7 @@ import { api } from "../../../data/api.ts";
 import { fetchTimeline } from "../../../data/entries.ts";
 import { type LevelChoice, NO_LEVEL } from "./heat-address.ts";
 
-/** The steps after a moment may name art that it lacks. */
+/** Load this much after the moment, since later steps may name art that its own step lacks. */
 const AHEAD_MS = 3000;
 const TRIES = 4;
 const LATEST_SESSIONS = 50;
@@ -14,7 +14,7 @@ const LATEST_SESSIONS = 50;
 export interface FoundLevel {
   level: Level;
   moment: LevelMoment;
-  /** None of the map's own sessions that were tried has a world, so this one may show another level. */
+  /** True if no session of the map had a world, so this one is from another session and may show another level. */
   isBorrowed: boolean;
 }
 
@@ -32,7 +32,9 @@ async function levelOf(game: string, moment: LevelMoment, signal: AbortSignal): 
   }
 }
 
-/** Retention takes physics long before events, and a game may send its world from a few devices only. */
+/**
+ * The game's latest worlds. The map's sessions may have none: physics is trimmed first, and few devices may send it.
+ */
 async function latestWorlds(game: string, signal: AbortSignal): Promise<LevelMoment[]> {
   const sessions = await api(listSessions, { query: { game, limit: LATEST_SESSIONS }, signal });
   return sessions

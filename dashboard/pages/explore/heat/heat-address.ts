@@ -4,13 +4,13 @@ import type { Point } from "../../../../shared/heat/spread.ts";
 import { isId } from "../../../../shared/protocol/topics.ts";
 import type { CameraPose } from "../../../twin/heat/heat-mirror.ts";
 
-// The forms of the values in a heat map's address. One that cannot be read counts as absent.
+// How a heat map's values are written in its address. One that cannot be read counts as absent.
 
 export const NO_LEVEL = "none";
-/** Without either, the level is chosen by the question. */
+/** A moment whose level is shown, or no level. If undefined, the level is chosen to fit the question. */
 export type LevelChoice = LevelMoment | typeof NO_LEVEL | undefined;
 
-/** Of a camera's distance to its target. */
+/** A camera's pose is written to this fraction of its distance from its target. */
 const POSE_PRECISION = 1e-5;
 
 function numbersOf(text: string | null, count: number): number[] | undefined {

@@ -44,7 +44,7 @@ export function HeatCanvas({ game, picture, chosen, pointed, onChoose, onPoint, 
   const view = address.get("look") === "top" ? "top" : "orbit";
   const camera = address.get("camera");
 
-  // A pose that came from the camera is not given back to it, since it may have moved on.
+  // A pose that the camera itself reported is not applied to it again, since it may have moved on since.
   const written = useRef<string>(undefined);
   const onMove = useDebouncedCallback((pose: CameraPose) => {
     written.current = writePose(pose);

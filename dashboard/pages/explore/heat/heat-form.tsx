@@ -15,7 +15,7 @@ type During = HeatQuestion["during"];
 
 const byNumbers = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
-/** A watch value says which level a player was in for every row, also for those that have no data of their own. */
+/** Filters rows by a watch value, such as the level. That works even for rows that have no data of their own. */
 function DuringSelect({
   game,
   during,
@@ -60,7 +60,7 @@ export function HeatForm({ question, subjects, children }: FormProps): ReactNode
   const set = (changed: Partial<HeatQuestion>): void =>
     change({ ...heatParameters({ ...question, ...changed }), at: undefined });
 
-  // The likeliest subject may change as rows come, and a map must not change its subject by itself.
+  // Write the default subject into the address. It may change as rows arrive, and the map must not change with it.
   const parameter = isOfEvents ? "event" : "label";
   const isNamed = address.has(parameter) || subject === "";
   useEffect(() => {

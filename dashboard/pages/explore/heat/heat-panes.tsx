@@ -39,7 +39,7 @@ function notesOf({ cells, cellCount, core, margin, question, choice, found }: He
 interface PanesProps {
   map: HeatMap;
   heights: Heights;
-  /** The answer to another question is on its way. */
+  /** True while the answer to a newer question is loading. */
   isStale: boolean;
 }
 

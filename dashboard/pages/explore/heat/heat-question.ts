@@ -4,14 +4,14 @@ import type { Subjects } from "../../../../shared/heat/subjects.ts";
 import type { AddressChange } from "../../../ui/address-state.ts";
 import { chartParameters, questionIn } from "../explore-address.ts";
 
-/** Of the chart whose filters a heat map can have. Like frames, positions have only those of their session. */
+/** The chart subject that has the same filters as this heat map. Positions, like frames, have only their session's. */
 export const chartSubjectOf = (measure: Measure, subject: string): Pick<ChartQuestion, "event" | "frames"> =>
   measure === "events" ? { event: subject || undefined } : { frames: "fps" };
 
 export const namesFor = (measure: Measure, { events, labels }: Subjects): string[] =>
   measure === "events" ? events : labels;
 
-/** The address's question, or why it has none. Its subject is empty if the game has nothing to map. */
+/** Reads the question from the address, or returns why it cannot. The subject is empty if there is nothing to map. */
 export function heatQuestionIn(address: URLSearchParams, game: string, subjects: Subjects): HeatQuestion | string {
   const usual = subjects.events.length === 0 && subjects.labels.length > 0 && !address.has("event") ? "time" : "events";
   const measure = measures.find((name) => name === address.get("measure")) ?? usual;

@@ -10,7 +10,7 @@ interface Words {
   /** What the legend's numbers are. */
   legend: string;
   value(value: number): string;
-  /** For the rows that a map or a cell rests on. */
+  /** Formats how many rows a map or a cell is based on. */
   count(count: number): string;
   /** What a cell lists, and in which order. */
   moments: string;
@@ -31,7 +31,7 @@ export function formatLength(length: number, { found }: HeatMap): string {
   return `${formatExact(length)} ${found?.level.unit ?? (length === 1 ? "unit" : "units")}`;
 }
 
-/** To a quarter of a cell, or finer. */
+/** Formats a coordinate to a quarter of a cell, or finer. */
 function formatCoordinate(value: number, { size }: Grid): string {
   const decimals = Math.min(20, Math.max(0, Math.ceil(-Math.log10(size / 4))));
   return formatExact(Number(value.toFixed(decimals)));

@@ -22,7 +22,7 @@ export function HotSpots({ map, spots, bands, chosen, onChoose, onPoint }: Spots
   return (
     <ol className={classes.rows} aria-label="Hot spots">
       {spots.map((spot, i) => (
-        // By rank, so that the focus stays in the list when the heat is renewed.
+        // Keyed by rank, so that the focus stays in the list when the heat is refreshed.
         <li key={i}>
           <button
             type="button"

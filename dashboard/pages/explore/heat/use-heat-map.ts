@@ -10,18 +10,18 @@ import { api } from "../../../data/api.ts";
 import { type FoundLevel, findLevel } from "./find-level.ts";
 import type { LevelChoice } from "./heat-address.ts";
 
-/** Rows come without an announcement. */
+/** The page polls, because the console does not announce new rows. */
 export const REFRESH_MS = { some: 15_000, none: 3000 };
 
-/** An answer with all that it was made from, so that a late one is never read as the next question's. */
+/** An answer together with its question, so that a late answer is never shown under the next question. */
 export interface HeatMap extends Heat {
   question: HeatQuestion;
   grid: Grid;
-  /** The cell size that follows the data. */
+  /** The cell size that suits the data, which is the default. */
   fittingSize: number;
-  /** Around the heat, without its outliers. */
+  /** The box around the heat, without its outliers. */
   core: Bounds;
-  /** What lies within this distance of `core` is no outlier. */
+  /** A cell within this distance of `core` is not an outlier. */
   margin: number;
   choice: LevelChoice;
   found?: FoundLevel;
@@ -31,7 +31,7 @@ export interface HeatMap extends Heat {
 
 /** The answer is null if the question has no rows. */
 export function useHeatMap(question: HeatQuestion, choice: LevelChoice, size?: number): UseQueryResult<HeatMap | null> {
-  // The level stays as it is while the heat on it is renewed.
+  // The level is kept, so that it does not change when the heat on it is refreshed.
   const held = useRef<{ key: string; found?: FoundLevel }>(undefined);
   async function load({ signal }: { signal: AbortSignal }): Promise<HeatMap | null> {
     const ask = async (sql: string): Promise<unknown[][]> => (await api(runQuery, { body: { sql }, signal })).rows;

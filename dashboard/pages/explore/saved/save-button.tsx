@@ -12,7 +12,7 @@ import { useCanOperate } from "../../../data/console.ts";
 import { useAddressState } from "../../../ui/address-state.ts";
 
 interface SaveButtonProps {
-  /** Without one there is nothing to save yet. */
+  /** The query to save. Undefined while there is none. */
   query?: Saveable;
   /** Puts the name into the address. */
   onSaved(name: string): void;

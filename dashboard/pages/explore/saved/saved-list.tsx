@@ -93,7 +93,7 @@ function Queries({ game: shown, onOpen }: { game?: string; onOpen(): void }): Re
   );
 }
 
-/** SQL that is opened stays with `game`, and a chart has its own. */
+/** The saved queries. SQL opens under the current `game`, and a chart opens under its own. */
 export function SavedList({ game }: { game?: string }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (

@@ -7,7 +7,7 @@ export type ColumnKind = "number" | "time" | "text";
 export const isTime = (value: unknown): value is string =>
   typeof value === "string" && /^\d{4}-\d\d-\d\d(T[\d:.]+Z)?$/.test(value) && !Number.isNaN(Date.parse(value));
 
-/** An answer names no types, so its values tell. A column of nothing but NULL is text. */
+/** Infers each column's kind from its values, since an answer names no types. A column of only NULL is text. */
 export const kindsOf = ({ columns, rows }: QueryResult): ColumnKind[] =>
   columns.map((_, i) => {
     const isAll = (fits: (value: unknown) => boolean): boolean =>
@@ -15,13 +15,13 @@ export const kindsOf = ({ columns, rows }: QueryResult): ColumnKind[] =>
     return isAll((value) => typeof value === "number") ? "number" : isAll(isTime) ? "time" : "text";
   });
 
-/** These numbers say where a row is, and are seldom what it is about. */
+/** These columns identify a row, and are seldom the number that a chart should show. */
 export const isPlacing = (column: string): boolean => ["t", "id", "sid"].includes(column);
 
 export const cellText = (value: unknown): string =>
   value === null ? "NULL" : typeof value === "string" ? value : JSON.stringify(value);
 
-/** By the columns `game`, `device`, `session`, and `t` or `time`. Nothing for an answer that lacks the last two. */
+/** Reads a row's moment from `game`, `device`, `session`, and `t` or `time`. Undefined without a session and a time. */
 export function momentReader(columns: string[]): ((row: unknown[]) => NamedMoment | undefined) | undefined {
   const names = columns.map((name) => name.toLowerCase());
   if (!names.includes("session") || !(names.includes("t") || names.includes("time"))) return undefined;
@@ -40,6 +40,6 @@ export function momentReader(columns: string[]): ((row: unknown[]) => NamedMomen
   };
 }
 
-/** Only of a moment that is named in full. */
+/** The moment's address, if it has a game, a device and a `t`. */
 export const momentAddress = ({ game, device, session, t }: NamedMoment): string | undefined =>
   game && device && t !== undefined ? sessionAddress({ game, device, session }, t) : undefined;

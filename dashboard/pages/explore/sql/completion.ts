@@ -5,7 +5,7 @@ import { type FoundField, fieldLabel } from "../../../../shared/explore/fields.t
 import type { Subject } from "../use-tables.ts";
 import type { Schema } from "./use-schema.ts";
 
-// Only what a query that reads can use. The standard's lists would offer DELETE, and colour the columns `key` and `time`.
+// Only the words that a SELECT can use. CodeMirror's lists would offer DELETE, and colour the columns `key` and `time`.
 const KEYWORDS = `all and anti as asc asof between by case cast cross desc describe distinct else end except exclude exists
   filter from full group having ilike in inner intersect interval is join lambda left like limit not nulls offset on or order
   over partition pivot qualify recursive right rollup sample select semi show summarize tables then try_cast union using values
@@ -56,7 +56,7 @@ export function complete(
   }
   const ofData = context.matchBefore(/\bdata\.[\w.]*/i);
   if (ofData) {
-    // Other keys need `->>`, and a number after a dot is no key.
+    // Offer only plain keys. Others need `->>`, and a number after a dot is not read as a key.
     const plain = fields
       .map(({ field }) => fieldLabel(field))
       .filter((label) => /^[a-z_]\w*(\.[a-z_]\w*)*$/i.test(label));

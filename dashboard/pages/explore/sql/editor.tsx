@@ -39,7 +39,7 @@ export interface EditorHandle {
 
 export interface EditorProps {
   ref?: Ref<EditorHandle>;
-  /** What it begins with. A new object replaces what it holds. */
+  /** The editor's first text. Passing a new object replaces the text. */
   given: { text: string };
   vocabulary: Vocabulary;
   onChange(text: string): void;
@@ -61,7 +61,7 @@ export function Editor({ ref, ...props }: EditorProps): ReactNode {
       doc: latest().given.text,
       parent: parent.current ?? undefined,
       extensions: [
-        // Tab only takes a completion, so that the keyboard can leave the editor.
+        // Tab accepts a completion but never indents, so that the keyboard can leave the editor.
         keymap.of([
           { key: "Mod-Enter", run },
           { key: "Tab", run: takeCompletion },
@@ -84,7 +84,7 @@ export function Editor({ ref, ...props }: EditorProps): ReactNode {
     return () => created.destroy();
   }, []);
 
-  // A text from elsewhere is one more edit, so that undo brings back what was there.
+  // A new text is applied as an edit, so that undo brings back what was there.
   useEffect(() => {
     const doc = view.current?.state.doc;
     const insert = props.given.text;

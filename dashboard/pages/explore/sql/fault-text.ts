@@ -1,6 +1,6 @@
 const AROUND = { before: 80, after: 40 };
 
-/** Adds to a fault of syntax the line that it is in, as DuckDB does for its other faults. */
+/** Adds the offending line to a syntax error, as DuckDB does for its other errors. */
 export function withLine(message: string, sql: string): string {
   const position = /^The query cannot be read at character (\d+)/.exec(message)?.[1];
   if (!position) return message;

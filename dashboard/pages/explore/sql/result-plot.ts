@@ -15,7 +15,7 @@ export interface Axes {
   series?: number;
 }
 
-/** The columns that the display names, and for the others those that fit: a time or the first, a number, and a text. */
+/** Chooses the axes. Where the display names no column, x is a time or the first, y a number, and the series a text. */
 export function axesOf({ columns, rows }: QueryResult, kinds: ColumnKind[], display: Display): Axes {
   const all = columns.map((_, i) => i);
   const named = (name?: string): number | undefined => all.find((i) => columns[i] === name);
@@ -26,7 +26,7 @@ export function axesOf({ columns, rows }: QueryResult, kinds: ColumnKind[], disp
   const y = numbers.find((i) => columns[i] === display.y) ?? others.find(isTelling) ?? others[0] ?? numbers[0];
   const countOf = (i: number): number => new Set(rows.map((row) => cellText(row[i]))).size;
   const isFew = (count: number): boolean => count > 1 && count <= MOST_SERIES;
-  // Without a split, each row has a place of its own, unless rows share one.
+  // If several rows share an x, guess a text column that splits them into series.
   const guess = (): number | undefined =>
     countOf(x) < rows.length ? all.find((i) => i !== x && kinds[i] === "text" && isFew(countOf(i))) : undefined;
   return { x, y, series: display.series === undefined ? guess() : named(display.series) };
@@ -37,7 +37,7 @@ export interface ResultPlot extends PlotData {
   places: (Place & { rows: number[] })[];
 }
 
-/** Each row is one point. A text says why the answer cannot be drawn. */
+/** Plots each row as one point. Returns a message instead if the answer cannot be drawn. */
 export function plotOf(
   { columns, rows }: QueryResult,
   kinds: ColumnKind[],

@@ -92,5 +92,5 @@ function Result({ result, kinds, onDisplay, show = "table", x, y, series }: Resu
   );
 }
 
-/** A large chart is not drawn again for each key that is typed. */
+/** Memoized, so that a large chart is not drawn again for each key that is typed. */
 export const ResultView = memo(Result);

@@ -63,7 +63,7 @@ export function SqlView({ game }: { game: string }): ReactNode {
     const saved = more.saved ?? address.get("saved") ?? undefined;
     navigate(exploreAddress({ sql, display: more.display ?? display }, { game, saved }), { replace: true });
   }
-  // The editor also loses the focus because the address has changed, and must not change it back.
+  // Writes the text to the address on blur, unless the blur came from a change of address, which it must not undo.
   function keep(sql: string): void {
     if (sql !== linked && `${address}` === `${new URLSearchParams(location.search)}`) write(sql);
   }

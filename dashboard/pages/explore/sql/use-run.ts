@@ -18,7 +18,7 @@ interface Asked {
   state: "running" | "cancelled" | Error | Answered;
 }
 
-/** Long enough to look at a row's moment and come back to the same rows. */
+/** How long an answer is kept after the page is left: enough to look at a row's moment and come back. */
 const KEEP_MS = 120_000;
 const LEFT_KEY = ["left-answer"];
 
@@ -28,7 +28,7 @@ async function answer(sql: string, signal: AbortSignal): Promise<Answered> {
   return { result, tookMs: performance.now() - began, at: Date.now(), kinds: kindsOf(result) };
 }
 
-/** A user's SQL runs at first and when they say, and never again by itself. The console stops one that is cancelled. */
+/** Runs a user's SQL at first and on `start`, but never by itself. The console stops a query that is cancelled. */
 export function useRun(first: string): Asked & { start(sql: string): void; cancel(): void } {
   const queries = useQueryClient();
   const [asked, setAsked] = useState((): Asked => {

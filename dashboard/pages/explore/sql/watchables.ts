@@ -7,7 +7,9 @@ const MOST_COLUMNS = 6;
 /** A last semicolon, and the comments after it. */
 const ENDING = /;(\s|;|--[^\n']*(\n|$))*$/;
 
-/** An alert watches the first value of a query. Any other number of an answer takes a query around it. */
+/**
+ * What an alert could watch in an answer. It reads only a query's first value, so other numbers need an outer query.
+ */
 export function watchablesOf(sql: string, { result: { columns, rows }, kinds }: Answered): Watchable[] {
   const of = (figure: string): string => `SELECT ${figure} FROM (\n${sql.replace(ENDING, "")}\n)`;
   if (rows.length === 1 && columns.length === 1 && kinds[0] === "number")

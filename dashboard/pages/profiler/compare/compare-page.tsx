@@ -20,7 +20,7 @@ import { SidePicker } from "./side-picker.tsx";
 
 /** The pickers offer what the newest sessions have. An address may name any. */
 const LISTED_SESSIONS = 2000;
-/** Sessions go on, and their backlog arrives, while a verdict is on the screen. */
+/** A verdict is refreshed this often, since sessions go on and their backlog arrives while it is shown. */
 const REFRESH_MS = 10_000;
 const THRESHOLDS = ["0", "0.01", "0.02", "0.05", "0.1", "0.2"];
 
@@ -32,7 +32,7 @@ const distinct = (values: (string | undefined)[]): string[] => [
 ];
 
 function Comparer(): ReactNode {
-  // The list is long, and the console would answer it before the verdict that an address asks for.
+  // Fetch the long list later, so that the console first works on the verdict that the address asks for.
   const listed = useApi(listSessions, { query: { limit: LISTED_SESSIONS } }, { enabled: useLater() });
   const all = listed.data ?? [];
   const profiled = all.filter((session) => session.kinds.includes("profile"));
@@ -95,7 +95,7 @@ function Comparer(): ReactNode {
       );
     }
     if (ofFrames) return <Answer query={comparison}>{(answer) => <ComparisonResult comparison={answer} />}</Answer>;
-    // A condition counts once it has its text.
+    // A condition is ignored until its value has been typed.
     const { where: _, ...unconditional } = query;
     return <MeasureResult game={game} query={query.is ? query : unconditional} refreshMs={REFRESH_MS} />;
   }

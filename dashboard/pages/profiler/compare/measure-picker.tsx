@@ -19,7 +19,7 @@ const BETTER = [
   { value: "lower", label: "Lower" },
 ];
 
-/** An address may name what the lists lack. */
+/** Adds the chosen name to a list, since an address may name one that the list lacks. */
 const withChosen = (offered: string[], chosen?: string): string[] => [
   ...new Set([...offered, ...(chosen ? [chosen] : [])]),
 ];
@@ -113,7 +113,7 @@ export function MeasurePicker({ game, measure, onChange }: MeasurePickerProps): 
   );
 }
 
-/** It waits for the picker's list, so that it can say why that is empty. */
+/** Shown until a measure is chosen. It waits for the picker's list, so that it can say why that is empty. */
 export const NoMeasure = ({ game }: { game: string }): ReactNode => (
   <TablesAnswer query={useSql(subjectsSql(game))}>
     {() => (

@@ -45,7 +45,7 @@ function Result({ comparison }: { comparison: MeasureComparison }): ReactNode {
 
 interface MeasureResultProps {
   game: string;
-  /** As the address has it. */
+  /** The comparison's parameters, as they stand in the address. */
   query: Record<string, string>;
   refreshMs: number;
 }

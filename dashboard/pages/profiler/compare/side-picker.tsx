@@ -43,7 +43,7 @@ interface SecondsProps {
   onChange(ms: number | undefined): void;
 }
 
-/** Tells its value once the field is left, so that no comparison runs on half a number. */
+/** Reports its value only when the field is left, so that no comparison runs on a half-typed number. */
 function SecondsField({ ms, onChange, ...field }: SecondsProps): ReactNode {
   const [seconds, setSeconds] = useState(ms === undefined ? undefined : ms / 1000);
   return (
@@ -92,7 +92,7 @@ function SessionsPicker({
         ms={only[name]}
         onChange={(ms) => {
           const changed = { ...only, [name]: ms };
-          // Moving one end past the other opens that other.
+          // If one end is moved past the other, that other end is cleared.
           const crossed = (changed.from ?? 0) >= (changed.to ?? Infinity);
           set([crossed ? { ...changed, [name === "from" || changed.to === 0 ? "to" : "from"]: undefined } : changed]);
         }}

@@ -8,7 +8,7 @@ interface VerdictBoxProps {
   verdict: string;
   summary: string;
   advice?: string;
-  /** What it rests on. */
+  /** The evidence for the verdict. */
   children: ReactNode;
 }
 

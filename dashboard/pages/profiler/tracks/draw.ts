@@ -22,7 +22,7 @@ export function drawLabel(context: Context, colors: Colors, text: string, x: num
   context.fillText(text, x, y + 0.5);
 }
 
-/** The scale follows the usual frame. A spike goes off its top, and gets its figure beside it instead. */
+/** The scale fits the usual frame. A spike runs off the top, and has its value written beside it. */
 export function drawFrames(
   context: Context,
   { low, high }: Plot,

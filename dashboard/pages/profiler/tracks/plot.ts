@@ -5,7 +5,7 @@ import type { Series } from "./series.ts";
 
 export interface PlotData {
   overview?: Overview;
-  /** Holds every frame of `detailed`. Outside that, the overview is drawn. */
+  /** Holds every frame within `detailed`. Outside that span, the overview is drawn. */
   timeline: Timeline;
   detailed: Span;
 }
@@ -14,11 +14,11 @@ export interface PlotData {
 export interface Plot {
   low: Float64Array;
   high: Float64Array;
-  /** When the greatest came. */
+  /** The time of each pixel's greatest value. */
   peakT: Float64Array;
 }
 
-/** A frame this wide leaves its last pixel free, which sets it off from the next. */
+/** A frame at least this wide leaves its last pixel empty, to set it off from the next. */
 const SEPARATE_PX = 5;
 
 /** However many frames share a pixel, its greatest value is one that was measured: nothing is averaged away. */

@@ -11,7 +11,7 @@ import { holds, lengthOf } from "../../../data/span.ts";
 import { useStamp } from "../use-range.ts";
 import type { PlotData } from "./plot.ts";
 
-/** Up to this length, a view that is away from the cursor loads its own frames. */
+/** A view up to this long loads its own frames if it is away from the cursor. A longer one uses the overview. */
 const MAX_DETAILED_MS = 40_000;
 const OVERVIEW_STEPS = 2000;
 const MIN_REFRESH_MS = 5000;
@@ -22,7 +22,7 @@ function roundOut(view: Span): Span {
   return { from: Math.floor(view.from / gridMs) * gridMs, to: (Math.floor(view.to / gridMs) + 1) * gridMs };
 }
 
-/** Loads what the tracks need for the view. The result picks from that for the session's state at any moment. */
+/** Loads what the tracks need for the view. Returns a function that picks the right data for a session's state. */
 export function usePlotData(): (state: SessionState) => PlotData {
   const key = useSession((state) => state.key);
   const view = useSessionEvery(150, (state) => state.view);

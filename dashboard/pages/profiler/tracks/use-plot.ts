@@ -3,7 +3,7 @@ import type { SessionState } from "../../../data/session-store.ts";
 import { type Plot, type PlotData, plot } from "./plot.ts";
 import type { Series } from "./series.ts";
 
-/** Plots a series, and again only when its data or the view has changed: the cursor alone moves on every frame. */
+/** Plots a series, and caches the plot until its data or the view changes. The cursor moves on every frame. */
 export function usePlot(
   dataAt: (state: SessionState) => PlotData,
   series: Series,

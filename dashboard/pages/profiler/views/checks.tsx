@@ -2,7 +2,7 @@ import { List, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Findings } from "../../../../shared/api/profiles.ts";
 
-/** What the findings rest on. */
+/** Lists what the findings checked, and what they could not. */
 export function Checks({ checked, unchecked }: Pick<Findings, "checked" | "unchecked">): ReactNode {
   const lists = Object.entries({ Checked: checked, "Not checked": unchecked }).filter(([, items]) => items.length > 0);
   return lists.map(([title, items]) => (

@@ -15,13 +15,13 @@ const HEADING_PX = 18;
 const ROW_PX = 20;
 const TICKS_PX = 7;
 
-/** A zone call, a callback or a run of samples at its place in the chart. Its `t` counts from the start of the frame in question. */
+/** A zone call, a callback or a run of samples, placed in the chart. `t` counts from the chosen frame's start. */
 export interface Box extends ZoneCall {
   y: number;
   /** It belongs to a neighbouring frame. */
   faint: boolean;
   called?: CodeFunction;
-  /** It was not measured, but seen in so many samples. */
+  /** For a box that comes from stack samples instead of a timing: how many samples it has. */
   samples?: number;
 }
 

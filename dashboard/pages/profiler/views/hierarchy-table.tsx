@@ -27,7 +27,7 @@ function nest(tree: TreeNode[]): Branch[] {
   return root.children;
 }
 
-/** Keeps the zones whose name has the text, and the way to them. */
+/** Keeps the zones whose name contains the text, and their ancestors. */
 const matching = (branches: Branch[], text: string): Branch[] =>
   branches.flatMap((branch) => {
     const children = matching(branch.children, text);

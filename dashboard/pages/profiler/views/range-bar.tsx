@@ -13,9 +13,9 @@ import { TargetInput } from "./target-input.tsx";
 
 interface RangeBarProps {
   frames?: number;
-  /** The answer on the screen is still that for another range, or for fewer frames. */
+  /** True while the answer on the screen is for another range, or for fewer frames. */
   stale: boolean;
-  /** The view also reads the summaries, which outlast the frames. */
+  /** True for a view that also reads the summaries, which remain after the frames are trimmed. */
   bySummaries?: boolean;
 }
 

@@ -8,7 +8,7 @@ import { useSession } from "../../../data/session-context.ts";
 import { NumberInput } from "../../../ui/number-input.tsx";
 import { useTargetFps, useTriedTargets } from "../use-target.ts";
 
-/** Long enough that the 7 of 72 is not taken for a target. */
+/** Wait this long after a key, so that the 7 of "72" is not saved as a target. */
 const TYPING_MS = 600;
 
 const isTarget = (fps = 0): boolean => fps >= TARGET_FPS.min && fps <= TARGET_FPS.max;

@@ -27,7 +27,7 @@ const padded = (from: number, ms: number): Span => ({
   to: from + Math.max(1.03 * ms, MIN_VIEW_MS),
 });
 
-/** From the frame's start to the end of its last zone: a quick frame is mostly idle, and would show only slivers. */
+/** From the frame's start to the end of its last zone. A quick frame is mostly idle, so its zones would be slivers. */
 function workOf({ boxes }: FlameLayout): Span {
   const own = boxes.filter((box) => !box.faint);
   const from = own.reduce((least, box) => Math.min(least, box.t), 0);
@@ -133,7 +133,7 @@ function FrameTimeline({ frame }: { frame: Frame }): ReactNode {
   return (
     <>
       <FrameBar frame={frame} />
-      {/* Another frame starts unzoomed, but a running cursor leaves the zoom alone. */}
+      {/* The key resets the zoom for another frame, but not while the cursor is running. */}
       {layout.boxes.length > 0 ? (
         <FlameChart key={running ? "running" : frame.t} layout={layout} />
       ) : (

@@ -8,7 +8,7 @@ import { useSession } from "../../../data/session-context.ts";
 import type { Tone } from "../../../ui/status.tsx";
 import classes from "./inspector.module.css";
 
-/** Something about a body that needs a sentence. */
+/** A one-sentence note about a body. */
 export const Note = ({
   icon: Icon,
   tone,
@@ -30,7 +30,7 @@ export interface UsedAsset {
   name: string;
 }
 
-/** Null for an asset that the console holds. */
+/** Asks why an asset cannot be used. Resolves to null if the console has it. */
 async function faultOf(game: string, name: string, signal: AbortSignal): Promise<ApiError | null> {
   try {
     await (await api(getAsset, { params: { game, name }, signal })).body?.cancel();

@@ -12,7 +12,7 @@ import classes from "./inspector.module.css";
 import { useSelection } from "./inspector-address.ts";
 import { Section } from "./value-rows.tsx";
 
-/** An engine may name a contact only in the step in which it begins, which no one could read while it plays. */
+/** A contact stays listed this long. A game may send it in only one step, which no one could read during playback. */
 const RECENT_MS = 1000;
 const MAX_SHOWN = 20;
 const MAX_KEPT_ROWS = 5;
@@ -55,7 +55,7 @@ function recentContacts(timeline: Timeline, t: number, id: BodyId): Map<BodyId |
 
 export function BodyContacts({ timeline, step, id }: { timeline: Timeline; step: BodyFrame; id: BodyId }): ReactNode {
   const contacts = [...recentContacts(timeline, step.t, id)];
-  // The list keeps the room that it once needed, so that what is below it stands still.
+  // The list never shrinks, so that what is below it stands still.
   const [most, setMost] = useState(0);
   if (contacts.length > most) setMost(contacts.length);
   if (most === 0) return null;

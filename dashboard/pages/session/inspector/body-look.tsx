@@ -64,7 +64,7 @@ function FlatLook({ step, look }: { step: BodyFrame; look: LookOf<"flat"> }): Re
 interface BodyLookProps {
   step: BodyFrame;
   slot: number;
-  /** The scene's, for a body that no mirror has given a look. */
+  /** The scene's shape, for a body that has no look from a mirror. */
   shape?: Shape;
   unit: string;
 }

@@ -32,7 +32,7 @@ const DRAWN_AS = {
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** What sort of thing a body is. A mirror's shapes have made-up names, so those go by their look. */
+/** What sort of thing a body is. A mirror's shapes have generated names, so their look decides. */
 export function sortOf(step: BodyFrame, slot: number): { name: string; icon: LucideIcon } {
   const { lens, paint } = step.details[slot] ?? {};
   if (lens || paint?.viewWidth) return { name: "Camera", icon: Camera };

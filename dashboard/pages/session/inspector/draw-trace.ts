@@ -8,7 +8,7 @@ import { formatSessionTime } from "../../../ui/format.ts";
 import { formatPart, formatReading } from "./format-reading.ts";
 
 const AXIS_PX = 15;
-/** Above and below the lines stand their highest and lowest value. */
+/** The room above and below the lines, where their highest and lowest values are written. */
 const MARGIN_PX = 14;
 const TICK_PX = 80;
 const LEAST_TEXT_PX = 16;
@@ -17,7 +17,7 @@ export const DASHES = [[], [5, 2], [2, 2], [7, 2, 2, 2]];
 
 export interface Plot {
   runs: Run[];
-  /** The names of the lines, each in the colour of its place; `undefined` for one that is hidden. */
+  /** The names of the lines, whose index chooses their colour. `undefined` for a hidden line. */
   lines: (string | undefined)[];
   view: Span;
   cursorT: number;
@@ -37,7 +37,7 @@ function drawLines(context: Context, { runs, lines, colors }: Plot, x: ToX, heig
     }
   }
   if (low > high) return;
-  // Halves, since the distance of two large numbers may be no number.
+  // Each value is halved first, since the difference of two huge numbers could overflow.
   const share = (value: number): number => (low === high ? 0.5 : (high / 2 - value / 2) / (high / 2 - low / 2));
   context.lineWidth = 1.5;
   context.lineJoin = "round";
@@ -63,7 +63,7 @@ function drawLines(context: Context, { runs, lines, colors }: Plot, x: ToX, heig
   if (low < high) context.fillText(formatPart(low), 4, height - MARGIN_PX + 7.5);
 }
 
-/** What is no number is a band with its text. */
+/** Draws each value that is not a number as a band with its text. */
 function drawBands(context: Context, { runs, colors, view }: Plot, x: ToX, height: number): void {
   context.textAlign = "left";
   for (const { from, to, value } of runs) {

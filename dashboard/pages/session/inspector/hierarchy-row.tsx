@@ -7,14 +7,14 @@ import type { Family } from "./hierarchy-rows.ts";
 
 export const ROW_PX = 24;
 const INDENT_PX = 12;
-/** A skeleton is deeper than a panel is wide. */
+/** Indentation stops here, since a skeleton can be deeper than the panel is wide. */
 const MAX_INDENTS = 14;
 
 interface RowProps {
   elementId: string;
   family: Family;
   slot: number;
-  /** Absent in a list of what was found. */
+  /** Absent in a list of search results. */
   depth?: number;
   top: number;
   /** Absent if it cannot be opened. */

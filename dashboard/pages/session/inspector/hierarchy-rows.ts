@@ -3,19 +3,19 @@ import type { BodyId } from "../../../../shared/kinds/physics.ts";
 import { Placement, Standing } from "../../../../shared/world/placement.ts";
 import { sortOf } from "./body-names.ts";
 
-/** Who is whose child in one step, in arrays by slot. -1 is no one. */
+/** The parents and children of one step's bodies, in arrays by slot. -1 means none. */
 export class Family {
   readonly step: BodyFrame;
   readonly parents: Int32Array;
   readonly childCounts: Int32Array;
-  /** Of the bodies that are there. */
+  /** The number of bodies that are present. */
   readonly count: number = 0;
   readonly #standings: Uint8Array;
   readonly #firstChildren: Int32Array;
   readonly #nextSiblings: Int32Array;
   readonly #firstRoot: number = -1;
 
-  /** `placement` only lends its arrays. */
+  /** Pass a `placement` to reuse its arrays. */
   constructor(step: BodyFrame, placement = new Placement()) {
     const { length } = step.roster;
     placement.place({ step });
@@ -60,7 +60,7 @@ export class Family {
     return rows;
   }
 
-  /** Those whose label, id, sort or keys of `state` have every word, as a flat list. */
+  /** A flat list of the bodies whose label, id, sort or `state` keys contain every word. */
   find(words: string[]): Rows {
     const { step } = this;
     const slots = this.rows(() => true).slots.filter((slot) => {

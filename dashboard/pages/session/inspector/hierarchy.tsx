@@ -19,14 +19,14 @@ import type { Family, Rows } from "./hierarchy-rows.ts";
 
 /** A world of no more bodies than this begins with every branch open. */
 const OPEN_UP_TO = 12;
-/** A held key passes many rows, and browsers refuse to change the address that often. */
+/** Selection waits this long, since a held key passes many rows, and browsers limit how often the address changes. */
 const SELECT_AFTER_MS = 120;
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
 
 interface HierarchyProps {
   scroller: RefObject<HTMLDivElement | null>;
   family: Family;
-  /** Shown in place of the tree. */
+  /** Search results, which are shown instead of the tree. */
   found?: Rows;
   selected?: BodyId;
   onSelect(id: BodyId): void;
@@ -37,7 +37,7 @@ export function Hierarchy({ scroller, family, found, selected, onSelect }: Hiera
   const { step, parents, childCounts } = family;
   const [opensByDefault] = useState(family.count <= OPEN_UP_TO);
   const [opened, setOpened] = useState<ReadonlyMap<BodyId, boolean>>(new Map());
-  /** Where the keys are. It runs ahead of the selection, and is a new object whenever it is to be scrolled to. */
+  /** The row that the keyboard is on. It moves before the selection does, and a new object scrolls to it. */
   const [active, setActive] = useState<{ id?: BodyId }>({});
   const selectSoon = useDebouncedCallback(onSelect, SELECT_AFTER_MS);
   const { slots, depths } = useMemo(
@@ -68,9 +68,9 @@ export function Hierarchy({ scroller, family, found, selected, onSelect }: Hiera
     element.scrollTop = clamp(element.scrollTop, top + ROW_PX - element.clientHeight, top);
   });
   const isThere = selected !== undefined && slotOf(step, selected) >= 0;
-  // Also when the body comes, or a search ends.
+  // Reveal the selected body also when it appears, or when a search ends.
   useEffect(() => reveal(selected), [selected, isThere, !found]);
-  // Not when rows move, which would fight the user's scrolling.
+  // Do not scroll when rows move, since that would fight the user's own scrolling.
   useEffect(() => scrollToActive(), [active, list.scrollRect?.height]);
 
   function moveTo(slot: number | undefined): void {

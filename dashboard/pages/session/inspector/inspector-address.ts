@@ -2,7 +2,7 @@ import type { BodyId } from "../../../../shared/kinds/physics.ts";
 import { parseBodyId, type ValueName } from "../../../../shared/values/changes.ts";
 import { useAddressState } from "../../../ui/address-state.ts";
 
-/** Each open chart reads the session by itself. */
+/** A limit is needed because each open chart makes its own requests. */
 const MAX_OPEN_CHARTS = 8;
 
 /** The charts that are open for a body, a board or watch. The address lists them as `watch.score,body.position`. */

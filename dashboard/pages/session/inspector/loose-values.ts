@@ -3,11 +3,11 @@ import { watchedAt } from "../../../../shared/timeline/watched.ts";
 import { toReading } from "../../../../shared/values/reading.ts";
 import type { ValueRow } from "./value-rows.tsx";
 
-/** What the board itself shows. */
+/** The fields that the board view draws, which are not listed as values. */
 const DRAWN_FIELDS = ["cols", "cells", "slides", "spawn"];
 const byName = new Intl.Collator("en", { numeric: true });
 
-/** In order of name, since the order in which keys came depends on where the reading began. */
+/** Sorted by name, since the order in which keys arrived depends on where loading began. */
 function rowsOf(values: Iterable<[string, unknown]>, charted: string[]): ValueRow[] {
   const all = new Map([...charted.map((name) => [name, null] as const), ...values]);
   return Array.from(all, ([name, value]) => ({ name, label: name, reading: toReading(value) })).sort((a, b) =>

@@ -15,7 +15,7 @@ export function useChangeJump(value: ValueName, known: Run[]): { jump(way: Way):
   const [note, setNote] = useState<string>();
   const searches = useRef({ abort: new AbortController(), last: Promise.resolve() });
   useEffect(() => {
-    // Whoever moves the cursor meanwhile has gone on to something else.
+    // Cancel the search if the user moves the cursor meanwhile.
     function giveUp(): void {
       searches.current.abort.abort();
       searches.current.abort = new AbortController();
@@ -50,7 +50,7 @@ export function useChangeJump(value: ValueName, known: Run[]): { jump(way: Way):
   return {
     note,
     jump(way) {
-      // One after another, so that quick presses all count.
+      // Searches are queued, so that none of several quick presses is lost.
       searches.current.last = searches.current.last.then(() => search(way));
     },
   };

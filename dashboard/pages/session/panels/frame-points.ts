@@ -6,7 +6,7 @@ export interface FramePoints {
   points: { t: number; ms: number }[];
   frames: number;
   totalMs: number;
-  /** Where the last of them ends. */
+  /** The time at which the last frame ends. */
   endT: number;
 }
 
@@ -21,7 +21,7 @@ export function framePoints(timeline: Timeline, span: Span, maxPoints: number): 
     for (const [i, t] of value.t.entries()) {
       if (t < span.from || t > span.to) continue;
       const ms = value.ms[i] ?? 0;
-      // Slices stand still in session time, so that the line does not shimmer as the span moves.
+      // Slices are fixed in session time, so that the line does not shimmer as the span moves.
       const slice = Math.floor(t / sliceMs);
       if (ms > (longest.get(slice)?.ms ?? -1)) longest.set(slice, { t, ms });
       frames++;

@@ -53,7 +53,7 @@ export function MarkList({ marks, search }: { marks: readonly Mark[]; search: st
   const index = clicked?.t === cursorT ? marks.indexOf(clicked) : firstIndex(marks, (mark) => mark.t > cursorT) - 1;
   const current = marks[index];
   const { scroller, onScroll, isAway, follow, firstRow, shown } = useSteadyList({ marks, index, running });
-  // Tab passes the list in one step, however many rows it has.
+  // Only one row is a tab stop, so that Tab passes the list in one step.
   const tabStop = current && shown.includes(current) ? current : shown[shown.length >> 1];
 
   function open(mark: Mark): void {

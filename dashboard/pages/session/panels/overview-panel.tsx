@@ -34,7 +34,7 @@ function summaryOf({ points, frames, totalMs, endT }: FramePoints, { from, to }:
   return `${formatNumber((frames * 1000) / totalMs)} fps · worst ${formatMs(worstMs)}`;
 }
 
-/** `version` only makes it render. */
+/** The `version` prop is unused, except to make the memoized chart render again. */
 const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): ReactNode => {
   const { timeline, loaded, ready, endT, detail, live, seek } = useSessionStore().getState();
   const condition = useSessionCondition() ?? "live";

@@ -45,7 +45,7 @@ export function SidePanel({ wide, onWide }: { wide?: boolean; onWide?(wide: bool
   const [open, setOpen] = usePanelName();
   function change(name: string | null): void {
     if (!name) return;
-    // The profiler needs width, and gives it back.
+    // The profiler widens the panel, and leaving it narrows the panel again.
     if (name === "profiler" || open === "profiler") onWide?.(name === "profiler");
     setOpen(name);
   }

@@ -14,10 +14,10 @@ interface SteadyList {
 }
 
 /**
- * Keeps the cursor's row in view, but holds still under a reader: while the pointer or the focus is in the list, and
- * once the reader has scrolled away from that row. Rows that arrive above what is on the screen do not move it.
- * The rows in the page go by the top mark. A virtualizer goes by the scroll offset, which it hears of a frame late,
- * and would take the reader's row, with its focus, out of the page for that frame.
+ * Keeps the cursor's row in view, except while the user reads: while the pointer or the focus is in the list, or after
+ * scrolling away from that row. Rows that arrive above the visible ones do not move them. It picks the rows to render
+ * from the top mark. A virtualizer would use the scroll offset, which it learns a frame late, and for that frame would
+ * unmount the focused row.
  */
 export function useSteadyList({ marks, index, running }: SteadyList) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -52,7 +52,7 @@ export function useSteadyList({ marks, index, running }: SteadyList) {
     if (!scroller.current) return;
     const now = rowOf(mark);
     if (now !== row) scroller.current.scrollTop += (now - row) * ROW_PX;
-    // A scroll that has not been told yet must still be seen as the reader's.
+    // Leave a scroll whose event has not fired yet alone, so that it still counts as the user's.
     if (now !== row || !mark) remember(scroller.current);
   }, [marks]);
 

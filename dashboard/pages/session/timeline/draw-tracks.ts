@@ -11,7 +11,7 @@ import type { Band } from "./bands.ts";
 export const AXIS_PX = 22;
 export const LANE_PX = 22;
 const TICK_PX = 90;
-/** Of the marks that stand within this of each other, the weightiest is drawn. */
+/** Of the marks within this distance of each other, only the most important is drawn. */
 const MARK_PX = 4;
 
 /** The two lanes of marks are the last two. */
@@ -74,7 +74,10 @@ function drawBands({ context, width, height, colors, xOf }: Paint, bands: Band[]
   }
 }
 
-/** The shape says what the colour says: a tick, a triangle, a cross; a diamond for config, a square for a command, a flag for a report. */
+/**
+ * Each colour has its own shape: a tick, a triangle or a cross for events, a diamond for config, a square for a
+ * command, and a flag for a report.
+ */
 function drawMark({ context, height, colors, xOf }: Paint, mark: Mark): void {
   const [x, y] = [Math.round(xOf(mark.t)), laneMiddle(mark, height)];
   const color = colors[markLook(mark).tone];

@@ -93,7 +93,7 @@ async function copyLink(link: string): Promise<void> {
     await navigator.clipboard.writeText(link);
     notifications.show({ message: "The link to this moment is copied." });
   } catch {
-    // A page from another machine over plain HTTP has no clipboard.
+    // A page served over plain HTTP from another computer has no clipboard, so show the link instead.
     notifications.show({
       title: "Copy this link",
       message: link,

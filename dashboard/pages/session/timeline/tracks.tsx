@@ -45,7 +45,7 @@ function Cursor({ isLive }: { isLive: boolean }): ReactNode {
   );
 }
 
-/** The page's shortcuts are its keys. */
+/** The time axis. It has no key handlers, since the page's shortcuts move the cursor. */
 function Axis(): ReactNode {
   const { cursorT, endT, detail } = useSessionEvery(100, (state) => state);
   return (

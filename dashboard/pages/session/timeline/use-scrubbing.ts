@@ -13,7 +13,7 @@ const REACH_PX = 5;
 const ZOOM_PER_PX = 0.002;
 
 export interface Hint {
-  /** Of the width. */
+  /** The position, as a fraction of the width. */
   share: number;
   text: string;
 }

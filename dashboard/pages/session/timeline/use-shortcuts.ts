@@ -16,7 +16,7 @@ const CONTROLS = OWN_KEYS.map(([selector]) => selector).join();
 const keyOf = ({ key, shiftKey }: KeyboardEvent): string =>
   key.length === 1 ? key.toLowerCase() : `${shiftKey ? "Shift+" : ""}${key}`;
 
-/** Runs an action for its key wherever no text is being typed. A control that the keyboard led to keeps its own keys. */
+/** Runs an action for its key, unless text is being typed. A control reached by keyboard keeps its own keys. */
 export function useShortcuts(actions: Action[]): void {
   const run = useEffectEvent((event: KeyboardEvent) => {
     const modified = event.ctrlKey || event.metaKey || event.altKey;
@@ -39,7 +39,7 @@ export function useShortcuts(actions: Action[]): void {
     const onPointerDown = ({ target }: Event): void => {
       pointed = target as Element;
     };
-    // On the way down, before tabs and the like can use the key.
+    // This listens in the capture phase, before tabs and similar controls can use the key.
     const onControlKey = (event: KeyboardEvent): void => {
       if (event.key === "Tab") pointed = undefined;
       const control = (event.target as Element).closest(CONTROLS);

@@ -16,10 +16,12 @@ import classes from "./twin.module.css";
 const PERIOD_MS = 100;
 /** A load that is quicker than this is not announced. */
 const SLOW_MS = 300;
-/** The timeline holds the steps at least this far ahead, and few batches are longer. */
+/**
+ * How near its end a clip is checked for missing steps. Steps are loaded this far ahead, and few batches are longer.
+ */
 const LAST_BATCH_MS = 3000;
 
-/** Why the twin at the cursor is not the whole truth, if it is not. */
+/** Why the twin at the cursor is incomplete, if it is. */
 function gapAt(state: SessionState, kind: UpKind): string | undefined {
   const { timeline, cursorT: t } = state;
   const lack = lackAt(state, kind);
@@ -31,14 +33,14 @@ function gapAt(state: SessionState, kind: UpKind): string | undefined {
   return undefined;
 }
 
-/** A file that stops before its session did, as a clip does, can have a last batch of frames that outlasts its steps. */
+/** Whether the cursor is past the last step of an imported clip, whose last batch of frames can outlast its steps. */
 function isPastLastStep({ detail, timeline, cursorT: t, endT }: SessionState): boolean {
   const stepsEndT = timeline.latestAt("physics", Infinity)?.endT ?? Infinity;
   const isCutOff = detail.imported && timeline.latestAt("status", Infinity)?.value.online !== false;
   return isCutOff && t > stepsEndT + MAX_STEP_MS && endT - t < LAST_BATCH_MS;
 }
 
-/** Of two views side by side, only the main one tells of the device. */
+/** A note over a view. Of two views side by side, only the main one reports the device's condition. */
 export function TwinNote({ kind, isMain }: { kind: UpKind; isMain: boolean }): ReactNode {
   const { ready, error, gap, isEmpty, isPast } = useSessionEvery(PERIOD_MS, (state) => ({
     ready: state.ready,
