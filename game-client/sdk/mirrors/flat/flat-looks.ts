@@ -106,7 +106,7 @@ export class FlatLooks {
     this.#art = art;
   }
 
-  /** `reach` is how far the shape extends from its origin. With `isPassing`, the look is not kept for reuse. */
+  /** `reach` is how far the shape extends from its origin. With `isPassing`, a large look is not kept for reuse. */
   ofShape(shape: FlatShape, isPassing: boolean): { look: LiveLook; reach: number } {
     const known = this.#known.get(shape);
     if (known && this.live.has(known.look)) return known;

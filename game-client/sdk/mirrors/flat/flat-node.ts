@@ -63,7 +63,7 @@ export class FlatNode {
   #handle = -1;
   #stale: number = Stale.identity | Stale.pose;
   #isOpen = false;
-  /** It has something, such as a paint, that is reset unless the next walk sets it again. */
+  /** It has a paint, children or a `hide`, each of which ends unless the next walk repeats it. */
   #isWatched = false;
   #isHidden = false;
   #wasHidden = false;
