@@ -1,7 +1,7 @@
 import type { DeviceClock } from "./device-clock.ts";
 import { LEAP_MS } from "./leaps.ts";
 
-/** Unnumbered messages that keep to real time for this long are no backlog, which comes faster than it was played. */
+/** Messages without a `seq` that keep to real time for this long are not backlog, which would arrive faster. */
 const STEADY_MS = 3000;
 const JITTER_MS = 500;
 
@@ -13,7 +13,7 @@ interface Timed {
   time: number;
 }
 
-/** The same `t` after the session's last fall. One from before that fall would leap, and stays as it is. */
+/** Adds the correction for the session's last fall to `t`. A late message from before that fall is left as it is. */
 export function afterFall({ fall, origins }: DeviceClock, session: string, t: number, time: number): number {
   if (fall?.session !== session) return t;
   const leaps = t + fall.byMs > time - (origins.get(session) ?? time) + LEAP_MS;
@@ -21,16 +21,16 @@ export function afterFall({ fall, origins }: DeviceClock, session: string, t: nu
 }
 
 /**
- * Tells a session whose `t` has fallen for good, as when a counter wraps or the device's clock is set back, from late
- * messages. Left where it is, all that follows would stay hidden behind the session's highest `t`.
+ * Detects that a session's `t` has jumped back for good (a fall), as when a counter wraps or the device's clock is set
+ * back, and tells that from late messages. Uncorrected, all that follows would hide behind the session's highest `t`.
  */
 export class Falls {
   /** By kind, the message with the highest `seq`. */
   readonly #newest = new Map<string, Timed>();
-  /** The first of the unnumbered messages that have kept to real time far below the highest `t`. */
+  /** The first of a run of messages without a `seq` that keep to real time, far below the highest `t`. */
   #low?: Timed;
 
-  /** Call it for each message that stands at its own `t`, with the highest before it. */
+  /** Call this for each message that is placed at its own `t`, with the session's highest `t` before it. */
   hasFallen(message: Timed, highestT: number): boolean {
     const { kind, seq, t, time } = message;
     const newest = this.#newest.get(kind);

@@ -30,7 +30,8 @@ export function startFeed(recorder: Recorder, store: Store, broker: Broker): voi
       waitingFor = commit;
       void commit.then(() => {
         if (waiting === group) waiting = undefined;
-        // Only now, since a dashboard that has come during a slow commit could not read these from the store.
+        // Check for watchers only after the commit: a dashboard that joined during it could not read these from the
+        // store.
         const watched = group.filter(([feed]) => broker.isWatched(feed));
         for (const [feed, entries] of groupBy(watched, ([feed]) => feed))
           broker.announce(feed, encodeRecords(entries.map(([, one]) => one)));

@@ -2,7 +2,9 @@ import { gunzipSync } from "node:zlib";
 import type { Message } from "../../shared/protocol/message.ts";
 import { readPayload } from "../../shared/protocol/payload.ts";
 
-/** For a readable status. A will is fixed at the login, so it cannot know the time, and a goodbye can. */
+/**
+ * Whether a readable status is an offline one with a `t`. A goodbye has a `t`, but a will is fixed at login and cannot.
+ */
 export function isTimedGoodbye({ payload }: Pick<Message, "payload">): boolean {
   const { online, t } = readPayload(payload, { gunzip: gunzipSync, maxJsonDepth: Infinity });
   return online === false && Boolean(t);

@@ -11,7 +11,7 @@ export interface KnownTopic extends TopicParts {
 
 const known = new Map<string, KnownTopic>();
 
-/** A device repeats a few topics, and a string that is made only once is also hashed only once. */
+/** Parses a topic, with a cache. Devices repeat a few topics, and a string that is reused is hashed only once. */
 export function knownTopic(topic: string): KnownTopic | undefined {
   const cached = known.get(topic);
   const parts = cached ? undefined : parseTopic(topic);

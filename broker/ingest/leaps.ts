@@ -1,46 +1,49 @@
 import type { Message } from "../../shared/protocol/message.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
 
-/** A `t` that is further ahead of its session's clock has leapt. */
+/** A `t` has leapt if it is more than this ahead of the time that has passed in its session. */
 export const LEAP_MS = 10_000;
-/** A `t` that is this near its session's clock is on time. */
+/** A `t` is on time if it is within this of the time that has passed in its session. */
 const ON_TIME_MS = 2000;
 /** A session that is still on time after this long runs in real time, unlike backlog and simulations. */
 const STEADY_MS = 5000;
 /** How far the steps or frames of one message may reach past its own `t` in such a session. */
 const BATCH_MS = 120_000;
 
-/** A leap that was taken at its word. `origin` is the session's before it, unless it was the first message. */
+/** A leap that was believed. `origin` is the session's origin before it, and is absent if it was the first message. */
 interface Taken {
   message: Message;
   placed: Pick<Placed, "kind" | "seq" | "t">;
   origin?: number;
 }
 
-/** A message that the next has shown to be out of place, with its new `t`, and the session's origin without it. */
+/**
+ * A believed leap that the next message has proved wrong, with its corrected `t` and the session's origin without it.
+ */
 export interface Stray extends Taken {
   origin: number;
 }
 
 /**
- * Tells a stray `t` from a session that has truly leapt ahead. Only the next messages can show which it was, so a session
- * in real time must leap twice to be believed. Any other is believed at once, and corrected if it comes back.
+ * Tells one stray `t` from a session that has really leapt ahead, which only later messages can show. A session that
+ * runs in real time is believed only when a second message confirms the leap. Any other session is believed at once,
+ * and corrected if its `t` comes back.
  */
 export class Leaps {
   readonly session: string;
-  /** The origin that it has kept to, and since when. */
+  /** The origin that the session has kept to, and since when. */
   #line?: { origin: number; since: number };
   #isSteady = false;
   #doubted?: { t: number; aheadMs: number };
   #taken?: Taken;
-  /** A correction is costly, so a session gets one, and is doubted from then on. */
+  /** A correction is costly, so a session gets only one. After that its leaps must be confirmed. */
   #hasStrayed = false;
 
   constructor(session: string) {
     this.session = session;
   }
 
-  /** Call it for each `t` that the device gives. */
+  /** Whether to believe a `t`. Call it for each `t` that the device gives. */
   believes(t: number, time: number, origin = time - t): boolean {
     const aheadMs = t - (time - origin);
     if (!this.#line || Math.abs(origin - this.#line.origin) > ON_TIME_MS) this.#line = { origin, since: time };
@@ -54,15 +57,17 @@ export class Leaps {
     return !isDoubted;
   }
 
-  /** The latest time that a message at `t` may hold. */
+  /** The latest time that the steps or frames in a message at `t` may have. */
   reachFrom(t: number, time: number, origin = time): number {
     return this.#isSteady ? Math.max(t, time - origin) + BATCH_MS : Infinity;
   }
 
-  /** Call it for each message that stands at its own `t`, with the origin from before it. */
+  /**
+   * Call this for each message placed at its own `t`, with the origin before it. Returns an earlier leap to correct.
+   */
   follow(message: Message, placed: Placed, origin: number | undefined): Stray | undefined {
     const { kind, seq, t, endT } = placed;
-    // A will's `t` was fixed at the login.
+    // Ignore an offline status, since a will's `t` was fixed at login.
     if (placed.kind === "status" && !placed.value.online) return undefined;
     const taken = this.#taken;
     if (taken && t < taken.placed.t - LEAP_MS) return this.#comeBack(taken, message, placed);

@@ -8,7 +8,7 @@ function gunzipper(maxOutputLength: number): PayloadOptions["gunzip"] {
   const options = { maxOutputLength, flush: constants.Z_FINISH };
   let stream: Gunzip | undefined;
   return (gzip) => {
-    // A faulty payload throws, and closes the stream.
+    // A faulty payload throws and closes the stream, so a new one is needed then.
     if (!stream || stream.sawError) stream = new Gunzip(options);
     stream.write(gzip as Buffer);
     stream.reset();

@@ -16,7 +16,7 @@ import { type KnownTopic, knownTopic } from "./known-topics.ts";
 
 const compiledReaders = upReaders((schema) => z.compile(schema), false);
 
-/** What a message says by itself, whatever came before it. */
+/** What can be read from a message alone, without the messages before it. */
 export interface Content {
   /** Given for a well-formed `up` topic. */
   sender?: KnownTopic;
@@ -27,7 +27,9 @@ export interface Content {
 
 const NOTHING: Content = {};
 
-/** A payload with a head is taken by that alone if `skipsBulk` says so. Its value then has an empty bulk. */
+/**
+ * Parses a message. If `skipsBulk` says so, a payload with a head is read by that alone, and its bulk is left empty.
+ */
 export function readMessage<M extends Publish>(
   message: M,
   options: PayloadOptions,

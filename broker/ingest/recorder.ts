@@ -12,19 +12,22 @@ import { REPLAY_CLIENT_PREFIX } from "./replay-client.ts";
 import { SpotChecks } from "./spot-checks.ts";
 import { Stamper } from "./stamper.ts";
 
-// Payloads that are read one after another take far less time than each between two sockets, where the processor's
-// caches have lost the reading code. So messages wait for the end of the turn, or until this much has gathered.
+// Messages wait for the end of the event loop's turn, or until this much has gathered, and are then read together. That
+// is far faster than reading each between two socket reads, which push the parser out of the CPU's caches.
 const RUN_MESSAGES = 128;
 const RUN_BYTES = 128 * 1024;
 
-/** Where a live message came from. A `seed` is a retained message that an upstream broker had in store: old news that only sets state. */
+/**
+ * Where a live message came from. A `seed` is a retained message that an upstream broker had in store. It may be old,
+ * so it only sets state.
+ */
 export interface Source {
   via: "client" | "console" | "upstream" | "seed";
   /** The client id, operator or upstream address. */
   name: string;
   /** The broker sent it for a client that went without a goodbye. */
   will?: boolean;
-  /** The will of a connection that ended when the console crashed. It belongs to that moment, not to now. */
+  /** The will of a connection that ended when the console crashed. It is placed at that moment, and not now. */
   overdue?: boolean;
   /** The upstream broker passed on the publisher's retain flag, as only MQTT 5 can. */
   hasOwnFlag?: boolean;
@@ -44,7 +47,9 @@ export class Recorder {
   readonly stamper = new Stamper();
   readonly clock = new Clock();
   readonly spotChecks: SpotChecks;
-  /** Is told the paths of the devices whose messages are about to be stamped, so that their clocks can be restored. */
+  /**
+   * Called with the paths of devices that have no clock in memory, before their messages are stamped, to restore it.
+   */
   beforeStamping: (devices: string[]) => void = () => {};
   /** The names under which the console's running replays publish. Their messages are marked. */
   readonly replaySources = new Set<string>();
@@ -95,7 +100,7 @@ export class Recorder {
     return replayed || (this.replaySources.size > 0 && this.replaySources.has(name));
   }
 
-  /** The store cannot move a stray that it has begun to compact. Then the session has to go on from there. */
+  /** The store cannot move a stray message that it has begun to compact. The session must then go on from that `t`. */
   #checkCorrection(key: SessionKey, strayT: number): void {
     this.#store.session(key).then(
       (session) => (session?.durationMs ?? 0) >= strayT && this.stamper.goOnFrom(key, strayT),

@@ -1,2 +1,2 @@
-/** Begins the client id of every replay, by which a console knows its messages as copies. */
+/** The start of every replay's client id, by which a console knows its messages to be copies. */
 export const REPLAY_CLIENT_PREFIX = "playtwin-replay-";

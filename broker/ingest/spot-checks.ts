@@ -1,6 +1,6 @@
 import type { Message } from "../../shared/protocol/message.ts";
 
-/** Of compressed payloads: about 25 devices in full detail, and a hundredth of a core. */
+/** The budget for reading compressed payloads whole: about 25 devices in full detail, and a hundredth of a core. */
 const BYTES_PER_MS = 256;
 const MOST_SAVED_BYTES = 1024 * 1024;
 /** No deflate stream grows by more than this. */
@@ -8,11 +8,11 @@ const MOST_INFLATION = 1032;
 const MAX_SUSPECTS = 1000;
 
 /**
- * Chooses the payloads that are taken by their heads, and leaves the others to be read whole. A quiet console reads
- * all of them whole, and a busy one a steady number, so the cost of checking does not grow with the fleet.
+ * Chooses which payloads are read only by their heads. A quiet console reads all of them whole, and a busy one a steady
+ * number, so the cost of checking does not grow with the fleet.
  */
 export class SpotChecks {
-  /** How many payloads were taken by their heads. */
+  /** How many payloads were read only by their heads. */
   skipped = 0;
   readonly #mostSkippedBytes: number;
   readonly #suspects = new Set<string>();
@@ -20,7 +20,7 @@ export class SpotChecks {
   #lastTime = 0;
 
   constructor(maxInflatedBytes: number) {
-    // So whoever inflates it later is within the limit too.
+    // Only a payload that cannot inflate past the limit is skipped, so that whoever inflates it later is safe.
     this.#mostSkippedBytes = maxInflatedBytes / MOST_INFLATION;
   }
 
@@ -35,7 +35,7 @@ export class SpotChecks {
     return isSkipped;
   }
 
-  /** From now on this topic's payloads are read whole. The oldest suspects make room. */
+  /** From now on this topic's payloads are read whole. If there are too many such topics, the oldest is dropped. */
   suspect(topic: string): void {
     this.#suspects.add(topic);
     if (this.#suspects.size > MAX_SUSPECTS) this.#suspects.delete(this.#suspects.values().next().value as string);

@@ -9,7 +9,7 @@ import { afterFall, Falls } from "./falls.ts";
 import { Leaps } from "./leaps.ts";
 import type { Content } from "./read-message.ts";
 
-/** Backlog comes from recent sessions, so only those need a clock. */
+/** How many sessions' origins are kept for each device. Backlog comes only from recent sessions. */
 const MAX_CLOCKS = 32;
 
 const TIME_RULE = "t is the milliseconds since the session began";
@@ -21,15 +21,15 @@ const STEPS_OUT_OF_LINE = `The times inside a message are far out of line. It is
 export class Stamper {
   /** By `game/device`. */
   readonly clocks = new Map<string, DeviceClock>();
-  /** Is told what is wrong with a message's times, and the remedy. */
+  /** Called with what is wrong with a message's times, and the remedy. */
   onFault: (topic: string, fault: string) => void = () => {};
   /** The `seq` of each recent session's last online status. */
   readonly #claimSeqs = new WeakMap<DeviceClock, Map<string, number>>();
   readonly #watches = new WeakMap<DeviceClock, { leaps: Leaps; falls: Falls }>();
 
   /**
-   * Sets the message's `session` and `t` where it lacks them. An unreadable message changes no device's state.
-   * An `overdue` one is placed where its device was last heard.
+   * Sets the message's `session` and `t` where it lacks them. An unreadable message changes no device's state. An
+   * `overdue` will is placed at the time when its device was last heard.
    */
   stamp(message: Message, { sender, payload }: Content, overdue = false): Reading | undefined {
     if (!sender) return undefined;
@@ -63,7 +63,7 @@ export class Stamper {
     return reading;
   }
 
-  /** Places a session's next messages past a stray `t` that has stayed where it is. */
+  /** Places a session's next messages after a stray `t` that the store could not move. */
   goOnFrom(key: SessionKey, strayT: number): void {
     const clock = this.clocks.get(devicePath(key));
     const origin = clock?.origins.get(key.session);
@@ -72,7 +72,7 @@ export class Stamper {
     this.#lift(clock, clock.reached.t, strayT, strayT);
   }
 
-  /** What would stand at `t` stands at `toT` from now on. `highestT` is the session's. */
+  /** Shifts the session's later messages, so that `t` becomes `toT`. `highestT` is the session's highest so far. */
   #lift(clock: DeviceClock, t: number, toT: number, highestT: number): void {
     const { session, fall } = clock;
     const earlierMs = fall?.session === session ? fall.byMs : 0;
@@ -88,7 +88,7 @@ export class Stamper {
     message.t = sinceOrigin(message.time, clock.origins.get(clock.session));
   }
 
-  /** Only a device's current session is watched. */
+  /** The detectors of leaps and falls. Only a device's current session has them. */
   #watchOf(clock: DeviceClock, session: string): { leaps: Leaps; falls: Falls } | undefined {
     if (session !== clock.session) return undefined;
     if (this.#watches.get(clock)?.leaps.session !== session)
@@ -96,7 +96,7 @@ export class Stamper {
     return this.#watches.get(clock);
   }
 
-  /** `origin` is the session's from before this message. */
+  /** Finds a message's session and `t`. The `origin` that it returns is the session's from before this message. */
   #resolve(
     device: string,
     payload: UpPayload,
@@ -138,8 +138,8 @@ export class Stamper {
   }
 
   /**
-   * One wild `t` would stand at the end of its session for good, and hide all that comes after it. `ownT` is given if the
-   * device is taken at its word, and may be before the session's start.
+   * Checks the device's `t`, since one wild value would stay at the end of its session and hide all later ones. `ownT`
+   * is set if the device is believed, and may be negative.
    */
   #inLine(
     clock: DeviceClock,
@@ -159,13 +159,14 @@ export class Stamper {
     clock.strayed = !isBelieved || !(isPlain || isUnixTime);
     if (clock.strayed) this.onFault(topic, OUT_OF_LINE);
     const t = isBelieved ? Math.max(0, ownT) : sinceOrigin(time, origin);
-    // A game's own `t` may lag behind the clock, so a lone stray that holds stays behind all that the game can say next.
+    // A game's `t` may lag behind real time, so place one stray state no later than the last good `t`. Otherwise it
+    // would hide the game's next values.
     const isLone = clock.strayed && !strayed && reached?.session === session;
     if (isLone && kinds[kind].flow !== "events") return { t: Math.min(t, reached.t) };
     return { t, ownT: isBelieved ? ownT : undefined };
   }
 
-  /** If the session's `t` has fallen, this message and all that follow go on from its end. Returns the message's `t`. */
+  /** If the session's `t` has fallen, moves this message and all later ones to the session's end. Returns its `t`. */
   #followFall(clock: DeviceClock, { kind, seq }: UpPayload, t: number, { topic, time }: Message): number {
     const { session, reached } = clock;
     const highestT = reached?.session === session ? reached.t : 0;
@@ -190,7 +191,7 @@ export class Stamper {
   }
 }
 
-/** A will's `t` was fixed at the login, a file is sent whenever there is room, and a replay is old by design. */
+/** Whether a message's `t` shows its session's clock. That of a will, an asset or a replayed message can be old. */
 const tellsTheTime = ({ replayed }: Message, payload: UpPayload): boolean =>
   !replayed && kinds[payload.kind].flow !== "files" && !(payload.kind === "status" && !payload.value.online);
 

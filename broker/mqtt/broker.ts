@@ -16,7 +16,7 @@ export interface BrokerParts {
   limits: Limits;
 }
 
-/** The console's MQTT broker. It listens on nothing itself: connections are handed to it. */
+/** The console's MQTT broker. It opens no port itself: connections are handed to it. */
 export interface Broker {
   /** Takes a TCP or TLS connection. */
   accept(socket: Socket): void;
@@ -41,9 +41,11 @@ export interface Broker {
   filters(): string[];
   isConnected(clientId: string): boolean;
   retained(filter: string): Promise<Publish[]>;
-  /** Says that a device is back, so that its retained messages no longer make room for others. */
+  /** Call this when a device is back, so that its retained messages are no longer dropped to make room. */
   unshelve(key: DeviceKey): void;
-  /** Calls back with each filter that a client is about to subscribe to. What it publishes comes as retained. */
+  /**
+   * Calls back with each filter that a client is about to subscribe to. What the listener retains reaches that client.
+   */
   beforeSubscribe(listener: (filter: string) => void): void;
   readonly connections: number;
   close(): Promise<void>;

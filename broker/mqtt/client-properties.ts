@@ -2,8 +2,8 @@ import type { IClientPublishOptions } from "mqtt";
 import type { Properties } from "../../shared/protocol/message.ts";
 
 /**
- * A message's properties as MQTT.js publishes them. One object would put the user properties out of order, where a
- * name repeats or is a number. mqtt-packet writes each item of a list in turn, although its types do not say so.
+ * A message's properties as MQTT.js takes them. User properties go as a list of one-key objects, since a single object
+ * would reorder names that repeat or are numbers. mqtt-packet accepts that, although its types do not say so.
  */
 export function clientProperties(properties?: Properties): IClientPublishOptions["properties"] {
   if (!properties) return undefined;

@@ -17,7 +17,7 @@ export interface ClientParts {
   subscribes: Subscribes;
 }
 
-/** Takes each packet of one connection to the part that deals with it, and answers what Aedes asks about it. */
+/** Passes each packet of one connection to the part that handles it, and answers Aedes' calls about that client. */
 export class Client implements Host {
   readonly #connection: Connection;
   readonly #parts: ClientParts;
@@ -61,7 +61,7 @@ export class Client implements Host {
     this.#connection.write(bytes);
   }
 
-  /** Of a client that is in, Aedes checks only the topics that it publishes to. */
+  /** After the login, the only fault that Aedes can find is an invalid topic. */
   close(fault?: Error): void {
     const code = this.#login ? Reason.topicNameInvalid : Reason.protocolError;
     if (fault) this.#connection.refuse({ code, message: refusals.protocol(fault) });
@@ -98,7 +98,7 @@ export class Client implements Host {
         // A failure ends the handshake (MQTT 5, 4.3.3).
         return void (packet.failed ? outbox.finish(packet.messageId) : outbox.release(packet.messageId));
       case "pubrel":
-        // One that is repeated after a lost PUBCOMP succeeds too. MQTT.js takes "not found" for a failed publish.
+        // A PUBREL that is repeated after a lost PUBCOMP succeeds too. MQTT.js would take "not found" as a failure.
         return void this.#handshakes.take(packet);
       case "subscribe":
         return void subscribes.subscribe(login, packet);

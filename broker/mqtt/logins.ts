@@ -11,7 +11,7 @@ import { type ConnectPacket, type DisconnectPacket, SERVER_TERMS, type Will } fr
 import { PublishWriter } from "./wire/publish-writer.ts";
 import { notAllowed, Reason, type Refusal } from "./wire/reasons.ts";
 
-/** One takeover is a client back from a dead connection. This many quick ones in a row are two clients. */
+/** One takeover is a client back from a dead connection. This many quick ones mean that two clients share an id. */
 const FIGHT_TAKEOVERS = 3;
 const QUICK_TAKEOVER_MS = 30_000;
 const MAX_KEEP_ALIVE_SECONDS = 65_535;
@@ -62,7 +62,7 @@ export class Logins {
     const sinceMs = performance.now();
     const takeovers = previous && sinceMs - previous.sinceMs < QUICK_TAKEOVER_MS ? previous.takeovers + 1 : 0;
     if (takeovers >= FIGHT_TAKEOVERS) problems.report(clientId, refusals.idFight);
-    // At once, so that its will comes before the new client's messages.
+    // Close the old client now, so that its will comes before the new client's messages.
     if (previous) this.#close(previous, { code: Reason.sessionTakenOver, message: refusals.takenOver });
 
     const session = this.#sessions.enter(clientId, grant.owner, connect, connection);
@@ -112,7 +112,7 @@ export class Logins {
     const forbidden = { code: Reason.notAuthorized, message: refusals.mayNotPublish(will.topic) };
     const refusal = topicRefusal(will.topic) ?? (grant.mayPublish(will.topic) ? undefined : forbidden);
     if (refusal) return { ...refusal, message: `Its will was refused. ${refusal.message}` };
-    // A fleet that reconnects all through a full disk would pile up wills without end.
+    // Refuse wills while the disk is full, or a fleet that keeps reconnecting would pile them up in memory.
     const diskFull = this.#parts.store.usage().state === "diskFull";
     return diskFull ? { code: Reason.serverUnavailable, message: refusals.diskFull } : undefined;
   }
@@ -122,13 +122,13 @@ export class Logins {
     if (connect.authenticationMethod !== undefined) {
       return { code: Reason.badAuthenticationMethod, message: refusals.authenticationMethod };
     }
-    // [MQTT-3.1.3-8] of 3.1.1, which cannot tell a client the id under which to resume.
+    // Only MQTT 5 can tell a client the id under which to resume ([MQTT-3.1.3-8] in 3.1.1).
     if (!connect.clientId && !connect.cleanStart && connect.terms.version < 5) {
       return { code: Reason.clientIdNotValid, message: refusals.noClientId };
     }
     const takesOver = this.#byClientId.has(clientId);
     const owner = this.#sessions.get(clientId)?.owner ?? grant.owner;
-    // Without this way out, a session whose token is gone would hold its client id for ever.
+    // An operator may clear the session, or one whose token is gone would hold its client id for ever.
     const clearsAbandoned = !takesOver && connect.cleanStart && grant.role === "operator";
     if (owner !== grant.owner && !clearsAbandoned) {
       return { code: Reason.clientIdNotValid, message: refusals.foreignClientId };
@@ -137,7 +137,7 @@ export class Logins {
     return { code: Reason.quotaExceeded, message: refusals.connections(limits) };
   }
 
-  /** Only a client of MQTT 5 can be told another than its own. */
+  /** The keep-alive to use. Only an MQTT 5 client can be told to use a different one than it asked for. */
   #keepAliveSeconds({ terms, keepAliveSeconds: asked }: ConnectPacket): number {
     const most = Math.min(Math.ceil(this.#parts.limits.maxKeepAliveSeconds), MAX_KEEP_ALIVE_SECONDS);
     return terms.version === 5 && most > 0 && (asked === 0 || asked > most) ? most : asked;

@@ -21,10 +21,10 @@ export class Publishes {
   take(login: Login, packet: PublishPacket): boolean {
     const { connection, grant, session } = login;
     const { topic, qos, retain, payload, properties, messageId } = packet;
-    // A client that restarted without its half of a persistent session may use an id that it never released.
+    // Compare payloads too: a client that restarted and lost its state may reuse an id that it never released.
     const checksum = qos === 2 && session.persistent ? crc32(payload) : undefined;
     const earlier = qos === 2 ? session.unreleased.get(messageId) : undefined;
-    // It is sent again [MQTT-4.3.3-10].
+    // This is a resend of a message that is already taken, so only acknowledge it [MQTT-4.3.3-10].
     if (earlier?.topic === topic && earlier.checksum === checksum) {
       connection.output.holdUntil(this.#parts.store.committed());
       return true;
@@ -43,19 +43,19 @@ export class Publishes {
       return false;
     }
     const commit = this.#router.route(message, { via: "client", name: session.clientId, will: false });
-    // Noted in the message's own commit.
+    // This is stored in the same commit as the message.
     if (qos === 2) session.setUnreleased(messageId, { topic, messageId, checksum });
     if (qos > 0) connection.output.holdUntil(commit);
     return true;
   }
 
-  /** Only an acknowledgement of MQTT 5 can say no. Without one, closing is the only way to tell the client. */
+  /** Only an MQTT 5 acknowledgement can refuse. Otherwise closing the connection is the only way to tell the client. */
   #refuse({ connection }: Login, { qos, messageId }: PublishPacket, refusal: Refusal): void {
     const { terms } = connection;
     if (terms.version < 5 || qos === 0) return void connection.refuse(refusal);
     this.#parts.problems.report(connection.name, refusal.message);
     const receipt = failedReceipt(terms, qos === 1 ? "puback" : "pubrec", messageId, refusal);
-    // Aedes writes a PUBREC a microtask after its PUBLISH, and this one must not overtake those.
+    // Aedes writes a PUBREC a microtask after its PUBLISH, and this one must not overtake earlier ones.
     if (qos === 2) queueMicrotask(() => connection.write(receipt));
     else connection.write(receipt);
   }

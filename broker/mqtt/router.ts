@@ -17,7 +17,7 @@ import { Reason, type Refusal } from "./wire/reasons.ts";
 
 export const lowerQos = (a: Qos, b: Qos): Qos => Math.min(a, b) as Qos;
 
-/** Why no packet can carry these properties, if so. Those of a client have been checked with its packet. */
+/** Why no packet can carry these properties, if so. A client's properties were already checked with its packet. */
 export function propertiesFault(properties: Properties | undefined): string | undefined {
   const issue = properties && propertiesJsonSchema.safeParse(propertiesToJson(properties)).error?.issues[0];
   return issue && refusals.badProperty(String(issue.path[0]), issue.message);
@@ -58,7 +58,7 @@ export class Router {
     return commit;
   }
 
-  /** Nobody is left to refuse a will to, so one that cannot be retained goes out without. */
+  /** A will has no client left to refuse, so one that cannot be retained is published without the flag. */
   routeWill(will: Publish, source: Source): void {
     const refusal = this.refusal(will);
     if (refusal) this.#parts.problems.report(source.name, refusal.message);
@@ -125,7 +125,7 @@ export class Router {
     if (best.size === 0 || this.#closeIfBehind(session)) return;
     const before = outbox.bytes;
     for (const [message, subscription] of best) send(message, subscription);
-    // The excuse has a bound, or a client could subscribe again and again without reading.
+    // The exemption is capped, or a client could subscribe again and again without reading.
     const maxExemptBytes = limits.maxRetainedBytes + limits.maxQueuedBytes;
     session.bytesExemptFromLimit = Math.min(maxExemptBytes, session.bytesExemptFromLimit + outbox.bytes - before);
   }

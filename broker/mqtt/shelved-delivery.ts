@@ -11,7 +11,7 @@ import type { Subscription } from "./wire/packets.ts";
 const AHEAD_BYTES = 1024 * 1024;
 const WAIT_MS = 20;
 
-/** Sends new subscriptions the retained messages that are on the shelf, which takes a while. */
+/** Sends new subscriptions the retained messages that are only on disk (the shelf), which takes a while. */
 export class ShelvedDeliveries {
   readonly #shelf: Shelf;
   readonly #now: Now;
@@ -23,13 +23,13 @@ export class ShelvedDeliveries {
     this.#shelf = shelf;
   }
 
-  /** Call it for each message that a session is given, so that an old value never follows it. */
+  /** Call this for each message that a session is sent, so that an older value from the shelf never follows it. */
   noteSent(session: MqttSession, topic: string): void {
     if (this.#running.size === 0 || !isPlaytwinTopic(topic)) return;
     for (const sent of this.#running.get(session) ?? []) sent.add(topic);
   }
 
-  /** `sent` are the messages that came from memory. `send` is given each other one, and its subscription. */
+  /** `sent` are the messages already sent from memory. `send` is called with each other one, and its subscription. */
   start(
     session: MqttSession,
     subscriptions: Subscription[],

@@ -23,13 +23,13 @@ import { Reason } from "./wire/reasons.ts";
 import { socketTransport, type Transport, webSocketTransport } from "./wire/transport.ts";
 import { propertiesBytes } from "./wire/write-properties.ts";
 
-/** Connections past the limit that may be waiting to be told so. More are dropped unanswered. */
+/** How many connections past the limit may wait for their refusal. More are dropped without an answer. */
 const MAX_STRANGERS = 1000;
 const CLOSE_WAIT_MS = 2000;
 
 export interface BrokerOptions extends BrokerParts {
   admit: AdmitMqtt;
-  /** Without them, no device is ever away. */
+  /** Without this, no device counts as away. */
   devices?: Pick<Devices, "get" | "isLive">;
 }
 

@@ -22,13 +22,15 @@ export function isTopic(topic: string): boolean {
   return Buffer.byteLength(topic) <= MAX_TOPIC_BYTES && topic.split("/").length <= MAX_TOPIC_LEVELS;
 }
 
-/** Why nobody but the console's own feed may use a topic, if so. */
+/** Refuses a topic that is invalid, or that is reserved for the console's own feed. */
 export function topicRefusal(topic: string): Refusal | undefined {
   if (!isTopic(topic)) return { code: Reason.topicNameInvalid, message: refusals.badTopic(topic) };
   if (!topic.startsWith(CONSOLE_PREFIX)) return undefined;
   return { code: Reason.notAuthorized, message: refusals.reservedTopic(topic) };
 }
 
-/** A member of a group takes messages from the other members, which is more than a viewer's looking. */
+/**
+ * Whether a grant allows a subscription. A viewer may not join a shared one, which takes messages from other members.
+ */
 export const mayJoin = (grant: Grant, filter: string): boolean =>
   grant.maySubscribe(unshared(filter)) && !(grant.role === "viewer" && isShared(filter));

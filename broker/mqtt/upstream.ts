@@ -14,7 +14,10 @@ export interface Upstream {
   onChange(listener: (state: UpstreamState) => void): void;
   /** Whether a URL is one of the other broker's addresses. */
   isAt(url: string): boolean;
-  /** A replay is about to send the other broker messages with these fingerprints. Their copies will be marked. */
+  /**
+   * Call this before a replay sends messages with these fingerprints to the other broker, so that their copies are
+   * marked.
+   */
   expectCopies(fingerprints: string[]): void;
   close(): Promise<void>;
 }

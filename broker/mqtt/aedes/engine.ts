@@ -14,16 +14,16 @@ export interface Handshakes {
 }
 
 /**
- * Aedes runs the handshakes that are alike in every version: the login's steps, messages at QoS 2, and pings. This
- * folder holds every join to it, and `joins.test.ts` fails if one no longer holds.
+ * Aedes runs the handshakes that are the same in every MQTT version: the login's steps, messages at QoS 2, and pings.
+ * All code that depends on Aedes' internals is in this folder, and `joins.test.ts` fails if they change.
  */
 export class Engine extends Aedes {
-  /** Every hook answers at once, so order is kept. */
+  /** Every hook answers synchronously, so packets keep their order. */
   static async start(): Promise<Engine> {
     const engine = new Engine({
       persistence,
       authenticate: (client, _username, _password, done) => done(null, streamOf(client).host.logIn()),
-      // An error would close the client, which MQTT 5 need not. Without an answer, Aedes just drops the message.
+      // A refusal never calls `done`, so Aedes drops the message. An error would close an MQTT 5 client needlessly.
       authorizePublish(client, packet, done) {
         if (client && streamOf(client).host.accept(packet as PublishPacket)) done();
       },
@@ -40,9 +40,9 @@ export class Engine extends Aedes {
   serve(host: Host): Handshakes {
     const stream = new Stream(host);
     const client = this.handle(stream as unknown as Duplex);
-    // Packets come decoded, so they enter where those of Aedes' own parser would.
+    // Packets are already decoded, so they are emitted as if from Aedes' own parser.
     const parser: EventEmitter = Reflect.get(client, "_parser");
-    // Aedes takes a CONNECT for the first packet only after it has read once.
+    // Aedes accepts a CONNECT only after it has tried to read once.
     stream.emit("readable");
     return {
       connect: (clientId) =>

@@ -3,8 +3,8 @@ import type { Client } from "aedes";
 import { streamOf } from "./stream.ts";
 
 /**
- * The calls that Aedes makes of a persistence for a client in a clean session without a will, which is what it is
- * told that every client is. Only the QoS 2 handshake has state to ask for.
+ * The few calls that Aedes makes of its persistence. It is told that every client has a clean session and no will, so
+ * only the QoS 2 handshake has state to ask for.
  */
 export const persistence = {
   async incomingGetPacket(client: Client, packet: { messageId: number }): Promise<object> {

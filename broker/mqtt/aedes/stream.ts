@@ -2,26 +2,26 @@ import { EventEmitter } from "node:events";
 import type { Client } from "aedes";
 import type { PublishPacket } from "../wire/packets.ts";
 
-/** The console's side of one client: what Aedes asks of it, and tells it. */
+/** The console's side of one client, which Aedes calls. */
 export interface Host {
-  /** Answers the CONNECT itself, and returns whether the client is in. */
+  /** Sends the answer to the CONNECT, and returns whether the client is admitted. */
   logIn(): boolean;
-  /** Aedes takes the packets behind the CONNECT from now on. */
+  /** Called once Aedes can take the packets that follow the CONNECT. */
   ready(): void;
-  /** Returns whether Aedes is to acknowledge the message. One at QoS 2 must then be unreleased. */
+  /** Returns whether Aedes should acknowledge the message. If so, `isUnreleased` must hold for one at QoS 2. */
   accept(packet: PublishPacket): boolean;
   isUnreleased(messageId: number): boolean;
   release(messageId: number): void;
-  /** A part of a PUBREC, PUBCOMP or PINGRESP. Those of 3.1.1 mean success in MQTT 5 too. */
+  /** Sends a part of a PUBREC, PUBCOMP or PINGRESP. Their 3.1.1 form also means success in MQTT 5. */
   write(bytes: Uint8Array): void;
   /** `fault` is given if the client broke a rule. */
   close(fault?: Error): void;
 }
 
-/** What Aedes takes for a client's socket. It never makes Aedes wait, and has nothing for Aedes' parser to read. */
+/** A stand-in for a client's socket, for Aedes. It never makes Aedes wait, and gives its parser nothing to read. */
 export class Stream extends EventEmitter {
   readonly host: Host;
-  /** Until it is set, Aedes writes only a CONNACK of 3.1.1, which is left unsent. */
+  /** Until this is set, writes are dropped. Aedes writes only a 3.1.1 CONNACK by then, and the host sends its own. */
   ready = false;
   destroyed = false;
 

@@ -14,7 +14,7 @@ export type Version = 4 | 5;
 export interface DialOptions extends IClientOptions {
   protocolVersion: Version;
   maxPacketBytes: number;
-  /** Is shown the bytes of whole packets, before the client reads them. */
+  /** Called with the bytes of whole packets, before the client reads them. */
   onPackets?(bytes: Buffer): void;
 }
 
@@ -24,7 +24,7 @@ export interface Line {
   version: Version;
   /** Holds back the client's acknowledgements. */
   output: Output;
-  /** The broker's answer to the login, be it yes or no. */
+  /** The broker's answer to the login, whether it accepts or refuses. */
   connack?: IConnackPacket;
   /** Rejects if the line ends first. */
   connected: Promise<void>;
@@ -58,7 +58,7 @@ export function dial({ transport, failed }: Opened, { maxPacketBytes, onPackets,
       done(error);
     },
   });
-  // A turn later, so that the client has read a DISCONNECT that came behind other packets.
+  // Deferred, so that the client first reads a DISCONNECT that came behind other packets.
   const close = (): void => void setImmediate(() => stream.destroy());
   const sizes = new SizeFilter(maxPacketBytes, options.protocolVersion);
   const data = (bytes: Buffer): void => {

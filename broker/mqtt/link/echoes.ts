@@ -13,8 +13,8 @@ export interface Awaited {
 }
 
 /**
- * Knows the console's own messages when they come back in MQTT 3.1.1, where a message can carry no mark.
- * It is durable, because a persistent session hands over echoes after a restart too.
+ * Recognises the console's own messages when they come back in MQTT 3.1.1, where a message can carry no mark. The list
+ * is stored, because a persistent session delivers echoes after a restart too.
  */
 export class Echoes {
   readonly #table: Table<Awaited>;

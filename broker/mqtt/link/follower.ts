@@ -41,7 +41,7 @@ export function dialFollower(opened: Opened, options: DialOptions, parts: Follow
   let cancelWait: (() => void) | undefined;
   const hold = (): void => line.output.holdUntil(store.committed());
 
-  /** Once the line is closing, nothing more is stored, and so nothing more is acknowledged. */
+  /** Once the line is closing, messages are no longer stored, and so must not be acknowledged. */
   function receive(packet: IPublishPacket, acknowledge: () => void): void {
     const { topic, qos, retain, payload, messageId, properties } = packet;
     const message: Publish = { topic, qos, retain, payload: payload as Buffer };
@@ -72,7 +72,8 @@ export function dialFollower(opened: Opened, options: DialOptions, parts: Follow
       .catch((error: Error) => line.client.emit("error", error));
   }
 
-  // MQTT.js sends PUBREC before it shows a QoS 2 message to anyone but its store, so that is where it is taken.
+  // MQTT.js sends PUBREC before it emits a QoS 2 message, so the message is taken in its packet store, which sees it
+  // first.
   const incomingStore = new PacketStore();
   incomingStore.put = (packet: Packet, done) => {
     if (packet.cmd === "publish") receive(packet, done);

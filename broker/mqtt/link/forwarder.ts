@@ -5,9 +5,9 @@ import { clientProperties } from "../client-properties.ts";
 import { copyToKeep, keptBytes } from "../state/kept-message.ts";
 import { type Line, reasonOf } from "./dial.ts";
 
-/** Publishes on one line, in order, within the broker's terms. */
+/** Publishes on one line, in order, within the limits that the broker announced. */
 export class Forwarder {
-  /** Of the messages that are waiting or unacknowledged. */
+  /** The size of the messages that are waiting or unacknowledged. */
   bytes = 0;
   readonly line: Line;
   readonly #terms: Terms;
@@ -55,7 +55,7 @@ export class Forwarder {
     this.#inFlight++;
     client.publish(message.topic, Buffer.from(message.payload), options, (error, answer?: Packet) => {
       if (error && (!client.connected || client.stream.destroyed)) return;
-      // Without an answer it was MQTT.js that refused, for the size that the broker has named.
+      // An error without an answer is MQTT.js refusing a packet that is larger than the broker allows.
       if (error)
         this.#onRefused(message.topic, answer ? reasonOf((error as ErrorWithReasonCode).code, answer) : error.message);
       this.#inFlight--;

@@ -7,12 +7,12 @@ import { fingerprint } from "./fingerprint.ts";
 import { ReplayCopies } from "./replay-copies.ts";
 import { TOO_LARGE_TOPIC } from "./size-filter.ts";
 
-/** How far back a retained message is looked for, behind unretained ones on its topic. */
+/** How many of a topic's recorded messages are searched for a retained one, since unretained ones may follow it. */
 const RECENT_MESSAGES = 200;
 
 export const isDownTopic = (topic: string): boolean => parseTopic(topic)?.way === "down";
 
-/** Decides which deliveries from the other broker are news, and hands those to the console's broker. */
+/** Decides which deliveries from the other broker are new, and hands those to the console's broker. */
 export class Intake {
   readonly replayCopies = new ReplayCopies();
   readonly #parts: BrokerParts & { broker: Broker };
@@ -34,24 +34,24 @@ export class Intake {
     for (const [messageId, print] of await this.#table.list()) this.#unreleased.set(Number(messageId), print);
   }
 
-  /** At each CONNACK. `resumed` says that the broker kept the console's session. */
+  /** Call this at each CONNACK. `resumed` means that the broker kept the console's session. */
   begin(name: string, resumed: boolean): void {
     this.#name = name;
     this.#resumed = resumed;
     if (!resumed) for (const messageId of this.#unreleased.keys()) this.release(messageId);
   }
 
-  /** Whether a message from the broker's store of retained ones says only what the console knows. */
+  /** Whether a retained message that the broker had in store is one that the console already has. */
   async isOldNews(seed: Publish): Promise<boolean> {
     const { store, broker } = this.#parts;
-    // The console is the one writer of its `down` topics, and puts right what the other broker has of them.
+    // The console is the only writer of its `down` topics, so its own retained message wins.
     if (isDownTopic(seed.topic) && (await broker.retained(seed.topic)).length > 0) return true;
-    // A resumed session missed nothing at QoS 1 or 2. Otherwise an earlier value that is back is a change.
+    // A resumed session missed nothing at QoS 1 or 2, so any recent match is old. Otherwise only the latest counts.
     const limit = this.#resumed && seed.qos > 0 ? RECENT_MESSAGES : 1;
     for await (const batch of store.messages({ filter: seed.topic, liveOnly: true, newestFirst: true, limit })) {
       for (const { payload, retain } of batch) {
         if (Buffer.compare(payload, seed.payload) === 0) return true;
-        // It replaced all before it in the broker's store.
+        // A recorded retained message replaced all before it in the broker's store, so stop searching.
         if (retain) return false;
       }
     }

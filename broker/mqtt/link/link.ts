@@ -20,8 +20,9 @@ import { Subscriptions } from "./subscriptions.ts";
 
 const FIRST_RETRY_MS = 100;
 /**
- * Short while the broker is away, because one that forgot the session drops what devices send before the console is
- * back. Longer while it answers and turns the link away: brokers throttle or ban a client that logs in too often.
+ * The longest wait between attempts. It is short while the broker is unreachable, because one that forgot the session
+ * drops what devices send until the console is back. It is longer if the broker answers and refuses, because brokers
+ * throttle or ban a client that logs in too often.
  */
 const LAST_RETRY_MS = { unreachable: 500, answered: 5000 };
 const CLOSE_WAIT_MS = 2000;
@@ -39,9 +40,11 @@ const notTaken = (reason: string): string =>
 interface SavedSession {
   clientId: string;
   filters: string[];
-  /** All its subscriptions were made in MQTT 5. On Mosquitto, one that was made in 3.1.1 never passes on retain flags. */
+  /**
+   * True if all its subscriptions were made in MQTT 5. On Mosquitto, one made in 3.1.1 never passes on retain flags.
+   */
   isOfVersion5?: boolean;
-  /** Of the store that began it. */
+  /** The identity of the store that began the session, by which a copied data folder is noticed. */
   identity?: string;
 }
 
@@ -109,7 +112,7 @@ export class Link {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    // A goodbye follows the acknowledgements that are still held, so the broker sends none of those messages again.
+    // The DISCONNECT follows the acknowledgements that are still held, so the broker resends none of those messages.
     const goodbyes = Promise.all(this.#lines.map(({ client }) => client.connected && client.endAsync()));
     await Promise.race([goodbyes, setTimeout(CLOSE_WAIT_MS, undefined, { ref: false })]);
     for (const line of this.#lines) line.hangUp();
@@ -161,7 +164,7 @@ export class Link {
       },
       report: (problem) => problems.report(url, problem),
     });
-    // The console may have something to say to the retained messages that are coming now.
+    // Forwarding starts now, since the console may need to answer the retained messages that are arriving.
     this.#forwarder = new Forwarder(publisher, qos, (topic, reason) => problems.report(topic, notTaken(reason)));
     const ended = Promise.race([follower.ended, publisher.ended]);
     await Promise.race([ended, subscriptionsOf(follower).markLive(filters, qos)]);

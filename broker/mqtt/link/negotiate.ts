@@ -3,7 +3,7 @@ import type { Qos } from "../../../shared/protocol/message.ts";
 import type { Line, Version } from "./dial.ts";
 import { ANSWER_MS, NoAnswerError, RefusalError } from "./subscriptions.ts";
 
-/** One close may be an accident. */
+/** After this many closes, the broker is taken to refuse QoS 2. A single close may be an accident. */
 const CLOSES_THAT_REFUSE = 2;
 
 const NO_QOS_2 = `The upstream broker does not take a subscription at QoS 2: it refuses it, hangs up, or gives no answer within ${ANSWER_MS / 1000} s. The link uses QoS 1. To start with that, give --upstream-max-qos 1.`;
@@ -50,9 +50,9 @@ export async function negotiate(steps: Negotiation): Promise<{ follower: Line; p
     const terms = termsOf(publisher.connack);
     const asked = Math.min(maxQos, terms.maxQos) as Qos;
     try {
-      // In 3.1.1 only this tells: a broker without QoS 2 grants less, and closes whoever publishes with it.
+      // In 3.1.1 the grant is the only sign that a broker lacks QoS 2. It would close a client that published with it.
       const granted = await steps.subscribe(follower, asked);
-      // One that only delivers at QoS 0 still acknowledges at QoS 1.
+      // A broker that delivers only at QoS 0 still acknowledges publishes at QoS 1.
       const qos = Math.min(asked, Math.max(1, granted)) as Qos;
       if (maxQos < steps.maxQos) steps.report(NO_QOS_2);
       if (granted === 0) steps.report(ONLY_QOS_0);

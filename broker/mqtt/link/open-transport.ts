@@ -5,7 +5,7 @@ import { socketTransport, type Transport, webSocketTransport } from "../wire/tra
 import type { Address } from "./settings.ts";
 
 const OPEN_TIMEOUT_MS = 10_000;
-/** Above MQTT's largest packet. One that `ws` refused would close the line, and be sent again for ever. */
+/** This is above MQTT's largest packet. If `ws` refused a frame, the line would close and get it again for ever. */
 const MAX_FRAME_BYTES = 2 ** 29;
 
 /** An open stream of bytes to the other broker. */

@@ -5,7 +5,10 @@ import { readProperties } from "../wire/read-properties.ts";
 
 const QOS_BITS = 0b110;
 
-/** Of a PUBLISH of MQTT 5. MQTT.js checks none of them, and loses the order of user properties. Throws a `PacketFault`. */
+/**
+ * Reads an MQTT 5 PUBLISH's properties. MQTT.js does not check them, and reorders user properties. Throws a
+ * `PacketFault`.
+ */
 export function publishedProperties(packet: Buffer): Properties | undefined {
   const fields = new Fields(packet, 0, packet.length);
   const hasId = (fields.byte("header") & QOS_BITS) !== 0;

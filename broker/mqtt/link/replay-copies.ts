@@ -2,11 +2,11 @@ import type { Publish } from "../../../shared/protocol/message.ts";
 import { isReplayId, parseTopic, REPLAY_INFIX } from "../../../shared/protocol/topics.ts";
 import { fingerprint } from "./fingerprint.ts";
 
-/** After this long a copy is taken to be lost, so that it cannot stand for an equal message of a real device. */
+/** After this long a copy counts as lost, so that an equal message from a real device is not mistaken for it. */
 const WAIT_MS = 60_000;
 const MAX_AWAITED = 100_000;
 
-/** Knows what a replay has sent to the other broker when it comes back. The messages themselves carry no mark. */
+/** Recognises a replay's messages when the other broker delivers them back. They carry no mark themselves. */
 export class ReplayCopies {
   readonly #now: () => number;
   /** By fingerprint, the least recent first. */

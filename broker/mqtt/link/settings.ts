@@ -94,7 +94,9 @@ function overlap([a, ...restA]: string[], [b, ...restB]: string[]): boolean {
   return (a === b || a === "+" || b === "+") && overlap(restA, restB);
 }
 
-/** A broker may deliver a message once for each filter that matches, and it would be recorded as often. */
+/**
+ * Checks the filters, and refuses any that overlap: a broker may deliver a message once for each filter that matches.
+ */
 export function readFilters(topics: string[]): string[] {
   const filters = [...new Set(topics)];
   for (const [i, filter] of filters.entries()) {

@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import type { Publish } from "../../../shared/protocol/message.ts";
 import { fingerprint } from "./fingerprint.ts";
 
-// In MQTT 5 the link knows its own messages by a user property, and remembers nothing. "No Local" cannot serve: it
-// holds only for the connection that published, and the link listens on another.
+// In MQTT 5 the link recognises its own messages by this user property, and needs to remember nothing. "No Local" does
+// not help: it applies only to the connection that published, and the link subscribes on another.
 const NAME = "playtwin-link";
 const CHARS = 16;
 
-/** It depends on the content, so a message that someone has copied and edited is not taken for the console's. */
+/** The signature covers the content, so a message that someone has copied and edited is not taken for the console's. */
 const signatureOf = (message: Publish, clientId: string): string =>
   hash("sha256", clientId + fingerprint(message), "base64url").slice(0, CHARS);
 

@@ -6,7 +6,7 @@ import { type Line, reasonOf } from "./dial.ts";
 export const ANSWER_MS = 5000;
 /** Some brokers send their retained messages a little after the SUBACK, and in bursts. */
 const SEEDS = { quietMs: 100, mostRounds: 50 };
-/** A subscription identifier. */
+/** The subscription identifier that marks live messages. See `markLive`. */
 const LIVE = 1;
 
 /** The broker let a request go unanswered. */
@@ -17,7 +17,7 @@ export class RefusalError extends Error {}
 /** Without this mark, a retain flag is taken to mean that the broker had the message in store. */
 export const isMarkedLive = ({ properties }: IPublishPacket): boolean => properties?.subscriptionIdentifier === LIVE;
 
-/** Resolves after a stretch of `ms` in which no packet that `counts` came, or after `mostRounds` such stretches. */
+/** Resolves once no packet that `counts` has come for `ms`, or after `mostRounds` such waits. */
 async function lull({ client }: Line, ms: number, counts: (packet?: Packet) => boolean, mostRounds = Infinity) {
   let isBusy = true;
   const note = (packet: Packet): void => {
@@ -33,8 +33,8 @@ async function lull({ client }: Line, ms: number, counts: (packet?: Packet) => b
 }
 
 /**
- * Gives a request a time limit. An answer may stand behind a long queue of messages, so the limit is put off while
- * those come or the console is not reading, until the answer to a ping shows that the queue is not the cause.
+ * Gives a request a time limit. Its answer may be behind a long queue of messages, so the limit is extended while those
+ * arrive or the console is not reading. The answer to a ping ends that, since it shows that the queue has been read.
  */
 function inTime<T>(line: Line, what: string, request: Promise<T>, isPaused: () => boolean): Promise<T> {
   let isCaughtUp = false;
@@ -59,22 +59,22 @@ export class Subscriptions {
     this.#isPaused = isPaused;
   }
 
-  /** A refusal is passed over: a rule that forbids the filter now must not keep the link down. */
+  /** Unsubscribes. A refusal is ignored, since a rule that now forbids the filter must not keep the link down. */
   async drop(filters: string[]): Promise<void> {
     if (filters.length === 0) return;
     const requests = Promise.allSettled(filters.map((filter) => this.#line.client.unsubscribeAsync(filter)));
     await inTime(this.#line, "the end of a subscription", requests, this.#isPaused);
   }
 
-  /** Brings the broker's retained messages. Resolves to the highest QoS that it grants. */
+  /** Subscribes, which brings the broker's retained messages. Resolves to the highest QoS that it grants. */
   add(filters: string[], qos: Qos): Promise<Qos> {
     // Mosquitto takes "Retain As Published" only from the request that first makes a subscription.
     return this.#request(filters, { qos, rap: this.#canMark });
   }
 
   /**
-   * With its publisher's retain flag, a live message looks like one from the broker's store. So once those have come,
-   * the subscriptions are made again, with an identifier that marks every message from then on as live.
+   * A live message with its publisher's retain flag looks like one from the broker's store. So once the stored ones
+   * have come, this subscribes again with an identifier, which marks every later message as live.
    */
   async markLive(filters: string[], qos: Qos): Promise<void> {
     if (!this.#canMark) return;

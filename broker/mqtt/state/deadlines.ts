@@ -1,4 +1,4 @@
-/** Node fires a longer timer at once. */
+/** The longest delay of `setTimeout`. With a longer one it fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** One deadline for each key. They keep no process alive. */

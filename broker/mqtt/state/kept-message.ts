@@ -5,14 +5,14 @@ import { propertiesBytes } from "../wire/write-properties.ts";
 const OVERHEAD_BYTES = 128;
 const USER_PROPERTY_BYTES = 64;
 
-/** Milliseconds on a clock that goes on through sleeps and restarts, and that setting the host's clock does not move. */
+/** Milliseconds on a clock that keeps running through sleeps and restarts, and ignores changes of the host's clock. */
 export type Now = () => number;
 
 /** A message as the broker holds it. */
 export interface Kept extends Publish {
-  /** By `Now`, if it has a message expiry interval. */
+  /** When the message expires, on the `Now` clock. Absent if it has no expiry interval. */
   expiresAt?: number;
-  /** Of a retained message: stands for the client id that published it. */
+  /** For a retained message: the id of the client that published it, or a hash of a long id. */
   publisher?: string;
 }
 
@@ -22,7 +22,9 @@ export function keptBytes({ topic, payload, properties }: Publish): number {
   return bytes + propertiesBytes(properties) + USER_PROPERTY_BYTES * (properties.userProperties?.length ?? 0);
 }
 
-/** A copy to keep. A payload as it arrives is a view of a whole network read, all of which it would keep alive. */
+/**
+ * Copies a message to keep it. An arriving payload is a view of a whole network read, and would keep all of it alive.
+ */
 export function copyToKeep<T extends Publish>(message: T): T {
   if (!ArrayBuffer.isView(message.payload) || message.payload.buffer.byteLength === message.payload.length) {
     return { ...message };
@@ -42,7 +44,7 @@ export function arrived(message: Publish, now: Now): Kept {
 
 export const hasExpired = ({ expiresAt }: Kept, now: Now): boolean => expiresAt !== undefined && expiresAt <= now();
 
-/** With what is left of its expiry interval [MQTT-3.3.2-6]. */
+/** The message with its expiry interval reduced to what is left [MQTT-3.3.2-6]. */
 export function aged(message: Kept, now: Now): Publish {
   const { topic, qos, retain, payload, properties, expiresAt } = message;
   if (expiresAt === undefined) return message;

@@ -2,7 +2,9 @@ import type { Qos } from "../../../shared/protocol/message.ts";
 import type { PublishWriter, Sending } from "../wire/publish-writer.ts";
 import { aged, copyToKeep, hasExpired, type Kept, keptBytes, type Now } from "./kept-message.ts";
 
-/** The window of a client that states no narrower one: wide enough for any rate, and far below the 65,535 ids. */
+/**
+ * The window for a client that asks for no smaller one. It is wide enough for any rate, and far below the 65,535 ids.
+ */
 const MAX_IN_FLIGHT = 10_000;
 const MAX_MESSAGE_ID = 65_535;
 
@@ -20,7 +22,7 @@ export interface Delivery extends Sending, Matched {
   /** Dropped once it will not be sent again: at PUBREC, or on sending in a clean session. */
   message?: Kept;
   bytes: number;
-  /** The commit that stores the message, while it waits. It is not saved. */
+  /** The commit that stores the message, which the delivery waits for. This field is not saved. */
   commit?: Promise<void>;
 }
 
@@ -35,18 +37,18 @@ export interface DeliveryStore {
 export const deliveryBytes = (message: Kept, { identifiers, share }: Matched): number =>
   keptBytes(message) + 4 * (identifiers?.length ?? 0) + (share?.length ?? 0);
 
-/** One whose sending has begun goes on [MQTT-3.3.2-5]. */
+/** Whether a delivery has expired. One whose sending has begun never does [MQTT-3.3.2-5]. */
 const isStale = ({ message, messageId }: Delivery, now: Now): boolean =>
   messageId === undefined && message !== undefined && hasExpired(message, now);
 
-/** All that one client is sent: live, retained and queued messages, in one line, at the pace at which it reads. */
+/** The one queue of live, retained and offline messages for a client. It is sent as fast as the client reads. */
 export class Outbox {
-  /** Of all that is waiting or unacknowledged. */
+  /** The size of all that is waiting or unacknowledged. */
   bytes = 0;
   readonly #now: Now;
   readonly #saved?: DeliveryStore;
   readonly #inFlight = new Map<number, Delivery>();
-  /** From `#next` on. Those that were sent on an earlier connection come first. */
+  /** The waiting deliveries, from index `#next` on. Those that were sent on an earlier connection come first. */
   #waiting: (Delivery | undefined)[] = [];
   #next = 0;
   #writer?: PublishWriter;
@@ -65,7 +67,7 @@ export class Outbox {
     return this.#inFlight.size + this.#waiting.length - this.#next;
   }
 
-  /** A message that is added now is sent at once. */
+  /** Whether a message that is added now would be sent at once. */
   get isReady(): boolean {
     return this.#next === this.#waiting.length && this.#hasRoom();
   }
@@ -103,7 +105,7 @@ export class Outbox {
     this.#writer = writer;
     this.#window = Math.min(MAX_IN_FLIGHT, writer.terms.receiveMaximum);
     writer.output.onRoom = () => this.#pump();
-    // The ids and releases of an earlier connection may be on their way to the disk still.
+    // The ids and releases from an earlier connection may not be on disk yet.
     if (this.#saved && this.length > 0) writer.output.holdUntil(this.#saved.committed());
     this.#pump();
   }
@@ -133,7 +135,7 @@ export class Outbox {
     return before - this.bytes;
   }
 
-  /** At PUBREC. The PUBREL waits until no restart can send the message again. */
+  /** Call this at PUBREC. The PUBREL waits for the commit, so that no restart can send the message again. */
   release(messageId: number): void {
     const delivery = this.#inFlight.get(messageId) ?? this.#waiting[this.#resendIndex(messageId)];
     if (delivery) delivery.message = undefined;
@@ -144,7 +146,7 @@ export class Outbox {
     this.#writer?.pubrel(messageId);
   }
 
-  /** At PUBACK or PUBCOMP, or a PUBREC that refuses. */
+  /** Call this at PUBACK, at PUBCOMP, or at a PUBREC that refuses. */
   finish(messageId: number): void {
     let delivery = this.#inFlight.get(messageId);
     if (!this.#inFlight.delete(messageId)) {
@@ -227,7 +229,7 @@ export class Outbox {
     const sent = !message || writer.publish(aged(message, this.#now), delivery, again);
     if (sent && qos > 0) this.#inFlight.set(messageId, delivery);
     else this.#forget(delivery);
-    // Another member of its group gets it if this one never acknowledges it.
+    // A shared delivery keeps its message, which goes to another member if this one never acknowledges it.
     if (!this.#saved && !delivery.share) delivery.message = undefined;
   }
 }

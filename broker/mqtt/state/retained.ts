@@ -9,18 +9,18 @@ import { copyToKeep, hasExpired, type Kept, keptBytes, type Now } from "./kept-m
 import { Shelf } from "./shelf.ts";
 import { TopicTree } from "./topic-tree.ts";
 
-/** A device with more than this counts as several among those that stay in memory after they left. */
+/** A device with more retained bytes than this counts as several, in the limit on absent devices kept in memory. */
 const USUAL_DEVICE_BYTES = 16 * 1024;
-/** How much of the cap is freed at a time from devices that are online only by their word. */
+/** The share of the cap that is freed at a time from devices that count as online but have no connection. */
 const FREED_SHARE = 1 / 64;
 const MAX_PUBLISHER_CHARS = 64;
 const NO_PAYLOAD = new Uint8Array();
 
-/** A client id may have 64 KB, which no limit on retained messages counts. */
+/** A long client id is hashed, since it may have 64 KB, which the limit on retained messages does not count. */
 const publisherOf = (clientId: string): string =>
   clientId.length <= MAX_PUBLISHER_CHARS ? clientId : hash("sha256", clientId);
 
-/** No local holds for retained messages too, or a bridge that reconnects would be sent its own old values. */
+/** "No Local" applies to retained messages too, or a bridge that reconnects would be sent its own old values. */
 export const isForSubscription = (message: Kept, { noLocal }: Subscription, clientId: string, now: Now): boolean =>
   !hasExpired(message, now) && !(noLocal && message.publisher === publisherOf(clientId));
 
@@ -37,19 +37,19 @@ export interface RetainedRules {
 interface Holder extends DeviceKey {
   topics: Set<string>;
   bytes: number;
-  /** When it was last known to be here. */
+  /** When the device was last known to be online. */
   seenAt?: number;
   /** The client that last published one of its `up` topics. */
   clientId?: string;
-  /** Nothing of it is on the shelf. */
+  /** True if none of the device's messages is on the shelf. */
   whole?: boolean;
-  /** While the shelf is being read for it: the topics that were set meanwhile, whose shelved messages are outdated. */
+  /** While the shelf is being read for the device: the topics set meanwhile, whose shelved messages are outdated. */
   setSince?: Set<string>;
 }
 
 /**
- * The retained message of each topic, in memory and written through to a table. Those of devices that are away move
- * to the shelf, so that past players cost no memory and never take the room of new ones.
+ * The retained message of each topic, in memory and written through to a table. Those of absent devices move to the
+ * shelf on disk, so that past players cost no memory and never take the room of new ones.
  */
 export class Retained {
   readonly shelf: Shelf;
@@ -83,7 +83,7 @@ export class Retained {
     for await (const page of this.#table.pages()) for (const [, message] of page) this.#keep(message);
   }
 
-  /** For a device's topic it may wait for the disk, once. */
+  /** Whether a topic has a retained message. The first call for a device's topic may block on the disk. */
   has(topic: string): boolean {
     const key = this.shelf.inUse ? parseTopic(topic) : undefined;
     const holder = key && this.#holderOf(key);
@@ -91,12 +91,14 @@ export class Retained {
     return this.#tree.get(topic) !== undefined;
   }
 
-  /** Those in memory. The shelf has the others. */
+  /** The matching messages that are in memory. The shelf has the others. */
   matching(filter: string): Kept[] {
     return this.#tree.matchedBy(filter).filter((message) => !hasExpired(message, this.#rules.now));
   }
 
-  /** Makes room if it has to. A message that takes no more room than the one it replaces always fits. */
+  /**
+   * Whether a message fits, after making room if needed. One that is no larger than the one it replaces always fits.
+   */
   fits(message: Publish): boolean {
     const { maxBytes, isConnected } = this.#rules;
     const fitsIn = (bytes: number): boolean => this.#growth(message) <= Math.max(0, bytes - this.#bytes);
@@ -129,7 +131,9 @@ export class Retained {
     if (this.#bytes > before) this.shelf.trim(this.#rules.maxBytes - this.#bytes);
   }
 
-  /** For a device that is back, whose messages must no longer make room. A whole fleet may return, so it never blocks. */
+  /**
+   * Moves a returning device's messages from the shelf into memory. It never blocks, since a whole fleet may return.
+   */
   unshelve(key: DeviceKey): void {
     const holder = this.#holderOf(key);
     if (holder.whole || holder.setSince) return;
@@ -186,7 +190,7 @@ export class Retained {
     return holder.seenAt;
   }
 
-  /** In memory alone. Returns the copy, unless the message deletes. */
+  /** Sets a message in memory only. Returns the kept copy, or undefined if the message deletes. */
   #keep(message: Kept, known?: Holder): Kept | undefined {
     const { topic } = message;
     const key = known ? undefined : parseTopic(topic);

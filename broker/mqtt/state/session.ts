@@ -8,15 +8,15 @@ import { type Delivery, Outbox } from "./outbox.ts";
 export interface Unreleased {
   topic: string;
   messageId: number;
-  /** Of the payload, which is not kept. */
+  /** The checksum of the payload, which itself is not kept. */
   checksum?: number;
 }
 
-/** When a session ends. One without it lasts until a clean start. */
+/** When a session ends. A session without an expiry lasts until a clean start. */
 export interface Expiry {
-  /** After its client has gone. */
+  /** How long the session lasts after its client has gone. */
   seconds: number;
-  /** By `Now`, once its client has gone. */
+  /** The end on the `Now` clock, set once the client has gone. */
   endsAt?: number;
 }
 
@@ -50,9 +50,9 @@ export class MqttSession {
   readonly unreleased = new Map<number, Unreleased>();
   readonly outbox: Outbox;
   connection?: Connection;
-  /** It was there before its present connection. */
+  /** True if the session existed before its present connection. */
   resumed = false;
-  /** What the outbox held through no fault of the client: its offline queue, and retained messages. */
+  /** Bytes in the outbox that do not count as slow reading: the offline queue, and retained messages. */
   bytesExemptFromLimit = 0;
   readonly #store: Store;
   /** Only a persistent session has them. */
@@ -80,7 +80,7 @@ export class MqttSession {
     return this.#tables !== undefined;
   }
 
-  /** Its connection takes messages: it is not closing. */
+  /** Whether it has a connection that is not closing. */
   get isConnected(): boolean {
     return this.connection?.destroyed === false;
   }
@@ -93,12 +93,12 @@ export class MqttSession {
     this.#write(this.#tables?.owners, "", this.owner);
   }
 
-  /** Also stops the count, if it has begun. */
+  /** Sets the expiry interval, and stops the countdown if it has begun. */
   setExpiry(seconds: number): void {
     this.#keepExpiry(seconds < Infinity ? { seconds } : undefined);
   }
 
-  /** Begins the count, unless it has begun, and returns the milliseconds that the session has left. */
+  /** Starts the countdown, unless it has begun, and returns the milliseconds that the session has left. */
   startExpiry(now: number): number {
     if (!this.#expiry) return Infinity;
     const { seconds, endsAt = now + 1000 * seconds } = this.#expiry;
@@ -118,7 +118,7 @@ export class MqttSession {
     this.#write(this.#tables?.unreleased, messageId, message);
   }
 
-  /** Removes its rows, but for the subscriptions, which their index removes. */
+  /** Removes the session's rows, except its subscriptions, which the caller removes with their index. */
   erase(): void {
     this.outbox.clear();
     if (!this.#tables) return;
@@ -137,7 +137,7 @@ export class MqttSession {
     return JSON.stringify([this.clientId, part]);
   }
 
-  /** The answer to the packet that made the change waits until the change is stored. */
+  /** Writes a row. The answer to the packet that made the change waits until the change is stored. */
   #write<T>(table: Table<Owned<T>> | undefined, part: string | number, value?: T): void {
     if (!table) return;
     if (value === undefined) table.delete(this.#key(part));

@@ -17,7 +17,7 @@ export class MqttSessions {
   /** What the offline sessions have queued. */
   queuedBytes = 0;
   onEnd: (clientId: string) => void = () => {};
-  /** Is given the messages of shared subscriptions that a member has left to the others. */
+  /** Called with the messages of shared subscriptions that a departed member leaves to the others. */
   onUnclaimed: (deliveries: Delivery[]) => void = () => {};
   readonly #store: Store;
   readonly #now: Now;
@@ -52,7 +52,7 @@ export class MqttSessions {
     }
   }
 
-  /** Ends the loaded sessions that have expired. One that was connected at a kill counts its interval from now. */
+  /** Ends the loaded sessions that have expired. One that was connected when the console died counts from now. */
   start(): void {
     for (const session of this.#byClientId.values()) this.#countDown(session);
   }
@@ -75,7 +75,7 @@ export class MqttSessions {
     const known = this.get(clientId);
     if (known && cleanStart) {
       this.remove(known);
-      // The CONNACK must not tell of a clean start that a kill would undo.
+      // Hold the CONNACK until the removal is stored, or a crash could bring the old session back.
       connection.output.holdUntil(this.#store.committed());
     }
     const resumed = cleanStart ? undefined : known;
@@ -90,7 +90,7 @@ export class MqttSessions {
     return session;
   }
 
-  /** Its client has gone. */
+  /** Call this when a session's client has gone. */
   leave(session: MqttSession): void {
     session.connection = undefined;
     if (session.expirySeconds === 0) return void this.remove(session);

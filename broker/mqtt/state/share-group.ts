@@ -2,7 +2,7 @@ import type { Subscriber } from "./subscription-index.ts";
 
 /** The members of one shared subscription, which take turns. */
 export class ShareGroup {
-  /** With `$share/` and the group's name. */
+  /** The full filter, with `$share/` and the group's name. */
   readonly filter: string;
   readonly members: Subscriber[] = [];
   #turn = 0;
@@ -28,7 +28,7 @@ export class ShareGroup {
   }
 }
 
-/** Nothing is queued at QoS 0. */
+/** An absent member at QoS 0 ranks lowest, since nothing is queued for it. */
 const rank = ({ session, qos }: Subscriber): number => (session.isConnected ? 2 : Math.min(qos, 1));
 
 const isBetter = (a: Subscriber, b: Subscriber): boolean =>

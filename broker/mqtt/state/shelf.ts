@@ -4,12 +4,12 @@ import { type DeviceKey, downTopic, parseTopic, upTopic } from "../../../shared/
 import type { Shelved, Store, Table } from "../../store/store.ts";
 import { hasExpired, type Kept, keptBytes, type Now } from "./kept-message.ts";
 
-/** Of the store's size cap, for each way. */
+/** The share of the store's size cap that the shelf may use, for each of `up` and `down`. */
 const STORE_SHARE = 1 / 20;
 const ways = ["up", "down"] as const;
 type Way = (typeof ways)[number];
 
-/** The start that all of one way's topics have which a filter matches. Undefined if it matches none. */
+/** The common prefix of the `up` or `down` topics that a filter matches. Undefined if it matches none. */
 function prefixUnder(filter: string, way: Way): string | undefined {
   const levels = filter.split("/");
   const root = ["playtwin", "v1", way];
@@ -24,9 +24,9 @@ function prefixUnder(filter: string, way: Way): string | undefined {
   return prefix;
 }
 
-/** The retained messages of devices that are away, on disk alone. Those of the longest away make room. */
+/** The retained messages of absent devices, kept only on disk. When it is full, those absent longest are dropped. */
 export class Shelf {
-  /** False only while it is known to be empty, which spares a small fleet every look at it. */
+  /** False only while the shelf is known to be empty, so that a small fleet never has to read it. */
   inUse = false;
   readonly #store: Store;
   readonly #now: Now;
@@ -53,14 +53,14 @@ export class Shelf {
     if (this.inUse) this.#tableOf(topic).delete(topic);
   }
 
-  /** Waits for the disk. */
+  /** A device's messages. This blocks on the disk. */
   ofDevice(key: DeviceKey): Publish[] {
     if (!this.inUse) return [];
     const found = [...this.#tables.up.listNow(upTopic(key, "")), ...this.#tables.down.listNow(downTopic(key, ""))];
     return found.map(([, { message }]) => message);
   }
 
-  /** The same without blocking, as it is at the call. */
+  /** Like `ofDevice`, without blocking. The result is as of the call. */
   async readDevice(key: DeviceKey): Promise<Publish[]> {
     const { up, down } = this.#tables;
     const found = await Promise.all([up.list({ prefix: upTopic(key, "") }), down.list({ prefix: downTopic(key, "") })]);
@@ -86,8 +86,8 @@ export class Shelf {
   }
 
   /**
-   * Soon brings the `up` messages down to `roomBytes`. A config is small and its device needs it, so `down` messages
-   * give way only to the store's size cap. The console sends a config again to a device that lacks it.
+   * Schedules trimming the `up` messages to `roomBytes`. A config is small and its device needs it, so `down` messages
+   * are limited only by the store's size cap. The console sends a config again to a device that lacks it.
    */
   trim(roomBytes: number): void {
     this.#roomBytes = roomBytes;

@@ -16,7 +16,7 @@ export interface Subscriber {
   identifiers?: number[];
   /** The filter, if it is a member of a shared subscription. */
   share?: string;
-  /** How it gets its own messages, if that differs: null is not at all. */
+  /** Set if "No Local" changes how it gets its own messages. `null` means that it gets none. */
   ofOwn?: Subscriber | null;
 }
 
@@ -26,7 +26,9 @@ export interface Route {
   groups: ShareGroup[];
 }
 
-/** Most topics of devices have no subscriber, and past players leave many of those in the cache. */
+/**
+ * One shared empty route, since most topics of devices have no subscriber, and past players leave many in the cache.
+ */
 const NOWHERE: Route = { subscribers: [], groups: [] };
 
 /** The highest QoS, and every identifier [MQTT-3.3.4-2] [MQTT-3.3.4-4]. */

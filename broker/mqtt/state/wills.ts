@@ -7,7 +7,7 @@ import type { Now } from "./kept-message.ts";
 
 interface KeptWill extends Will {
   clientId: string;
-  /** By `Now`, once the client of a delayed will has gone. */
+  /** When a delayed will fires, on the `Now` clock. Set once its client has gone. */
   dueAt?: number;
 }
 
@@ -30,7 +30,9 @@ export class Wills {
     for (const [, will] of await this.#table.list()) this.#byClientId.set(will.clientId, { will, overdue: true });
   }
 
-  /** Fires the loaded wills that are due. The delay of a client that was connected at a kill counts from now. */
+  /**
+   * Fires the loaded wills that are due. For a client that was connected when the console died, the delay starts now.
+   */
   start(hasSession: (clientId: string) => boolean): void {
     for (const clientId of this.#byClientId.keys()) {
       if (hasSession(clientId)) this.countDown(clientId);
@@ -38,7 +40,7 @@ export class Wills {
     }
   }
 
-  /** Takes the place of the client's will, if it has one that has not fired. Returns whether that wrote to the store. */
+  /** Replaces the client's will, or with undefined removes it. Returns whether that wrote to the store. */
   set(clientId: string, will: Will | undefined): boolean {
     const had = this.#byClientId.delete(clientId);
     this.#deadlines.delete(clientId);
@@ -52,7 +54,7 @@ export class Wills {
     return had || will !== undefined;
   }
 
-  /** Its client has gone, so the will fires, now or after its delay. */
+  /** Call this when a client has gone. Its will fires, now or after its delay. */
   countDown(clientId: string): void {
     const will = this.#byClientId.get(clientId)?.will;
     if (!will?.delaySeconds) return void this.fire(clientId);
@@ -65,7 +67,7 @@ export class Wills {
     else this.#deadlines.set(clientId, will.dueAt - now);
   }
 
-  /** The end of a session cuts the delay short [MQTT-3.1.2-8]. */
+  /** Publishes a client's will now. The end of a session calls this too, and cuts the delay short [MQTT-3.1.2-8]. */
   fire(clientId: string): void {
     const kept = this.#byClientId.get(clientId);
     if (!kept) return;

@@ -40,7 +40,7 @@ export function farewell(terms: Terms, loggedIn: boolean, { code, message }: Ref
   return withReason(terms, { cmd: "connack", sessionPresent: false, returnCode, reasonCode: code }, message);
 }
 
-/** Only for MQTT 5. */
+/** A PUBACK or PUBREC that refuses a message. Only MQTT 5 has these. */
 export function failedReceipt(
   terms: Terms,
   cmd: "puback" | "pubrec",

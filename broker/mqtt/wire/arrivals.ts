@@ -1,6 +1,6 @@
 /**
- * Reads the connections that got a few bytes one after another, at the end of the turn. Parsing between one system
- * call and the next keeps neither in the processor's caches, which a thousand small senders make costly.
+ * Defers connections that got only a few bytes, and reads them together at the end of the event loop's turn. With a
+ * thousand small senders, parsing between system calls would keep pushing both out of the CPU's caches.
  */
 export class Arrivals {
   readonly #waiting = new Set<{ read(): void }>();

@@ -1,7 +1,7 @@
 import type { Store } from "../../store/store.ts";
 
 const HIGH_BACKLOG_BYTES = 8 * 1024 * 1024;
-/** The backlog includes indexing, whose progress the store does not announce. */
+/** The backlog is polled, because it includes indexing, whose progress the store does not announce. */
 const POLL_MS = 2;
 
 /** Tells the sources of messages when the store is behind, and when it has caught up. */
@@ -30,7 +30,7 @@ export class Congestion {
     while (this.#waiting.size > 0) {
       await this.#store.committed();
       if (this.high) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      // In turn: one that fills the backlog again goes to the back, so none is starved.
+      // Listeners take turns: one that fills the backlog again goes to the back, so none is starved.
       for (const listener of this.#waiting) {
         if (this.high) break;
         this.#waiting.delete(listener);

@@ -14,13 +14,13 @@ import { PacketFault, Reason, type Refusal } from "./reasons.ts";
 import type { Transport } from "./transport.ts";
 import { wrongProtocol } from "./wrong-protocol.ts";
 
-/** Room for a CONNECT's five strings of 64 KB and its properties. A stranger can make the console keep no more. */
+/** Room for a CONNECT's five strings of 64 KB and its properties. It limits the memory of a client before its login. */
 const MAX_CONNECT_BYTES = 512 * 1024;
 /** How long a closing client has to read its last bytes. */
 const LINGER_MS = 2000;
-/** One that still answers what came before its DISCONNECT has up to this long to reach it. */
+/** A client that is still answering the packets before the broker's DISCONNECT gets up to this long to reach it. */
 const MAX_LINGER_MS = 60_000;
-/** More than this is read at once, so that congestion can stop the sender. */
+/** With more bytes than this waiting, reading is not deferred, so that congestion can stop the sender. */
 const FEW_BYTES = 8 * 1024;
 const PUBACK_HEADER = 0x4002_0000;
 
@@ -45,7 +45,7 @@ export class Connection extends EventEmitter {
   readonly #parts: ConnectionParts;
   readonly #reader = new PacketReader();
   readonly #decoder = new Decoder();
-  /** The packets behind a CONNECT wait here until it is open. */
+  /** Packets that follow the CONNECT are held back until the phase is "open". */
   #phase: "new" | "awaitingConnect" | "loggingIn" | "accepted" | "open" = "new";
   #terms?: Terms;
   #paused = false;
@@ -77,7 +77,7 @@ export class Connection extends EventEmitter {
     });
   }
 
-  /** Names the client under problems. */
+  /** The client's name in the list of problems. */
   get name(): string {
     return this.#decoder.clientId || this.peer.address;
   }
@@ -94,15 +94,15 @@ export class Connection extends EventEmitter {
   }
 
   /**
-   * Lets in the packets behind the CONNECT, and closes the connection after one and a half keep-alive periods of
-   * silence [MQTT-3.1.2-22]. One slow packet is no silence, and neither is time in which the console was not reading.
+   * Starts to handle the packets after the CONNECT. It closes the connection after one and a half keep-alive periods of
+   * silence [MQTT-3.1.2-22]. A slowly arriving packet is not silence, nor is time in which the console was not reading.
    */
   open(keepAliveMs: number): void {
     if (this.destroyed) return;
     this.#phase = "open";
     if (keepAliveMs > 0) {
       const timeOut = (): void => this.dismiss({ code: Reason.keepAliveTimeout, message: refusals.silent });
-      // Bytes that came while this process was busy are read before an immediate, and clear the suspicion.
+      // Check again in an immediate, since bytes that arrived while this process was busy are read before that.
       this.#silence = setTimeout(() => {
         const heard = this.#chunksHeard;
         setImmediate(() => this.#paused || heard !== this.#chunksHeard || timeOut());
@@ -124,7 +124,7 @@ export class Connection extends EventEmitter {
     if (!this.destroyed) this.output.write(bytes);
   }
 
-  /** That of 3.1.1 means success in MQTT 5 too. */
+  /** Writes a PUBACK. Its 3.1.1 form also means success in MQTT 5. */
   puback(messageId: number): void {
     if (!this.destroyed) this.output.writeWord(PUBACK_HEADER + messageId);
   }
@@ -135,7 +135,7 @@ export class Connection extends EventEmitter {
     this.dismiss(refusal);
   }
 
-  /** The same for a cause that is no problem. */
+  /** Like `refuse`, but for a cause that is not listed as a problem. */
   dismiss(refusal: Refusal): void {
     if (this.destroyed) return;
     const loggedIn = this.#phase === "accepted" || this.#phase === "open";
@@ -151,7 +151,8 @@ export class Connection extends EventEmitter {
     this.destroyed = true;
     clearTimeout(this.#silence);
     this.#cancelWait?.();
-    // Closing on unread bytes would reset the connection, and the client would lose the last ones sent to it.
+    // Keep reading: closing with unread bytes resets the connection, and the client would lose the last bytes sent to
+    // it.
     this.#transport.resume();
     this.output.end();
     this.#linger = setTimeout(() => this.#transport.destroy(), LINGER_MS).unref();

@@ -34,12 +34,12 @@ const DISCONNECT_CODES = [0x00, 0x04, 0x80, 0x81, 0x82, 0x83, 0x90, 0x93, 0x94, 
  * user properties, alters text that is not UTF-8, and reads past the end of a packet into the next.
  */
 export class Decoder {
-  /** Known from the start of the CONNECT, so that a fault in its rest can be answered. */
+  /** Set from the start of the CONNECT, so that a fault later in that packet can be answered in the right version. */
   version?: Version;
   clientId = "";
   #bridge = false;
   readonly #topicsByAlias = new Map<number, string>();
-  /** A string that is made once is also hashed once, for all the maps that it is looked up in. */
+  /** Topic strings are reused, because V8 then hashes each only once for all the maps that it is looked up in. */
   readonly #recentTopics: string[] = [];
 
   /** Takes one whole packet. Throws a `PacketFault`. */

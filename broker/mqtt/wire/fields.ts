@@ -60,7 +60,7 @@ export class Fields {
     return text;
   }
 
-  /** Takes the next text only if it is one of these, which are ASCII. */
+  /** Takes the next text only if it is one of `texts`, which must be ASCII. */
   oneOf(texts: string[]): string | undefined {
     const [bytes, start] = [this.#bytes, this.#offset + 2];
     const length = this.leftBytes < 2 ? 0 : bytes.readUInt16BE(this.#offset);
@@ -94,5 +94,5 @@ export class Fields {
   }
 }
 
-/** A client's text, fit for a message. */
+/** Quotes and shortens a client's text, for an error message. */
 export const quote = (text: string): string => JSON.stringify(text.slice(0, MAX_QUOTED_CHARS));

@@ -11,7 +11,7 @@ const LENGTH_IN_8 = 127;
 const MASK_BYTES = 4;
 
 interface Frame {
-  /** Of its payload, how much has been passed on and how much is to come. */
+  /** How much of the frame's payload has been passed on, and how much is to come. */
   doneBytes: number;
   leftBytes: number;
   /** Only a frame that is being cut has one. */
@@ -32,7 +32,7 @@ function readHeader(bytes: Buffer, offset: number): { end: number; length: numbe
   return { end, length, isData };
 }
 
-/** The header of a whole message whose payload stood `doneBytes` into a frame with this mask. */
+/** The header that makes a piece into a whole message. The piece began `doneBytes` into a frame with this mask. */
 function pieceHeader(length: number, mask: Buffer, doneBytes: number): Buffer {
   const header = Buffer.from([WHOLE_BINARY, MASKED | LENGTH_IN_8, ...Array(8 + MASK_BYTES).fill(0)]);
   header.writeBigUInt64BE(BigInt(length), 2);
@@ -41,15 +41,15 @@ function pieceHeader(length: number, mask: Buffer, doneBytes: number): Buffer {
 }
 
 /**
- * Rewrites a client's WebSocket frames so that each network read ends a message. `ws` gathers a whole message before
- * it shows a byte, which would hide a packet's header, and a slow packet's signs of life, until then. MQTT gives the
- * ends of frames no meaning [MQTT-6.0.0-2]. Control frames and faulty ones pass unchanged, for `ws` to judge.
+ * Rewrites a client's WebSocket frames so that each network read ends a message. `ws` gathers a whole message before it
+ * shows a byte, which would hide an oversized packet's header and a slow packet's progress. Frame boundaries mean
+ * nothing in MQTT [MQTT-6.0.0-2]. Control frames and faulty ones pass unchanged, for `ws` to judge.
  */
 export class FrameCutter {
   #frame: Frame = { doneBytes: 0, leftBytes: 0 };
   #partialHeader?: Buffer;
 
-  /** Takes the chunk over, and may change it. */
+  /** The chunk may be changed in place, so the caller must not use it again. */
   cut(chunk: Buffer): Buffer[] {
     const bytes = this.#partialHeader ? Buffer.concat([this.#partialHeader, chunk]) : chunk;
     this.#partialHeader = undefined;
@@ -104,7 +104,7 @@ export function withCutFrames(socket: Duplex, head: Buffer): Duplex {
     for (const piece of cutter.cut(chunk)) if (!stream.push(piece)) socket.pause();
   };
   receive(head);
-  // A reset is an ordinary way to go, and `close` follows it.
+  // A reset is an ordinary way to disconnect, and `close` follows it.
   socket.on("error", () => {});
   socket.on("data", receive).on("end", () => stream.push(null));
   socket.on("close", () => stream.destroy());

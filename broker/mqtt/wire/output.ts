@@ -10,7 +10,7 @@ export const MAX_DELIVERY_BYTES = FULL_SOCKET_BYTES + FULL_HELD_BYTES;
 
 const NO_SLAB = Buffer.alloc(0);
 
-/** Stands in the queue of bytes until its commit is synced. */
+/** A marker in the queue. The bytes behind it wait until its commit is synced. */
 class Barrier {
   lifted = false;
 }
@@ -20,7 +20,7 @@ class Barrier {
  * carries many packets; Aedes makes one for each part of each packet.
  */
 export class Output {
-  /** Called when bytes have left the process, if it may have been `full`. */
+  /** Called when bytes have left the process, if the output may have been `full`. */
   onRoom: () => void = () => {};
   readonly #transport: Transport;
   readonly #queue: (Buffer | Barrier)[] = [];
@@ -41,7 +41,7 @@ export class Output {
     return this.#slab;
   }
 
-  /** Also once it is ending, so that no message follows a DISCONNECT. */
+  /** Whether an outbox should stop writing. Also true once closing, so that no message follows a DISCONNECT. */
   get full(): boolean {
     return this.#ending || this.#heldBytes > FULL_HELD_BYTES || this.#transport.bufferedBytes > FULL_SOCKET_BYTES;
   }
@@ -107,7 +107,7 @@ export class Output {
     this.#start = this.#end;
   }
 
-  /** Behind a barrier there is no need: lifting it flushes. */
+  /** Schedules a flush. None is needed behind a barrier, since lifting that flushes. */
   #schedule(): void {
     if (this.#scheduled || this.#lastBarrier?.lifted === false) return;
     this.#scheduled = true;
@@ -126,7 +126,7 @@ export class Output {
       this.#start = this.#end = 0;
     }
     const chunks = this.#queue.splice(0, count).filter((item) => Buffer.isBuffer(item));
-    // A callback takes a tick of its own, which a lone acknowledgement can do without.
+    // Ask for a callback only if much is unsent, since each costs a tick, which a lone acknowledgement does not need.
     const onSent = this.unsentBytes > FULL_SOCKET_BYTES / 2 ? () => this.onRoom() : undefined;
     for (const chunk of chunks) this.#heldBytes -= chunk.length;
     if (chunks.length > 0) this.#transport.send(chunks, onSent);

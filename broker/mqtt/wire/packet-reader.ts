@@ -1,6 +1,6 @@
 const PUBLISH = 3;
 const MAX_HEADER_BYTES = 5;
-/** A packet that comes a byte at a time would otherwise cost a hundred times its size. */
+/** Chunks are joined at this count, or a packet that comes a byte at a time would cost a hundred times its size. */
 const MAX_LOOSE_CHUNKS = 1024;
 
 const isPublish = (firstByte = 0): boolean => firstByte >> 4 === PUBLISH;

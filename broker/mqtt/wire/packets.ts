@@ -3,10 +3,10 @@ import type { Publish, Qos } from "../../../shared/protocol/message.ts";
 /** The protocol level: 3 is MQTT 3.1, and 4 is 3.1.1. */
 export type Version = 3 | 4 | 5;
 
-/** What a client can be sent. Only MQTT 5 lets it say. */
+/** The limits on what a client can be sent. Only an MQTT 5 client can state its own. */
 export interface Terms {
   version: Version;
-  /** Of unacknowledged messages at QoS 1 and 2. */
+  /** The most unacknowledged messages at QoS 1 and 2. */
   receiveMaximum: number;
   maxPacketBytes: number;
   topicAliasMaximum: number;
@@ -33,7 +33,7 @@ export interface ConnectPacket {
   /** Empty if the broker is to assign one. */
   clientId: string;
   cleanStart: boolean;
-  /** How long the session outlasts the connection: 0 for a clean session of 3.1.1, and else Infinity. */
+  /** How long the session outlasts the connection. In 3.1.1 that is 0 for a clean session, and otherwise Infinity. */
   expirySeconds: number;
   keepAliveSeconds: number;
   will?: Will;
@@ -95,10 +95,10 @@ export type ClientPacket =
 
 /** What the broker tells a client of MQTT 5 that it takes. */
 export const SERVER_TERMS = {
-  /** As many as can be, because MQTT.js sends without regard to it. */
+  /** This is set as high as it can be, because MQTT.js ignores it. */
   receiveMaximum: 65_000,
   topicAliasMaximum: 256,
 };
 
-/** For one client, and so for one packet. */
+/** The limit for one client, and so also for one packet. */
 export const MAX_SUBSCRIPTIONS = 10_000;

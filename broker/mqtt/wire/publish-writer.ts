@@ -12,7 +12,7 @@ export interface Sending {
   qos: Qos;
   retain: boolean;
   messageId?: number;
-  /** Of the subscriptions that it matched. */
+  /** The identifiers of the subscriptions that the message matched. */
   identifiers?: number[];
 }
 

@@ -23,7 +23,9 @@ export function readProtocol(fields: Fields): { version: Version; bridge: boolea
   throw new PacketFault(Reason.unsupportedProtocolVersion, cause);
 }
 
-/** Reads the rest of a CONNECT (MQTT 5, 3.1). `onClientId` is called as soon as a later fault can be put to a name. */
+/**
+ * Reads the rest of a CONNECT (MQTT 5, 3.1). `onClientId` is called early, so that a later fault can name the client.
+ */
 export function readConnect(fields: Fields, version: Version, onClientId: (id: string) => void): ConnectPacket {
   const flags = fields.byte("connect flags");
   const keepAliveSeconds = fields.uint16("keep-alive");

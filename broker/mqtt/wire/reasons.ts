@@ -40,8 +40,8 @@ export class PacketFault extends Error {
   }
 }
 
-/** It cannot be parsed. */
+/** A fault for a packet that cannot be parsed. */
 export const malformed = (cause: string): PacketFault => new PacketFault(Reason.malformedPacket, cause);
 
-/** It can be parsed, but says what is not allowed. */
+/** A fault for a packet that can be parsed, but says what is not allowed. */
 export const notAllowed = (cause: string): PacketFault => new PacketFault(Reason.protocolError, cause);

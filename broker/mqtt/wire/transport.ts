@@ -33,7 +33,7 @@ export function socketTransport(socket: Socket): Transport {
   socket.allowHalfOpen = true;
   return {
     listen(events) {
-      // A reset is an ordinary way to go, and `close` follows it.
+      // A reset is an ordinary way to disconnect, and `close` follows it.
       socket.on("error", () => {});
       socket.on("data", events.data).on("end", events.end).on("close", events.close);
     },
