@@ -2,17 +2,17 @@ import { hash } from "node:crypto";
 import { kinds } from "../../shared/protocol/registry.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
 
-/** What a message carries of an asset. A raw file is the one part of itself. */
+/** The part of an asset that one message carries. A raw file counts as a single part. */
 export interface AssetPiece {
   name: string;
   part: number;
   parts: number;
-  /** Where its bytes begin in the inflated payload, and how many they are. */
+  /** Where the part's bytes begin in the inflated payload, and how many they are. */
   headBytes: number;
   bytes: number;
 }
 
-/** So that a raw file is hashed once, however many ask for its name. */
+/** A cache, so that a raw file is hashed only once, however many ask for its name. */
 const pieces = new WeakMap<Uint8Array, AssetPiece>();
 
 export function pieceOf({ kind, value }: Placed): AssetPiece | undefined {

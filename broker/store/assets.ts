@@ -14,7 +14,7 @@ export interface AssetFile {
   state: "partial" | "unchecked" | "held" | "refused";
   bytes: number;
   parts: number;
-  /** 0 for a raw file, else 1. */
+  /** 1 if the file came in parts, and 0 if it came as a raw file. */
   inParts: number;
   /** Why it was refused. */
   cause: string | null;
@@ -32,12 +32,12 @@ export interface AssetUse {
 
 export type AssetVerdict = { state: "held" | "dropped" } | { state: "refused"; cause: string };
 
-/** A file may be removed before its check, and then nothing is settled. */
+/** The wait for a check has a timeout, because a file that is removed before its check never emits `settled`. */
 const LOOK_AGAIN_MS = 1000;
 
 /**
- * The games' assets. They are written with the messages that carry them, and go with the last that mentions them.
- * `written` is for whoever checks uploads.
+ * The games' assets. Each is written with the messages that carry it, and removed with the last message that mentions
+ * it. The event `written` tells the checker that there may be an upload to check.
  */
 export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
   readonly #link: WorkerLink;
@@ -48,7 +48,7 @@ export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
     this.setMaxListeners(0);
   }
 
-  /** What there is of these: for each name the checked file, or else any uploads. */
+  /** For each name, the checked file if there is one, or else any uploads of it. */
   find(game: string, names: readonly string[]): Promise<AssetFile[]> {
     return this.#link.call("findAssets", game, names);
   }
@@ -78,7 +78,7 @@ export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
     return this.#link.read("assetParts", id);
   }
 
-  /** A session's uses that reach into a range of its time, and the names of those that the game has. */
+  /** A session's uses that overlap a range of its time, and the names of those assets that the store holds. */
   async uses(key: SessionKey, fromT: number, toT: number): Promise<{ uses: AssetUse[]; held: Set<string> }> {
     const [uses, held] = [[] as AssetUse[], new Set<string>()];
     for await (const page of this.#link.read("assetUses", key, fromT, toT)) {
@@ -96,8 +96,8 @@ export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
   }
 
   /**
-   * For one import. An export adds the assets that a session needs as messages that were never recorded. Those are
-   * no news to a store which held the asset for that session already.
+   * Returns a test for one import: is this an asset that the store already holds for that session? An export adds a
+   * session's assets as messages that were never recorded, and these must not be imported as new.
    */
   importFilter(): (reading: Reading) => Promise<boolean> {
     const brought = new Set<string>();

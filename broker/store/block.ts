@@ -11,7 +11,7 @@ const SIZE = 0;
 /** Its top bit says that properties follow the payload. */
 const PAYLOAD_SIZE = 4;
 const HAS_PROPERTIES = 2 ** 31;
-/** The index of the address, shifted past a byte of flags. */
+/** The index of the record's address in the upper three bytes, and its flags in the lowest. */
 const ADDRESS_AND_FLAGS = 8;
 const ID = 12;
 const TIME = 20;
@@ -41,7 +41,7 @@ export interface Address {
   marks?: Marks;
 }
 
-/** What few messages have. */
+/** Optional fields that few messages have. They are stored in the address, to keep records small. */
 type Marks = Pick<Message, "clipEnd" | "replayed" | "channel">;
 
 const marksOf = ({ clipEnd, replayed, channel }: Message): Marks | undefined =>
@@ -54,7 +54,7 @@ interface Block {
   bytes: Buffer;
   view: DataView;
   addresses: Address[];
-  /** One of its records has been changed in memory. */
+  /** Set once one of its records has been changed in memory. */
   isAmended?: true;
 }
 
@@ -85,7 +85,7 @@ export class BlockRecord {
   get payloadBytes(): number {
     return this.block.view.getInt32(this.at + PAYLOAD_SIZE, true) & ~HAS_PROPERTIES;
   }
-  /** Of the header, the payload and the properties. */
+  /** The size of the header, the payload and the properties. */
   get bytes(): number {
     const end = this.payloadEnd;
     return end - this.at + (this.hasProperties ? 4 + this.block.view.getUint32(end, true) : 0);
@@ -95,7 +95,7 @@ export class BlockRecord {
     return this.block.bytes.subarray(end - this.payloadBytes, end);
   }
 
-  // The rest is for a message with a session.
+  // This getter and the following ones apply only to a message with a session.
   get t(): number {
     return this.block.view.getFloat64(this.at + T, true);
   }
@@ -117,18 +117,18 @@ export class BlockRecord {
   get standsAlone(): boolean {
     return this.has(STANDS_ALONE);
   }
-  /** Readable, and the first with its `seq`. */
+  /** Whether it counts in statistics: it is readable, and the first with its `seq`. */
   get counts(): boolean {
     return this.has(READABLE) && !this.has(REPEAT);
   }
   get inForce(): boolean {
     return this.has(IN_FORCE);
   }
-  /** With its facts. */
+  /** The record's size, including its facts. */
   get wholeBytes(): number {
     return this.block.view.getUint32(this.at + SIZE, true);
   }
-  /** Only the journal is sure to keep these. */
+  /** The record's facts. They are certain to be there only in the journal, since compaction drops them. */
   get facts(): Facts {
     const start = this.at + this.bytes;
     const end = this.at + this.wholeBytes;
@@ -141,7 +141,7 @@ export class BlockRecord {
     this.block.view.setUint8(this.at + ADDRESS_AND_FLAGS, (this.flags & ~REPEAT) | (repeat ? REPEAT : 0));
   }
 
-  /** For a message that holds one moment. */
+  /** Changes the session time of a message that holds a single moment. */
   moveTo(t: number): void {
     this.block.isAmended = true;
     for (const field of [T, FROM_T, TO_T]) this.block.view.setFloat64(this.at + field, t, true);
@@ -196,7 +196,7 @@ export function readBlock(data: Uint8Array): BlockRecord[] {
 
 /** Builds one block after another in the same memory. */
 export class BlockWriter {
-  /** Of the records so far. */
+  /** The size of the records so far. */
   bytes = 0;
   #scratch: Buffer;
   #view: DataView;
@@ -238,7 +238,7 @@ export class BlockWriter {
     if (facts) this.#scratch.write(factsText, at + factsAt);
   }
 
-  /** Leaves the record's facts behind. */
+  /** Copies a record without its facts. */
   copy(record: BlockRecord, address = record.address): void {
     this.#copy(record, record.bytes, address);
   }
@@ -255,7 +255,7 @@ export class BlockWriter {
     return block;
   }
 
-  /** The block lasts only until the next is begun. */
+  /** The block is valid only until the next is begun. */
   finishInPlace(): Uint8Array {
     const addresses = JSON.stringify(this.#addresses);
     const size = Buffer.byteLength(addresses);

@@ -6,8 +6,8 @@ const ANSWERED = 1;
 const ENDED = 2;
 
 /**
- * Returns the worker's end of a line, and the function that asks on it and blocks until the answer is there. It cannot
- * be a `Caller`, whose answers arrive through the event loop.
+ * Opens a port for blocking requests. Returns the worker's end, and the function that asks and blocks until the answer
+ * is there. It cannot be a `Caller`, whose answers arrive through the event loop.
  */
 export function openBlockingLine(): [BlockingLine, ask: (request: BlockingRequest) => Entry[]] {
   const { port1, port2 } = new MessageChannel();
@@ -35,6 +35,6 @@ export function serveBlockingLine(
     port.postMessage(await answer(request));
     wake(ANSWERED);
   });
-  // The main thread cannot see a worker die while it waits.
+  // Wake the main thread on exit, since it cannot notice the worker's death while it is blocked.
   process.on("exit", () => wake(ENDED));
 }

@@ -5,25 +5,29 @@ import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { Fate } from "./engine/catalogue/session-end.ts";
 import type { SummaryPage } from "./summary-page.ts";
 
-// How something that is derived from the recording follows it. There is one such follower: the tables for SQL.
+// The types by which data derived from the recording keeps up with it. The only such follower is the tables for SQL.
 
 /** How far the follower has come. Plain data, which it saves together with what it has derived. */
 export interface Checkpoint {
-  /** The last message. */
+  /** The id of the last message that it has read. */
   lastId: number;
   /** The last row of the log of changes, and that row's random stamp, which no other store's row has. */
   changeId: number;
   stamp: number;
-  /** The messages up to here were read before that row was the last, so no later row's removal has kept any from it. */
+  /**
+   * Messages up to this id were read before any later row of the log was written, so no later removal has hidden one.
+   */
   seenId: number;
-  /** While a first read looks for summaries that have outlasted their frames: the last session that it has seen. */
+  /**
+   * Only during the first read, which also fetches summaries of trimmed frames: the last session that it has covered.
+   */
   pastSession?: string;
 }
 
 export interface FollowedKinds {
   /** Each message of these is given once. */
   messages: UpKind[];
-  /** These are given as a window for each span that has changed, since a message means nothing by itself. */
+  /** These are given as a window for each span that has changed, since one of their messages means nothing alone. */
   windows: UpKind[];
 }
 
@@ -41,25 +45,25 @@ export interface IdRange {
   lastId: number;
 }
 
-/** What no longer holds of a session. What replaces it follows. */
+/** What the follower must discard of a session. The data that replaces it follows. */
 export interface SessionChange {
   path: string;
   /** Absent if the session is gone. */
   listing?: Session & Fate;
-  /** Nothing holds. */
+  /** Everything of the session must be discarded. */
   isWhole?: true;
   spans: Span[];
   removed: IdRange[];
 }
 
-/** They come in pages: some sessions, then their data, and then the checkpoint that all this leads to. */
+/** Changes come in pages: some sessions, then their data, and then the checkpoint to save with them. */
 export type Change =
   | ({ type: "session" } & SessionChange)
   | { type: "messages"; block: Uint8Array }
   | { type: "window"; path: string; span: Span; block: Uint8Array }
   | { type: "summaries"; path: string; page: SummaryPage }
   | { type: "checkpoint"; checkpoint: Checkpoint }
-  /** More might not fit under the size cap. The next read makes room, and goes on towards the message `endId`. */
+  /** The read stopped, since more might exceed the size cap. The next one makes room, and goes on towards `endId`. */
   | { type: "paused"; endId: number }
   /** The checkpoint is another store's, or too old, so the follower must begin again. */
   | { type: "lost" };
@@ -83,7 +87,7 @@ function sizeOf(path: string): number {
   try {
     return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   } catch {
-    // Whatever is wrong with that folder must not reach the recording.
+    // A fault in the tables' folder must not disturb the recording.
     return 0;
   }
 }

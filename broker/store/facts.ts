@@ -17,7 +17,7 @@ export interface Facts {
   /** The start of a bug report's note. */
   report?: string;
   isGoodbye?: boolean;
-  /** Replaces what the session's earlier messages say, by a clock that has since been set. */
+  /** The session's new start time, after the host's clock was changed. It replaces what earlier messages imply. */
   startedAt?: number;
   corrects?: Placed["corrects"];
   /** The histogram bin of each frame. */
@@ -27,7 +27,7 @@ export interface Facts {
   announced?: Pause;
   holding?: boolean;
   piece?: AssetPiece;
-  /** The names of assets. */
+  /** The names of the assets that the message mentions. */
   mentions?: string[];
 }
 
@@ -47,7 +47,7 @@ function factsOfValue(placed: Placed): Facts | undefined {
   }
   if (placed.kind === "event") {
     const isError = placed.value.level === "error" || undefined;
-    // A cut may fall between the halves of a character.
+    // Drop half a surrogate pair that the cut may have left.
     const report = reportNote(placed.value)
       ?.slice(0, LISTED_NOTE_CHARS)
       .replace(/[\ud800-\udbff]$/, "");

@@ -1,7 +1,7 @@
 /** What one game added to the store. */
 export interface GameIntake {
   bytes: number;
-  /** The part of that which a device holds back on demand. */
+  /** The part of `bytes` that a device would hold back if it sent detail on demand. */
   detailBytes: number;
   /** The session time that its frames cover, over all devices. */
   drawnMs: number;
@@ -12,7 +12,7 @@ export interface SegmentIntake {
   fromTime: number;
   toTime: number;
   games: Map<string, GameIntake>;
-  /** Of messages that are part of no session. */
+  /** The bytes of messages that are part of no session. */
   otherBytes: number;
 }
 

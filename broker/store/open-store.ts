@@ -30,7 +30,7 @@ async function joined<Part, Item>(parts: AsyncIterable<Part>, itemsOf: (part: Pa
   return items;
 }
 
-/** A read that goes on where it was if a repair of the store cuts it short. */
+/** A read that resumes where it was if a repair of the store interrupts it. */
 async function* resumed<Query, Page>(
   query: Query,
   read: (rest: Query) => AsyncIterable<Page>,

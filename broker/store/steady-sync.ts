@@ -16,7 +16,7 @@ export function steadySync(file: FileHandle): { wrote(bytes: number): Promise<vo
       unsynced = 0;
       await syncing;
       syncing = file.datasync();
-      // The next call throws its failure.
+      // A failure is thrown by the next call.
       syncing.catch(() => {});
     },
     end: () => syncing.then(() => file.sync()),

@@ -25,7 +25,7 @@ export async function startStoreFeature({ store, problems, changed, dataDir }: C
       })),
       route(getBackup, async () => {
         const pieces = store.backup()[Symbol.asyncIterator]();
-        // A refusal needs its status before the body begins.
+        // Read the first piece now, since a refusal must set the HTTP status before the body begins.
         let first: Promise<IteratorResult<Uint8Array>> | undefined = pieces.next();
         await first.catch((error: Error) => {
           throw new ApiError(409, error.message);

@@ -21,7 +21,7 @@ export interface Reading {
   placed: Placed;
   /** When its session began, if the host's clock has been set since its last message. */
   startedAt?: number;
-  /** The earlier message that `placed.corrects`, at its new `t`. */
+  /** The earlier message that this one corrects (see `placed.corrects`), at its new `t`. */
   corrected?: Message;
 }
 
@@ -58,7 +58,7 @@ export interface TopicTotals {
   topic: string;
   messages: number;
   bytes: number;
-  /** Unix milliseconds. Trimming and deleting do not move these two. */
+  /** The topic's first and last arrival, in Unix milliseconds. Trimming and deleting do not move them. */
   firstTime: number;
   lastTime: number;
 }
@@ -81,8 +81,8 @@ export interface Table<T> {
   /** The same in pages, for a table that is too large to hold. */
   pages(query?: TableQuery): AsyncIterable<[key: string, value: T][]>;
   /**
-   * These two block the thread until the store answers, which takes up to one commit. They are for state that is
-   * seldom needed but then at once, such as that of a device which is back. Ask for many keys in one call.
+   * `getNow` and `listNow` block the thread until the store answers, which takes up to one commit. They are for state
+   * that is needed seldom but at once, such as that of a returning device. Ask for many keys in one call.
    */
   getNow(keys: readonly string[]): (T | undefined)[];
   listNow(prefix: string): [key: string, value: T][];
@@ -106,7 +106,7 @@ export interface DevicePlace {
 
 export interface DeviceQuery {
   game?: string;
-  /** In lower case. Each must be in its `deviceText`. */
+  /** Lower-case words, each of which must be in the device's `deviceText`. */
   words?: string[];
   /** Only those whose last status was online. */
   saidOnline?: boolean;
@@ -142,20 +142,20 @@ export interface Shelved {
 export interface Store {
   /** Records a live message and returns its id. `reading` is given for a readable `up` message. */
   append(message: Message, reading?: Reading): number;
-  /** Calls back before the next commit is closed and before any later read, so its writes count as made now. */
+  /** Calls `write` before the next commit closes and before any later read, so that its writes count as made now. */
   beforeCommit(write: () => void): void;
   /** Resolves once every write so far is synced. On a full disk it waits for room. One commit has one promise. */
   committed(): Promise<void>;
   /** Bytes written but not yet committed or indexed. Sources slow down while this is high. */
   readonly backlogBytes: number;
-  /** Bytes being compacted right now. That is routine, so they are no part of the backlog. */
+  /** Bytes being compacted right now. That is routine, so they do not count as backlog. */
   readonly compactingBytes: number;
   /** The id of the last message, live or imported; 0 in a new store. */
   readonly lastId: number;
 
   /** Empty, unless this data folder began as a copy of another. */
   readonly identity: string;
-  /** Says that the host's clock was set back to this time, after the last message so far. */
+  /** Records that the host's clock was set back to this time, after the last message so far. */
   noteSetback(time: number): void;
 
   /**
@@ -170,14 +170,14 @@ export interface Store {
   };
 
   /**
-   * The raw recording in order of arrival, and imports by their times. It ends with what was stored when it
-   * began, and lacks nothing that is trimmed or deleted meanwhile, or else throws and says what. A long search gives
-   * an empty batch now and then, so that its reader can leave.
+   * The raw recording in order of arrival, with imports by their times. It ends with what was stored when it began. It
+   * includes what is trimmed or deleted meanwhile, or else throws an error that says what is missing. A long search
+   * yields an empty batch now and then, so that its reader can cancel it.
    */
   messages(query: MessageQuery): AsyncIterable<StoredMessage[]>;
-  /** What damage has taken of those messages, in words. It knows all that a read has passed over. */
+  /** Describes which of a query's messages were lost to damage, including any that a read has just skipped. */
   losses(query: MessageQuery): Promise<string[]>;
-  /** The live messages with a greater id, in order of id: what a checkpoint has yet to see. */
+  /** The live messages with a greater id, in order of id. */
   after(id: number): AsyncIterable<StoredMessage[]>;
   /** All that has become of the sessions since a checkpoint: messages, imports, labels and removals. */
   changes(kinds: FollowedKinds, from?: Checkpoint): AsyncIterable<Change[]>;
@@ -187,7 +187,7 @@ export interface Store {
    * in it, and before it those back to the last one that stands alone. Each `seq` comes once, in no set order.
    */
   window(key: SessionKey, query: WindowQuery): AsyncIterable<StoredMessage[]>;
-  /** The same as blocks for `readBlock`, for a caller that passes them on unread. */
+  /** Like `window`, as blocks for `readBlock`, for a caller that passes them on unread. */
   windowBlocks(key: SessionKey, query: WindowQuery): AsyncIterable<Uint8Array>;
   /** Every topic in the recording that matches, as of the call. */
   topics(filter?: string, sample?: DeviceSample): Promise<TopicTotals[]>;
@@ -203,7 +203,7 @@ export interface Store {
   sessionsByKey(keys: readonly SessionKey[]): Promise<(Session | undefined)[]>;
   /** One for each second of the range that has frames, in order. They outlast the frames in retention. */
   summaries(key: SessionKey, range: Range): Promise<FrameSummary[]>;
-  /** The same in pages of up to 1,200, for a caller that passes them on unread. */
+  /** Like `summaries`, in pages of up to 1,200, for a caller that passes them on unread. */
   summaryPages(key: SessionKey, range: Range): AsyncIterable<SummaryPage>;
   labelSession(key: SessionKey, labels: Partial<SessionLabels>): Promise<void>;
   deleteSession(key: SessionKey): Promise<void>;
@@ -221,7 +221,7 @@ export interface Store {
   readonly assets: StoredAssets;
   table<T>(name: string): Table<T>;
   usage(): StoreUsage;
-  /** What the games have lately added. */
+  /** How much each game has lately added to the store. */
   intake(): Promise<Intake>;
   /** A consistent copy of the database file, as the pieces that `writeBackup` puts together. */
   backup(): AsyncIterable<Uint8Array>;

@@ -1,6 +1,6 @@
 import type { TopicSpan, TopicTotals } from "./store.ts";
 
-/** How topics cross between threads: ten times as fast as an object for each. */
+/** Topics cross between threads as columns, which is ten times as fast as an object for each. */
 export type TopicColumns = { [Name in keyof TopicTotals]: TopicTotals[Name][] };
 
 export const toColumns = (rows: readonly (TopicSpan & Partial<TopicTotals>)[]): TopicColumns => ({

@@ -27,7 +27,9 @@ interface Commit {
   resolve(): void;
 }
 
-/** A block this large goes once the synchronous run ends, so that the worker writes it while the turn goes on. */
+/**
+ * A block this large is sent as soon as the synchronous run ends, so that the worker writes it while the turn goes on.
+ */
 const EARLY_BYTES = 512 * 1024;
 const CLOSED = "The store is closed.";
 
@@ -103,7 +105,7 @@ export class WorkerLink {
     commit.tableWrites.push(write);
   }
 
-  /** Blocks. The worker answers from what is committed, and the writes on their way are laid over that here. */
+  /** Reads a table, blocking. The worker answers from what is committed, and pending writes are applied on top here. */
   readNow(request: BlockingRequest): Map<string, Uint8Array> {
     if (this.#closed) throw new Error(CLOSED);
     const found = new Map(this.#askNow(request));
@@ -162,7 +164,7 @@ export class WorkerLink {
   }
 
   async #send(question: Question): Promise<void> {
-    // The caller's synchronous run ends first, so that its writes stay in one batch.
+    // Let the caller's synchronous run end first, so that its writes stay in one batch.
     await undefined;
     if (this.#closed) throw new Error(CLOSED);
     if (question.type === "call") this.#flush();

@@ -11,7 +11,7 @@ export interface EngineSetup {
   commitDelayMs: number;
 }
 
-/** The line on which the main thread asks what it waits for. `signal[0]` is set once the answer is posted. */
+/** The port for the main thread's blocking requests. `signal[0]` is set once the answer is posted. */
 export interface BlockingLine {
   port: MessagePort;
   signal: Int32Array;
@@ -42,12 +42,12 @@ export type Request = ({ type: "batch" } & Batch) | Question;
 export type Reply =
   | { type: "opened"; lastId: number; identity: string; damage: readonly string[]; status: EngineStatus }
   | { type: "refused"; reason: string }
-  /** `batches` more are committed. */
+  /** `batches` is how many more batches have been committed. */
   | { type: "status"; batches: number; status: EngineStatus }
   | { type: "problem"; source: string; message: string }
   | Answer;
 
-/** What a worker does to a closed store, in place of keeping one. */
+/** A job that a worker does on a closed store, instead of running one. */
 export type FileJob = { check: string } | { repair: string; to: string };
 
 /** The error of a read that a repair has cut short. */

@@ -17,7 +17,7 @@ export class Committer {
   readonly #batches: Batch[];
   #retry?: NodeJS.Timeout;
 
-  /** `onTried` is told how many batches each try has committed. `batches` are those that wait, and it works on that list. */
+  /** `onTried` gets the number of batches that each try committed. `batches` is the shared list of those that wait. */
   constructor(parts: Parts, delayMs: number, onTried: (batches: number) => void, batches: Batch[]) {
     this.#batches = batches;
     this.#parts = parts;
@@ -38,7 +38,7 @@ export class Committer {
     const batches = this.#batches;
     this.#retry = undefined;
     if (batches.length === 0) return;
-    // Batches wait, and leave the reserve to a deletion.
+    // While a deletion uses the reserve, batches wait, so that they do not take its room.
     if (db.usesReserve) {
       this.#retry = setTimeout(() => this.commitNow(), RETRY_MS);
       return;
@@ -46,7 +46,8 @@ export class Committer {
     const count = batches.length;
     try {
       db.transaction(() => {
-        // First, since what follows a commit may meet damage, and they must not be written again after its repair.
+        // Registered first: a later `afterCommit` may meet damage, and the batches must not be written again after the
+        // repair.
         db.afterCommit(() => {
           batches.length = 0;
         });
@@ -63,7 +64,7 @@ export class Committer {
       this.#onTried(0);
       return;
     }
-    // A slow disk blocks the thread in the same way.
+    // This simulates a slow disk, which blocks the thread in the same way.
     if (this.#delayMs > 0) Atomics.wait(sleeper, 0, 0, this.#delayMs);
     this.fault = undefined;
     if (journal.isFull) journal.seal();

@@ -26,7 +26,7 @@ import { Upkeep } from "./upkeep.ts";
 
 const TICK_MS = 500;
 
-/** Opens the store and keeps it, until `stop`. `batches` are the writes that wait for a commit. */
+/** Opens the store and runs it until `stop`. `batches` are the writes that wait for a commit. */
 export async function openEngine(setup: EngineSetup, post: (reply: Reply) => void, batches: Batch[]) {
   const parts = await recover(setup);
   const { db, journal, catalogue } = parts;

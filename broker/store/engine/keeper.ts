@@ -9,7 +9,7 @@ import { type Engine, openEngine } from "./engine.ts";
 import { explainRefusal, failedByDamage } from "./sqlite/data-folder.ts";
 import { AbandonedError } from "./sqlite/database.ts";
 
-/** Damage that is back sooner than this comes from a failing disk, which another copy would only wear further. */
+/** Damage that is back sooner than this comes from a failing disk, so the store is not repaired again. */
 const REPAIR_REST_MS = 60_000;
 
 /** Passes the main thread's requests to the engine, and puts a repaired store in its place if it meets damage. */
@@ -23,7 +23,10 @@ export class Keeper {
   readonly #batches: Batch[] = [];
   readonly #unanswered = new Set<Question>();
   readonly #collectGarbage = readGarbageCollector();
-  /** Kept, because SQLite deletes a log by its name when libsql's connection is collected. */
+  /**
+   * Stopped engines stay referenced, because collecting a libsql connection deletes the log of that name, which is in
+   * use.
+   */
   readonly #stopped: Engine[] = [];
 
   constructor(setup: EngineSetup, port: MessagePort) {
@@ -44,7 +47,8 @@ export class Keeper {
     this.#post(this.#engine.opened);
     serveBlockingLine(line, (request) => this.#answerNow(request));
     this.#port.on("message", (first: Request) => this.#take(first));
-    // Commits, upkeep and timers all end here. Anything but damage ends the console, which must not acknowledge.
+    // Errors from commits, upkeep and timers all arrive here. Any but damage ends the console, so that it acknowledges
+    // nothing more.
     process.on("uncaughtException", (error) => {
       if (error instanceof AbandonedError) return;
       if (!isDamage(error)) throw error;
@@ -54,7 +58,7 @@ export class Keeper {
 
   #post(reply: Reply): void {
     const value = reply.type === "answer" ? reply.value : undefined;
-    // The engine answers only with bytes that have their memory to themselves.
+    // Bytes can be transferred, since the engine answers only with arrays that own their whole buffer.
     this.#port.postMessage(reply, value instanceof Uint8Array ? [value.buffer as ArrayBuffer] : []);
   }
 
@@ -78,7 +82,7 @@ export class Keeper {
       : whyNoRepair(this.#setup.dataDir);
   }
 
-  /** Returns false if the store has to stay as it is. */
+  /** Starts a repair. Returns false if the store has to stay as it is. */
   #repair(cause: Error): boolean {
     if (!this.#engine) return true;
     const obstacle = this.#whyNoRepair();
@@ -116,7 +120,7 @@ export class Keeper {
   #work(questions: Question[]): void {
     const engine = this.#engine;
     if (!engine) return;
-    // All that came during the last commit shares the next one, which goes before any read.
+    // All batches that came during the last commit share the next one, which runs before any read.
     try {
       engine.committer.commit();
     } catch (error) {
@@ -126,7 +130,7 @@ export class Keeper {
     for (const question of questions) {
       if (question.type === "next") this.#collectGarbage();
       engine.callee.answer(question, (answer, cause) => {
-        // The repaired engine is asked again.
+        // During a repair the question stays unanswered, and is put to the repaired store afterwards.
         if (this.#engine !== engine || (cause && isDamage(cause) && this.#repair(cause))) return;
         this.#post(answer);
         this.#unanswered.delete(question);
@@ -134,7 +138,7 @@ export class Keeper {
     }
   }
 
-  /** What cannot be read, even after a repair, counts as absent. */
+  /** Answers a blocking request. What cannot be read, even after a repair, counts as absent. */
   async #answerNow(request: BlockingRequest): Promise<Entry[]> {
     while (!this.#engine) await this.#opening;
     try {

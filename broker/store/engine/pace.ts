@@ -4,11 +4,14 @@ import type { Database } from "./sqlite/database.ts";
 
 /** How long any job runs before the commits get their turn. */
 const SLICE_MS = 1.5;
-/** How long a job with all the time in the world leaves the core to the broker between slices. */
+/** The longest pause between two slices, for a job that is not urgent. It leaves the core to the broker. */
 const MOST_REST_MS = 8;
 const PAGE_ITEMS = 250;
 
-/** On a full disk each transaction uses up room in the log, so their number must not grow on a slow machine. */
+/**
+ * On the reserve, a slice is this many steps instead of a time. Each transaction uses up room in the log, so a slow
+ * computer must not make more of them.
+ */
 const RESERVE_SLICE_STEPS = 32;
 
 /** Yielded where a transaction must end. */
@@ -25,7 +28,10 @@ export class Pace extends TimeSlicer {
   }
 }
 
-/** Runs steps in one short transaction. Resolves to true once there are no more. `restShare` is 0 for an urgent job, up to 1. */
+/**
+ * Runs steps in one short transaction, and resolves to true once there are no more. It then pauses for `restShare` of
+ * the longest pause: 0 for an urgent job, up to 1.
+ */
 export async function writeSlice(db: Database, steps: Steps, restShare = 0): Promise<boolean> {
   const end = performance.now() + SLICE_MS;
   const done = db.transaction(() => {
@@ -44,7 +50,7 @@ export async function writeInSlices(db: Database, steps: Steps, restShare = () =
   for (let done = false; !done; ) done = await writeSlice(db, steps, restShare());
 }
 
-/** A long list in parts that either thread handles quickly. The last is the return value. */
+/** Splits a long list into pages that either thread handles quickly. The last page is the return value. */
 export async function* inPages<From, To>(items: From[], convert: (item: From) => To): AsyncGenerator<To[], To[]> {
   let at = 0;
   for (; at + PAGE_ITEMS < items.length; at += PAGE_ITEMS) yield items.slice(at, at + PAGE_ITEMS).map(convert);

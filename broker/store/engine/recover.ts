@@ -17,7 +17,7 @@ export async function recover(setup: EngineSetup): Promise<Parts> {
   const parts = { db, journal, catalogue, openReads: new OpenReads() };
   if (db.get("SELECT 1 FROM staleLists")) await writeInSlices(db, rebuildLists(parts));
   const take: Journal["onSession"] = (session, record, generation) => catalogue.take(session, record, generation);
-  // A repair drops the chunks of an unfinished compaction, and with them the marks of the sessions that it had saved.
+  // A repair drops the chunks of an unfinished compaction. Repeats in the sessions it had saved must be marked again.
   const unchunked = isChunked(db, journal.open) ? undefined : journal.open.number;
   const saved = new Map<string, boolean>();
   journal.onSession = (session, record, generation) => {
@@ -29,10 +29,11 @@ export async function recover(setup: EngineSetup): Promise<Parts> {
   };
   journal.replay();
   journal.onSession = take;
-  // Its compaction may be begun, so it must not grow.
+  // Seal the open generation if its compaction has begun, since it must not grow then.
   const hasSaved = journal.open.number === unchunked && [...saved.values()].includes(true);
   if (hasSaved || db.get("SELECT 1 FROM chunks WHERE segment >= ?", segmentOf(journal.open.number))) journal.seal();
-  // Sessions that were saved with it have not marked its repeats again, so it cannot be read from memory.
+  // Finish this compaction now. The sessions already saved have not marked their repeats in memory, so reads would be
+  // wrong.
   const [oldest] = journal.sealed;
   if (oldest && isChunked(db, oldest)) await writeInSlices(db, compact(parts, oldest));
   return parts;

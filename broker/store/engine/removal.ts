@@ -8,7 +8,7 @@ import { compact, dropBegunChunks, isChunked } from "./recording/compaction.ts";
 import type { Database } from "./sqlite/database.ts";
 
 const VACUUM_PAGES = 16;
-/** Of the removed sessions, which are remembered in case they go on. */
+/** This many removed sessions are remembered, in case they go on. */
 const KEPT_REMOVALS = 20_000;
 
 export interface ChunkEntry {
@@ -21,7 +21,7 @@ export interface ChunkEntry {
   session: string | null;
   kind: string | null;
   baseT: number | null;
-  /** Only with a session. */
+  /** Set only for a session's chunk. */
   fromT: number;
   toT: number;
 }
@@ -35,7 +35,7 @@ export function moveToTier(db: Database, chunk: ChunkEntry, tier: number): void 
   countInTier(db, tier, chunk.messages, chunk.bytes);
 }
 
-/** For a chunk whose row is gone. */
+/** Updates the totals after a chunk's row was deleted. */
 export function uncountChunk(db: Database, chunk: ChunkEntry): void {
   db.run("DELETE FROM segments WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM chunks WHERE segment = ?1)", chunk.segment);
   countInTier(db, chunk.tier, -chunk.messages, -chunk.bytes);
@@ -95,7 +95,7 @@ export function* forgetOldRemovals(db: Database): Steps {
 
 /** Gives the free pages back to the disk. The file shrinks at the next checkpoint. */
 export function* vacuum(db: Database): Steps {
-  // Pages that are freed meanwhile are left, or it would never end while the journal turns over.
+  // Stop at the count from the start, since the journal keeps freeing pages and this would never end.
   for (let pages = db.freePages; pages > 0; pages -= VACUUM_PAGES) {
     db.pragma(`incremental_vacuum(${VACUUM_PAGES})`);
     yield;
@@ -103,8 +103,9 @@ export function* vacuum(db: Database): Steps {
 }
 
 /**
- * While the file cannot grow, the log cannot be emptied, and its last room is all that the next deletion has. So this
- * first makes everything fit into the file, in one transaction, and does nothing if too few pages are free for that.
+ * While the file cannot grow, the log cannot be emptied, and what is left of the log is all the room for the next
+ * deletion. So this first makes everything fit into the file, in one transaction. It does nothing if too few pages are
+ * free for that.
  */
 export function* vacuumOnReserve(db: Database): Steps {
   const pages = db.pagesBeyondFile;

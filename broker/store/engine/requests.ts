@@ -101,7 +101,7 @@ export function callsOf(
       await writeInSlices(db, steps);
       await writeInSlices(db, vacuumOnReserve(db)).catch(ignoreDiskFault);
     } finally {
-      // What the job has freed goes to the reserve before the recording can have it.
+      // Refill the reserve first, so that the recording cannot take the space that the job has freed.
       db.usesReserve = false;
       db.shrink();
       reserve.fill(1);
@@ -124,7 +124,7 @@ export function callsOf(
         label();
       } catch (error) {
         if (!isDiskFault(error)) throw error;
-        // A pinned session has to be unpinned before it can be deleted.
+        // This must work on a full disk, since a pinned session has to be unpinned before it can be deleted.
         await evenIfFull(function* () {
           yield catalogue.label(session, labels);
         });
@@ -134,7 +134,7 @@ export function callsOf(
     async deleteSession(session: string): Promise<void> {
       await evenIfFull(() => deleteSession(parts, session));
       if (committer.fault ?? upkeep.fault) return;
-      // This gives its space back to the disk, and syncs.
+      // An empty chore gives the freed space back to the disk, and syncs.
       const tidied = upkeep.compacted().then(() => upkeep.chore(function* () {}));
       await Promise.race([tidied, upkeep.faulted()]);
     },
@@ -186,7 +186,7 @@ export function callsOf(
       function* trim(): Steps {
         for (let topic = next(); topic !== undefined; topic = next()) yield writeTable(db, [shelf, topic]);
       }
-      // Not behind retention, which would take messages for the room that this is about to free.
+      // This does not queue behind retention, which would remove messages for room that this is about to free.
       await writeInSlices(db, trim()).catch(ignoreDiskFault);
     },
     close(): void {

@@ -25,32 +25,36 @@ const TRIM_AT = 0.9;
 const TRIM_TO = 0.85;
 const URGENT_AT = 0.93;
 /**
- * After weeks, boards and events alone could fill the store and leave no physics even of the last minute. So a tier
- * is spared while it holds under this share of the cap, and is younger than this share of a later tier's age.
+ * After weeks, boards and events alone could fill the store and leave no physics even of the last minute. So an early
+ * tier is skipped while it holds less than this share of the cap, and its oldest data is less than this share of the
+ * age of a later tier's.
  */
 const SPARED_SHARE = 0.1;
-/** What reports may keep of a full store. */
+/** The share of a full store that bug reports may keep. */
 const REPORTED_SHARE = 0.25;
 
 /** The journal reuses this much free space, so it is not worth returning to the disk. */
 const SPARE_BYTES = 96 * 1024 * 1024;
-/** The same under a small size cap. With the write-ahead log, it keeps a store at rest under 95% of its cap. */
+/**
+ * The limit on that free space under a small size cap. With the write-ahead log, a store at rest stays under 95% of its
+ * cap.
+ */
 const SPARE_SHARE = 1 / 64;
 
 const reportsDropped = (session: string): string =>
   `Bug reports keep more than a quarter of the store, so the oldest of those who report most are trimmed, as in ${session}. ` +
   "Pin the sessions that matter, delete others, or raise --max-store-bytes.";
 
-/** The oldest thing in a queue. */
+/** The oldest item of a tier, which is next to be removed. */
 interface Candidate {
   storedAt: number;
   session: string | null;
-  /** It is to be passed, though its session is not pinned. */
+  /** True if it must be skipped even though its session is not pinned. */
   isKept?(): boolean;
   /** Leaves it where it is, and goes on to the next. */
   pass(): void;
   remove(): void;
-  /** What its tier could give up. */
+  /** How many bytes its tier could give up. */
   tierBytes(): number;
 }
 
@@ -60,11 +64,11 @@ export class Retention {
   readonly maxBytes: number;
   /** The size of the tables that are derived from the recording. */
   tablesBytes = 0;
-  /** The most that chunks have held since the tables last had followed every removal. */
+  /** The most bytes that chunks have held since the tables last caught up with every removal. */
   #tabledBytes = 0;
   readonly #parts: Parts;
   readonly #report: (message: string) => void;
-  /** How far each tier has been passed over, which is so for pinned sessions alone. */
+  /** How far each tier has been skipped, because those chunks belong to pinned sessions. */
   readonly #passed = new Map<number, { id: number; bytes: number }>();
   #passedMinute = { storedAt: 0, id: 0 };
   #passedDevice?: DevicePlace;
@@ -90,7 +94,7 @@ export class Retention {
   }
 
   get state(): StoreUsage["state"] {
-    // This is asked all the time, so a jump is noticed when it happens.
+    // This getter runs often, so reading the clock here notices a jump when it happens.
     this.#clock.now();
     if (this.#share() >= WARN_AT) return this.#hasTrimmed ? "trimming" : "nearCap";
     this.#hasTrimmed = false;
@@ -112,7 +116,10 @@ export class Retention {
     return this.#share() > 1;
   }
 
-  /** From 1 down to 0 as the store nears its cap, so that trimming goes no faster than the recording makes it. */
+  /**
+   * How leisurely to trim: from 1 down to 0 as the store nears its cap, so that trimming only keeps pace with
+   * recording.
+   */
   get restShare(): number {
     return Math.max(0, Math.min(1, (URGENT_AT - this.#share()) / (URGENT_AT - TRIM_TO)));
   }
@@ -123,13 +130,13 @@ export class Retention {
     return Math.min(SPARE_BYTES, SPARE_SHARE * this.maxBytes) + trimmedShare * this.maxBytes;
   }
 
-  /** Call it when a session is unpinned, or when trimming has failed. */
+  /** Forgets what was skipped. Call it when a session is unpinned, or when trimming has failed. */
   lookAgain(): void {
     this.#passed.clear();
     this.#passedMinute = { storedAt: 0, id: 0 };
   }
 
-  /** Call it when the tables have followed every removal, and so will get no smaller. */
+  /** Call this when the tables have caught up with every removal, and so will get no smaller. */
   tablesHaveShrunk(): void {
     this.#tabledBytes = 0;
   }
@@ -169,7 +176,7 @@ export class Retention {
     }
   }
 
-  /** Leaves out the journal. A burst of physics waiting there would otherwise cost the boards and events their place. */
+  /** The share of the cap in use, without the journal. A burst of physics there must not push out boards and events. */
   #share(): number {
     const { db, journal } = this.#parts;
     const recorded = journal.generations.reduce((bytes, one) => bytes - one.bytes, db.usedBytes);
@@ -178,7 +185,7 @@ export class Retention {
 
   /**
    * The tables shrink only some time after the recording has. Until then large ones count as if they had shrunk by as
-   * much, or they would push all of it out.
+   * much, or retention would remove the whole recording to make room for them.
    */
   #countedTablesBytes(): number {
     const largeBytes = LARGE_TABLES_SHARE * this.maxBytes;
@@ -190,11 +197,11 @@ export class Retention {
 
   #isExpired({ storedAt }: Candidate): boolean {
     const now = this.#clock.now();
-    // A wrong clock must not wipe the store, so a jump ahead counts only once it has stood for a day.
+    // A wrong clock must not wipe the store, so a jump ahead counts only once it has lasted a day.
     return now - (now - this.#jump.at < DAY_MS ? this.#jump.ms : 0) - storedAt > this.maxAgeMs;
   }
 
-  /** For a device that did not go with its last session: it goes once it was last seen before all that is left. */
+  /** Removes a device that outlived its sessions, once it was last seen before the oldest data that is left. */
   #forgetDevice(candidates: Candidate[]): boolean {
     const { db, catalogue } = this.#parts;
     const device = longestAway(db, this.#passedDevice);
@@ -219,7 +226,9 @@ export class Retention {
     });
   }
 
-  /** A device that reports without end loses its own oldest reports, and no other device's. */
+  /**
+   * The chunk to remove if reports exceed their share. A device that keeps reporting loses only its own oldest reports.
+   */
   #excessOfReports(): Candidate | undefined {
     const { db } = this.#parts;
     const id = this.#holdings.bytes > REPORTED_SHARE * this.maxBytes ? this.#holdings.firstToGo : undefined;
@@ -228,7 +237,7 @@ export class Retention {
     this.#holdings.remove(chunk.id);
     return {
       ...chunk,
-      // A pinned session needs no share. Its chunk has another turn when it is unpinned.
+      // A pinned session does not count against the share. Its chunk is looked at again when it is unpinned.
       pass: () => moveToTier(db, chunk, tiers[kindNamed(chunk.kind)?.tier ?? "outline"]),
       remove: () => {
         if (!this.#hasDroppedReports) this.#report(reportsDropped(chunk.session ?? ""));
@@ -265,7 +274,7 @@ export class Retention {
     );
   }
 
-  /** For a chunk from a time when the host's clock was ahead, which would keep all later ones from their turn. */
+  /** Corrects the age of a chunk that was stored while the host's clock was ahead, which would block all later ones. */
   #storedNoLaterThan({ segment, storedAt }: ChunkEntry): number {
     const sql = "SELECT toTime FROM segments WHERE id > ? AND id % 2 = 0 AND toTime <= ? ORDER BY id LIMIT 1";
     return this.#parts.db.get<{ toTime: number }>(sql, segment, Date.now())?.toTime ?? storedAt;
@@ -290,8 +299,8 @@ export class Retention {
   }
 
   /**
-   * What can go when a chunk's turn comes. A latest value is needed by all that follows it, so its chunk stays until
-   * the turn of a wholly later one, and a keyed one's until later ones have named all its keys.
+   * The chunks that can be removed when this one's turn comes. A latest value is needed by all that follows it, so its
+   * chunk stays until a wholly later one's turn. A keyed chunk stays until later ones have set all its keys.
    */
   #outdatedBy(chunk: ChunkEntry): ChunkEntry[] {
     const { db } = this.#parts;
@@ -314,7 +323,7 @@ export class Retention {
     if (this.#keepForReport(chunk)) return;
     const outdated = this.#outdatedBy(chunk);
     for (const old of outdated) {
-      // Those in force are asked again, as a report may have come since their turn; but not when reports must give way.
+      // A report may have come since an older chunk's turn, so check again, unless reports are over their share.
       if (old === chunk || chunk.tier === tiers.reported || !this.#keepForReport(old)) removeChunk(this.#parts, old);
     }
     if (!outdated.includes(chunk)) moveToTier(db, chunk, tiers.inForce);

@@ -31,9 +31,9 @@ interface Rescue {
 
 /** Runs compaction, and between generations the chores that remove data. One job at a time, each in short slices. */
 export class Upkeep {
-  /** Is told when the store's size or backlog has changed. */
+  /** Called when the store's size or backlog has changed. */
   onChange: () => void = () => {};
-  /** Is told of each loss to damage. */
+  /** Called for each loss to damage. */
   onDamage: (message: string) => void = () => {};
   /** Why it cannot write, while it cannot. */
   fault?: string;
@@ -143,7 +143,7 @@ export class Upkeep {
     this.#rescues.shift()?.done();
   }
 
-  /** That of the most urgent job, since it has to wait for the others. */
+  /** The rest share of the most urgent job, since that has to wait for the others. */
   #restShare(): number {
     return Math.min(
       this.#waiting.length + this.#rescues.length > 0 ? 0 : 1,
@@ -180,7 +180,7 @@ export class Upkeep {
     chore.steps ??= chore.start();
     while (!(await writeSlice(db, chore.steps, this.#restShare()))) {
       if (this.#rescues.length > 0) return true;
-      // Past the cap, compaction waits, and the backlog that this makes slows the publishers.
+      // Past the cap, keep trimming and let compaction wait. The backlog that builds up slows the publishers.
       if (retention.isPastCap) continue;
       if (journal.sealed.length > 0 && (performance.now() > until || this.#restShare() > 0)) return true;
     }

@@ -9,13 +9,13 @@ import type { Database } from "../sqlite/database.ts";
 // A file's parts are stored as they come, so an upload survives a restart and is never written a second time. Each
 // device has an upload of its own, so that one which lies about a name cannot spoil another's.
 
-/** Of one game's unfinished uploads. Past either, those that have rested longest are dropped. */
+/** The limits on one game's unfinished uploads. Past either, those that have been idle longest are dropped. */
 const MAX_PARTIAL = { uploads: 2000, bytes: 4 * assetLimits.maxBytes };
 const PARTIAL_KEPT_MS = 24 * 3_600_000;
 
 const SELECT_FILE = "SELECT id, game, name, device, state, bytes, parts, inParts, cause, storedAt FROM assetFiles";
 
-/** Its parts go with the next sweep. */
+/** This only marks files. The next sweep deletes their parts. */
 export const DROP_FILES = "UPDATE assetFiles SET state = 'dropped' WHERE state <> 'dropped'";
 
 function makeRoomForUpload(db: Database, game: string): void {
@@ -46,7 +46,7 @@ export function keepPiece(db: Database, { game, device }: DeviceKey, piece: Asse
     );
   if (db.get("SELECT 1 FROM assetParts WHERE file = ? AND part = ?", id, part)) return;
   db.run("INSERT INTO assetParts VALUES (?, ?, ?, ?, ?)", id, part, piece.headBytes, payload, checksumOf(payload));
-  // One that has outgrown the limit goes to its check at once, to be refused there.
+  // An upload that has outgrown the limit goes to its check at once, to be refused there.
   db.run(
     `UPDATE assetFiles SET bytes = bytes + ?2, received = received + 1, storedAt = ?3,
      state = iif(received + 1 = parts OR bytes + ?2 > ?4, 'unchecked', state) WHERE id = ?1`,
@@ -64,7 +64,7 @@ export const findFiles = (db: Database, game: string, names: readonly string[]):
 export const uncheckedFiles = (db: Database): AssetFile[] =>
   db.all(`${SELECT_FILE} WHERE state = 'unchecked' ORDER BY id LIMIT 64`);
 
-/** A verdict on a name's true bytes ends every other upload of it. */
+/** Records the result of a check. If the bytes matched their name, every other upload of that name is dropped. */
 export function settleFile(db: Database, id: number, verdict: AssetVerdict): void {
   const file = db.get<AssetFile>(`${SELECT_FILE} WHERE id = ? AND state = 'unchecked'`, id);
   if (!file) return;
@@ -82,7 +82,7 @@ export function settleFile(db: Database, id: number, verdict: AssetVerdict): voi
 export const checkPart = (payload: Uint8Array, checksum: number): void =>
   verify("An asset", checksum, [payload], () => {});
 
-/** For a repaired store. A file that has lost a part goes, so that a device sends it again. */
+/** After a repair, drops each file that has lost a part, so that a device sends it again. */
 export function dropIncompleteFiles(db: Database): void {
   db.run("DELETE FROM assetParts WHERE file NOT IN (SELECT id FROM assetFiles)");
   db.run(`${DROP_FILES} AND received <> (SELECT count(*) FROM assetParts WHERE file = assetFiles.id)`);

@@ -29,7 +29,7 @@ export function keepAssets(db: Database, records: BlockRecord[]): void {
   }
 }
 
-/** Ends the uses that meet a condition, but for those that a message in the journal still makes. Returns how many. */
+/** Deletes the uses that meet a condition, except those that a message in the journal still needs. Returns how many. */
 function endUses(db: Database, condition: string, limit: number, ...values: (string | number)[]): number {
   const ended = db.all<{ game: string; name: string }>(
     `DELETE FROM assetUses WHERE (session, kind, name) IN (
@@ -48,7 +48,9 @@ function endUses(db: Database, condition: string, limit: number, ...values: (str
   return ended.length;
 }
 
-/** For a kind that has lost a chunk: ends the uses whose last mention is before all that is left, unless a report keeps one. */
+/**
+ * After a kind has lost a chunk, deletes the uses that end before all that is left of it, unless a report keeps them.
+ */
 export function endTrimmedUses(db: Database, session: string, kind: string): void {
   if (!db.get("SELECT 1 FROM assetUses WHERE session = ? AND kind = ? LIMIT 1", session, kind)) return;
   const sql = `SELECT min(fromT) AS t FROM chunks WHERE session = ? AND kind = ? AND +tier <> ${tiers.reported}`;
@@ -58,7 +60,7 @@ export function endTrimmedUses(db: Database, session: string, kind: string): voi
   endUses(db, `session = ? AND kind = ? AND toT < ? AND NOT ${isKept}`, -1, session, kind, firstT);
 }
 
-/** For a session that is being removed. Returns false once there are no more. */
+/** Deletes some uses of a session that is being removed. Returns false once there are no more. */
 export const endSomeUses = (db: Database, session: string): boolean => endUses(db, "session = ?", 100, session) > 0;
 
 export async function* readUses(db: Database, key: SessionKey, fromT: number, toT: number) {

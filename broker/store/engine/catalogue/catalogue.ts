@@ -50,14 +50,14 @@ export function savedIn({ session, generation, state, checksum }: SessionRow): S
  * messages in the journal there is also a copy in memory that includes those, which a restart builds again.
  */
 export class Catalogue {
-  /** Is told of a message that repeats a `seq` with other content. */
+  /** Called with a message that repeats a `seq` with different content. */
   onConflict?: (session: string, repeat: BlockRecord) => void;
   readonly #db: Database;
   readonly #generations: Generation[];
   readonly #originals: Originals;
   readonly #live = new Map<string, Saved>();
   readonly #labels = new Map<string, SessionLabels>();
-  /** Of the sessions in memory, unless they have changed since. */
+  /** Cached listings of the sessions in memory. One is dropped when its session changes. */
   readonly #listings = new Map<string, Session>();
   /** The sessions in memory that have changed since they were put in the live list. */
   readonly #unlisted = new Set<string>();
@@ -75,7 +75,7 @@ export class Catalogue {
     }
   }
 
-  /** For a message that its session's saved row includes, and that `take` therefore passes over. */
+  /** Marks a repeat among the messages that the session's saved row already includes, which `take` skips. */
   markAgain(session: string, record: BlockRecord): void {
     if (record.kind && !Number.isNaN(record.seq)) record.markRepeat(this.#originals.of(session, record) !== undefined);
   }
@@ -101,7 +101,10 @@ export class Catalogue {
     return live.state.messages === 1;
   }
 
-  /** Only within one generation, whose compaction cannot have begun. The journal's replay does the same again. */
+  /**
+   * Moves a stray message. This works only within one generation, whose compaction cannot have begun. Replaying the
+   * journal repeats it.
+   */
   #correct(session: string, { kind, strayT, t }: NonNullable<Facts["corrects"]>, generation: number): void {
     const records = this.#generations.find(({ number }) => number === generation)?.sessions.get(session);
     const stray = records?.findLast((record) => record.kind === kind && record.t === strayT);
@@ -122,7 +125,7 @@ export class Catalogue {
     const { number, sessions } = compacted;
     for (const [session, records] of sessions) {
       const { state, generation } = this.#loadOrBegin(session);
-      // Not before its row is written: a step may be committed, and a message would then load the old row.
+      // Release only after the commit, or a message that came between two steps would load the old row.
       const release = (): void => this.#db.afterCommit(() => this.#release(session, number));
       if (generation >= number) {
         release();
@@ -177,7 +180,7 @@ export class Catalogue {
     return state && { ...listingOf(session, state, this.labels(session)), ...fateOf(state) };
   }
 
-  /** Brings the live list up to date, and resolves to the sessions that it stands for. */
+  /** Brings the live list up to date, and resolves to the sessions that are in it. */
   async listLive(): Promise<Set<string>> {
     const pace = new Pace();
     for (const session of [...this.#unlisted]) {
@@ -194,7 +197,7 @@ export class Catalogue {
     return this.#labels.get(session) ?? noLabels;
   }
 
-  // The rest are for use in a transaction.
+  // This method and the following ones must be called in a transaction.
 
   label(session: string, given: Partial<SessionLabels>): void {
     if (!this.listing(session)) return;
@@ -216,7 +219,7 @@ export class Catalogue {
     recounting(this.#db, session, () => listSession(this.#db, "sessionList", listing, fateOf(state)));
   }
 
-  /** The same for a row that may be of release 0.1.0, which first gets what it lacks. */
+  /** Like `relist`, but first adds what a row of release 0.1.0 lacks. */
   upgrade(session: string): void {
     const saved = this.#load(session);
     if (!saved || saved.state.end) this.relist(session, undefined, saved?.state);
@@ -231,12 +234,12 @@ export class Catalogue {
     this.#amend(session, (state) => applyLoss(state, loss));
   }
 
-  /** Gives a session whose row is lost the state that its chunks make for. */
+  /** Saves the state that was rebuilt from the chunks of a session whose row is lost. */
   restore(session: string, state: SessionState, generation: number): void {
     this.#write(session, { state, generation });
   }
 
-  /** For a session whose chunks are gone. If it still runs, it begins again with what the journal holds. */
+  /** Removes a session whose chunks are gone. If it still runs, it begins again with what the journal holds. */
   remove(session: string): void {
     for (const table of ["sessions", "labels", "reach"])
       this.#db.run(`DELETE FROM ${table} WHERE session = ?`, session);

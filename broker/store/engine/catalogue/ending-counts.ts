@@ -5,19 +5,19 @@ import type { Parts } from "../parts.ts";
 import type { Database } from "../sqlite/database.ts";
 import { ENDING, endedBy, IS_SAVED_ONLY, noteRunning } from "./endings.ts";
 
-// The saved sessions are counted by day as they are saved, so that an answer costs only as much as those that are live.
+// Saved sessions are counted by day as they are saved, so that a query has to count only the live ones.
 
 const DAY_MS = 86_400_000;
 const STEP_ROWS = 1000;
 const SAVED_ENDING = endedBy("sessionList");
 
-/** Each session that is no replay and meets `test`, as a row of `endingCounts`. */
+/** SQL for each session that meets `test` and is not a replay, as a row of `endingCounts`. */
 const counted = (list: string, ending: string, sign: number, test: string): string =>
   `SELECT substr(path, 1, instr(path, '/') - 1) AS game, floor(-rank / ${DAY_MS}) * ${DAY_MS} AS day,
      coalesce(build, 'null') AS build, ${ending} AS ending, ${sign} AS count, -rank AS last
    FROM ${list} WHERE ${test} AND owner NOT GLOB '*${REPLAY_INFIX}${"[0-9a-f]".repeat(8)}'`;
 
-/** Of a device's saved sessions, a new or deleted one changes the ending only of the one that was online last. */
+/** Adding or deleting a session can change the ending of only one other: the one that its device was last online in. */
 const ITSELF_AND_LATEST = `path IN (SELECT ?1 UNION SELECT path FROM sessionList WHERE owner = ?2 AND fate = 'open'
   AND onlineAt = (SELECT onlineAt FROM sessionList WHERE owner = ?2 AND path != ?1 ORDER BY onlineAt DESC LIMIT 1))`;
 
@@ -26,7 +26,7 @@ const [SUBTRACT, ADD] = [-1, 1].map(
     ON CONFLICT DO UPDATE SET count = count + excluded.count, last = max(last, excluded.last)`,
 ) as [string, string];
 
-/** Every change to a row of `sessionList` goes through this. */
+/** Runs a change to a row of `sessionList`, and updates the counts. Every such change must go through this. */
 export function recounting(db: Database, path: string, change: () => unknown): void {
   const owner = path.slice(0, path.lastIndexOf("/"));
   db.run(SUBTRACT, path, owner);
@@ -44,7 +44,7 @@ const LIVE = counted("liveSessionList", ENDING, 1, BEGUN);
 const BY_ROWS = added([LIVE, counted("sessionList", ENDING, 1, `${BEGUN} AND ${IS_SAVED_ONLY}`)]);
 
 const IS_OUTDATED = "path IN outdated AND +rank <= -?1 AND +rank > -?2";
-/** One statement, so that a session which is being saved counts once. */
+/** This is one statement, so that a session which is being saved counts exactly once. */
 const BY_DAYS = `WITH outdated AS (
     SELECT path FROM liveSessionList UNION SELECT id FROM runningSessions UNION
     SELECT saved.path FROM (SELECT DISTINCT owner AS d FROM liveSessionList) CROSS JOIN sessionList AS saved
@@ -64,7 +64,7 @@ interface CountRow {
   last: number;
 }
 
-/** For a part of a day, in steps from its end. */
+/** Counts the sessions of a part of a day from their rows, in steps from its end. */
 async function countRows(db: Database, from: number, to: number, game: string | null): Promise<CountRow[]> {
   const [pace, rows] = [new Pace(), [] as CountRow[]];
   for (let end = to; from < end; await pace.rest()) {

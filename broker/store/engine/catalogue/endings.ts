@@ -12,13 +12,13 @@ export const IS_SAVED_ONLY = "path NOT IN (SELECT path FROM liveSessionList)";
 const hasLater = (list: string): string =>
   `EXISTS (SELECT 1 FROM (SELECT owner AS d, onlineAt AS at FROM ${list}) WHERE d = owner AND at > onlineAt)`;
 
-/** Of a row that is not running, as far as these lists tell. */
+/** SQL for the ending of a session that is not running, judged by the sessions in these lists. */
 export const endedBy = (...lists: string[]): string =>
   `CASE WHEN fate != 'open' THEN fate WHEN ${lists.map(hasLater).join(" OR ")} THEN 'crashed' ELSE 'unknown' END`;
 
 const ENDED = endedBy("liveSessionList", "sessionList");
 
-/** Of a row of either list, by the last `noteRunning`. */
+/** SQL for the ending of a row of either list. "Running" is as of the last `noteRunning`. */
 export const ENDING = `iif(path IN (SELECT id FROM runningSessions), 'running', ${ENDED})`;
 
 export function createEndingTables(db: Database): void {
@@ -26,7 +26,7 @@ export function createEndingTables(db: Database): void {
     CREATE INDEX temp.liveSessionListByOnlineAt ON liveSessionList (owner, onlineAt)`);
 }
 
-/** Only the main thread knows which devices are live. */
+/** Records which sessions are running. Only the main thread knows that, so it passes them in. */
 export async function noteRunning(db: Database, paths: readonly string[]): Promise<void> {
   const [pace, notedAt] = [new Pace(), performance.now()];
   for (let at = 0; at < paths.length; at += STEP_ROWS) {
@@ -38,7 +38,7 @@ export async function noteRunning(db: Database, paths: readonly string[]): Promi
   db.run("DELETE FROM runningSessions WHERE notedAt < ?", notedAt);
 }
 
-/** None is `running`. The live list must be up to date. */
+/** Adds each session's ending, which is never `running` here. The live list must be up to date. */
 export function withEndings(db: Database, sessions: Session[]): ListedSession[] {
   const select = (list: string): string =>
     `SELECT path, ${ENDED} AS ending FROM ${list} WHERE path IN (SELECT value FROM json_each(?1))`;

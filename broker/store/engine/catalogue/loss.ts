@@ -1,7 +1,7 @@
 import type { UpKind } from "../../../../shared/protocol/registry.ts";
 import type { SessionState } from "./session-state.ts";
 
-/** Messages of one kind that damage has taken. They count as missing. */
+/** Messages of one kind that were lost to damage. They count as missing. */
 export interface Loss {
   kind: string | null;
   messages: number;

@@ -3,10 +3,10 @@ import { loadChunk } from "../recording/chunks.ts";
 import type { Generation } from "../recording/generation.ts";
 import type { Database } from "../sqlite/database.ts";
 
-/** Repeats come in runs, so the chunks that held the last originals are kept. */
+/** Repeats come in runs, so the chunks that held the last originals are cached. */
 const CACHED_CHUNKS = 64;
 
-/** Finds records by `seq` in a list that may grow. It is made at the first repeat, as most lists never see one. */
+/** Finds records by `seq` in a list that may grow. It is built at the first repeat, as most lists never see one. */
 class SeqIndex {
   readonly #records: BlockRecord[];
   readonly #bySeq = new Map<number, BlockRecord[]>();
@@ -38,7 +38,7 @@ export class Originals {
     this.#generations = generations;
   }
 
-  /** Undefined if there is none, or no longer. */
+  /** The first message with a repeat's `seq`. Undefined if there is none, or it has been removed. */
   of(session: string, repeat: BlockRecord): BlockRecord | undefined {
     const { seq, kind = "" } = repeat;
     const stream = `${session}/${kind}`;

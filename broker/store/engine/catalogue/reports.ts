@@ -11,14 +11,16 @@ type Trimmed = Partial<Record<UpKind, Span>>;
 /** A bug report, as the catalogue knows it. */
 export interface Report {
   t: number;
-  /** Only its start. */
+  /** The start of the report's note. */
   note: string;
-  /** Of each kind, the last time that retention took up to the end of its minute, and the first after that. */
+  /**
+   * For each kind, the last time that retention removed up to the end of the report's minute, and the first after that.
+   */
   lostUntil?: Partial<Record<UpKind, number>>;
   lostFrom?: Partial<Record<UpKind, number>>;
 }
 
-/** Earlier ones stay on the timeline, but keep nothing more from retention. */
+/** Only the last reports of a session are protected from retention. Earlier ones stay on the timeline. */
 const MAX_REPORTS = 50;
 
 export const spanOf = ({ t }: Pick<Report, "t">): Span => ({
@@ -35,7 +37,7 @@ export function noteLoss(reports: Report[], kind: UpKind, { fromT, toT }: Span):
   }
 }
 
-/** In order of time. `trimmed` is what the session has lost before the report came. */
+/** Adds a report, in order of time. `trimmed` is what the session had lost before the report came. */
 export function withReport(reports: Report[], report: Report, trimmed: Trimmed): Report[] {
   for (const [kind, span] of Object.entries(trimmed)) noteLoss([report], kind as UpKind, span);
   return [...reports, report].sort((a, b) => a.t - b.t).slice(-MAX_REPORTS);
@@ -47,7 +49,7 @@ export function trimmedAround(reports: Report[], kind: UpKind, trimmed: Span): S
   let fromT = trimmed.fromT;
   for (const report of reports) {
     const toT = report.lostUntil?.[kind] ?? -Infinity;
-    // Its minute is gone all the same.
+    // This report kept nothing, since its minute was trimmed anyway.
     if (toT >= report.t) continue;
     if (toT >= fromT) parts.push({ fromT, toT });
     fromT = Math.max(fromT, report.lostFrom?.[kind] ?? Infinity);

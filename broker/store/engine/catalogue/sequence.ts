@@ -1,6 +1,6 @@
 import { firstIndex } from "../../../../shared/timeline/track.ts";
 
-/** Gaps that are listed for one kind of one session. Older ones still count as missing. */
+/** The most gaps that are listed for one kind of one session. Older ones still count as missing. */
 export const MAX_GAPS = 1000;
 
 interface Gap {
@@ -28,7 +28,7 @@ function gapIndex({ gaps }: Sequence, seq: number): number {
   return (gaps[index]?.fromSeq ?? Infinity) <= seq ? index : -1;
 }
 
-/** Undefined where only the recording can tell. */
+/** Whether a `seq` has come. Undefined if it is older than the listed gaps, so that only the recording can tell. */
 export function hasSeq(sequence: Sequence, seq: number): boolean | undefined {
   if (seq >= sequence.nextSeq) return false;
   return seq < sequence.listedFromSeq ? undefined : gapIndex(sequence, seq) < 0;

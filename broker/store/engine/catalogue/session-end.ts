@@ -20,7 +20,7 @@ export interface SessionEnd {
   closedT?: number;
   /** The start of its last second with frames. */
   drawnT?: number;
-  /** The last pause that it said had begun. */
+  /** The last pause whose start the session announced. */
   announced?: Facts["announced"];
 }
 
@@ -55,7 +55,7 @@ export function fateOf({ end = {}, pauses: ended, imported, beginsLate }: Sessio
   if (closedT !== undefined) return { fate: "clean", onlineAt };
   const lastPauseT = Math.max(...pauses.map(({ t }) => t));
   const isHidden = lastPauseT >= drawnT && pauses.some(({ t, reason }) => t === lastPauseT && reason === "hidden");
-  // A run that was never online had no way to say goodbye, and a clip ends where it was cut.
+  // Neither of these shows a crash: a run that was never online could not say goodbye, and a clip was simply cut.
   return { fate: onlineAt === undefined || isHidden || (imported && beginsLate) ? "unknown" : "open", onlineAt };
 }
 
@@ -76,7 +76,7 @@ export function readEnd(db: Database, session: string, state: SessionState): Ses
     for (const { t, frames } of summariesIn(rows.map(({ data }) => checkedMinute(data))))
       if (frames > 0) end.drawnT = Math.max(end.drawnT ?? 0, t);
   } catch (error) {
-    // The daily check names the damage.
+    // The daily check of all chunks reports the damage.
     if (!(error instanceof DamageError)) throw error;
     return {};
   }

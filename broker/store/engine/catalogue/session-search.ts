@@ -10,18 +10,21 @@ import type { Database } from "../sqlite/database.ts";
 import { createEndingTables, ENDING, noteRunning, withEndings } from "./endings.ts";
 import type { Fate } from "./session-end.ts";
 
-/** The saved sessions, and in memory those that have messages in the journal. */
+/** The list of saved sessions, and the temporary list of those that have messages in the journal. */
 type List = "sessionList" | "liveSessionList";
 
 const MAX_WORDS = 32;
-/** The sessions that last longer have an index by how long. */
+/** Only sessions that last longer than this are in the index by duration. */
 const SHORT_SPAN_MS = 3_600_000;
 const PAGE_SESSIONS = 250;
 
-/** JSON holds no line break, so a whole tag is found between two. */
+/** JSON holds no line break, so a search can match a whole tag between two of them. */
 const tagLines = (tags: string[]): string => `\n${tags.map((tag) => JSON.stringify(tag)).join("\n")}\n`;
 
-/** A word of a session with a bug report, and a line after its tags. It has no quotes, so it is none of them. */
+/**
+ * Marks a session with a bug report, as a search word and as a line after its tags. It has no quotes, so no tag equals
+ * it.
+ */
 const REPORTED = "reported";
 
 export function createLiveList(db: Database): void {
@@ -56,7 +59,10 @@ export function listSession(db: Database, list: List, found: Session, { fate, on
 /** The pages show a session as "game / device · note", and a path has slashes too. */
 const wordsOf = (search = ""): string[] => (search.toLowerCase().match(/[^\s/·]+/g) ?? []).slice(0, MAX_WORDS);
 
-/** No session that overlaps a range began longer before it than the longest has lasted. */
+/**
+ * Limits a search by start time. A session that overlaps the range cannot begin earlier than the longest session's
+ * length before it.
+ */
 function startsFor(db: Database, { from = -Infinity, to = Infinity }: SessionQuery): Test {
   const sql = `SELECT max(endedAt + rank) AS ms FROM sessionList WHERE endedAt + rank > ${SHORT_SPAN_MS}`;
   return ["rank > ? AND rank <= ?", -to, (db.get<{ ms: number | null }>(sql)?.ms ?? SHORT_SPAN_MS) + 1 - from];
@@ -94,7 +100,7 @@ function searchOf(db: Database, { session, ...query }: SessionSearch): Search {
   };
 }
 
-/** Both lists in one order, from an offset. A session that is in both counts as it is in memory. */
+/** Merges both lists into one order, from an offset. For a session that is in both, the live row counts. */
 async function* placesOf({ db, catalogue }: Parts, search: Search, offset: number): AsyncGenerator<Place[]> {
   const live = await catalogue.listLive();
   let recent = placesIn(db, search, "liveSessionList").filter(([, , path]) => live.has(path));

@@ -17,18 +17,24 @@ export interface SessionState {
   bytes: number;
   errors: number;
   imported: boolean;
-  /** It is a clip or a replay, or it was deleted or wholly trimmed and then went on. What came before was not lost. */
+  /**
+   * True for a clip, a replay, or a session that went on after it was deleted or wholly trimmed. Its missing start does
+   * not count as lost.
+   */
   beginsLate: boolean;
-  /** The last `t` of what was in force at a clip's start, and the first of all else. */
+  /**
+   * `inForceT` is the last `t` of the messages that give a clip its starting state. `firstT` is the first of all
+   * others.
+   */
   inForceT?: number;
   firstT?: number;
   /** Where the last message begins. */
   lastT?: number;
-  /** It is a clip whose file did not say where it ends, as those of release 0.1.0. */
+  /** Set for a clip whose file did not say where it ends, as those of release 0.1.0 do not. */
   endUnsaid?: true;
   /** From its last online status. */
   device?: Facts["device"] & { t: number };
-  /** From its manifest. It counts only for a session that was never online. */
+  /** From the session's manifest. It is used only if the session was never online. */
   run?: Facts["run"];
   /** Absent in a row of release 0.1.0, until the lists are built. */
   end?: SessionEnd;
@@ -40,7 +46,7 @@ export interface SessionState {
   trimmed: Partial<Record<UpKind, { fromT: number; toT: number }>>;
 }
 
-/** Older ones remain in the summaries. */
+/** The most pauses that are listed. Older ones remain in the summaries. */
 const MAX_PAUSES = 1000;
 
 export const noLabels: SessionLabels = { name: "", note: "", pinned: false };
@@ -69,7 +75,7 @@ export function applyRecord(state: SessionState, record: BlockRecord): Facts | u
   const { kind, seq, fromT, toT } = record;
   if (!kind || !record.counts) return undefined;
   state.kinds[kind] ??= emptySequence();
-  // A file that is sent late does not make its session longer.
+  // An asset that is sent late does not make its session longer.
   if (kinds[kind].flow === "files") return undefined;
   state.durationMs = Math.max(state.durationMs, toT);
   state.lastT = Math.max(state.lastT ?? 0, fromT);
@@ -109,7 +115,7 @@ function unrecordedStart(state: SessionState, kind: UpKind): number {
   return state.beginsLate && first?.fromSeq === 0 ? first.count : 0;
 }
 
-/** A clip's last batches run on past its end, but every one of them begins inside it. */
+/** A clip's last batches run on past its end, so without a stated end it lasts until the last of them begins. */
 const endOf = ({ durationMs, lastT = durationMs, endUnsaid, imported }: SessionState): number =>
   endUnsaid && imported ? lastT : durationMs;
 
@@ -118,7 +124,7 @@ export function listingOf(path: string, state: SessionState, labels: SessionLabe
   const durationMs = endOf(state);
   const { errors, messages, bytes, imported, firstT = durationMs, inForceT = firstT } = state;
   const fromT = state.beginsLate ? Math.max(0, Math.min(inForceT, firstT)) : 0;
-  // The arrival of backlog says only that the session began no later.
+  // Backlog arrives late, so for a session that was never online the manifest's start time may be earlier.
   const startedAt = Math.min(state.startedAt, (state.device ? undefined : state.run?.startedAt) ?? Infinity);
   const { name, note, pinned } = labels;
   const { build, platform, tags = [] } = state.device ?? state.run ?? {};

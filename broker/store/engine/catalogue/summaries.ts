@@ -8,8 +8,8 @@ import { checkStored, compress } from "../recording/compression.ts";
 import type { Generation } from "../recording/generation.ts";
 import type { Database } from "../sqlite/database.ts";
 
-// A row holds one minute of a session's per-second summaries, as a JSON array in order of time. A minute that is still
-// going on has a row for each generation: with a large fleet there are twenty, and each would rewrite all before it.
+// A row holds one minute of a session's per-second summaries, as a JSON array in order of time. The current minute has
+// a row for each generation instead: a large fleet has twenty in a minute, and each would rewrite all before it.
 const MINUTE_MS = 60_000;
 const PAGE_MINUTES = 20;
 /** A few seconds' row will soon be joined to the others, and is not worth compressing. */
@@ -62,7 +62,7 @@ export function dropSummaries(db: Database, rowid: number): void {
   db.run("DELETE FROM summaries WHERE rowid = ?", rowid);
 }
 
-/** Most minutes go out as they are stored, for their reader to unpack. `savedGeneration` may rise while it reads. */
+/** Most minutes are yielded still compressed, for the reader to unpack. `savedGeneration` may rise during the read. */
 export async function* readSummaries(
   db: Database,
   generations: Generation[],

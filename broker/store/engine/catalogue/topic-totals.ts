@@ -22,7 +22,7 @@ const noTotals = (topic: string): TopicTotals => ({
   lastTime: -Infinity,
 });
 
-/** Brings totals that include the generations up to `saved` to what they were at the message `lastId`. */
+/** Adds the generations after `saved` to a topic's totals, up to the message `lastId`. */
 function addGenerations(
   totals: TopicTotals,
   generations: Iterable<Generation>,

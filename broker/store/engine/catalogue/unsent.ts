@@ -1,6 +1,6 @@
 import type { SessionDetail } from "../../../../shared/api/sessions.ts";
 
-/** Older ones remain in the recording, so the twin still knows them. */
+/** The most turns that the catalogue keeps. Older ones remain in the recording, so the twin still knows them. */
 const MAX_TURNS = 1000;
 
 /** A `holding` message. A release that reaches back to the start of its hold has the same `t`, and the higher `seq`. */

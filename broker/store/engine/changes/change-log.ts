@@ -4,10 +4,10 @@ import type { Checkpoint } from "../../changes.ts";
 import type { Steps } from "../pace.ts";
 import { type Database, isDiskFault } from "../sqlite/database.ts";
 
-// New messages are found by their ids. This log holds all else that changes the recording. It stays empty, and costs
+// The log of changes to the recording other than new messages, which are found by their ids. It stays empty, and costs
 // nothing, until a follower first reads.
 
-/** A follower that is further behind begins again. */
+/** The log keeps this many rows. A follower that is further behind begins again. */
 const KEPT_ROWS = 200_000;
 const FORGOTTEN_AT_ONCE = 500;
 
@@ -50,7 +50,7 @@ export function noteChunkRemoval(db: Database, id: number): void {
   if (chunk) note(db, { ...chunk, what: "messages" });
 }
 
-/** For a caller outside any transaction, which must go on even if the disk is full. */
+/** Logs a change outside any transaction, and ignores a full disk. */
 export function noteIfRoom(db: Database, change: Parameters<typeof note>[1]): void {
   try {
     noteChange(db, change);

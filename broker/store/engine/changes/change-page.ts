@@ -12,7 +12,7 @@ import { windowRecords } from "../reads/read-window.ts";
 /** Spans this close are read as one, since each read begins at a keyframe. */
 const JOINED_GAP_MS = 5000;
 
-/** With the part that a read gives as its return value. */
+/** Yields a read's parts, including the last, which a read gives as its return value. */
 async function* everyPart<Part>(read: AsyncGenerator<Part, Part | undefined>): AsyncGenerator<Part> {
   const last = yield* read;
   if (last) yield last;
@@ -28,7 +28,7 @@ function joinSpans(spans: Span[]): Span[] {
   return joined;
 }
 
-/** Gathers what has changed in some sessions, and tells it. */
+/** Gathers what has changed in some sessions, and yields it as one page. */
 export class ChangePage {
   readonly #parts: Parts;
   readonly #kinds: FollowedKinds;
@@ -45,7 +45,7 @@ export class ChangePage {
     return change;
   }
 
-  /** Has the seconds from `fromT` to `toT` read again, if the kind is followed by spans. */
+  /** Marks the seconds from `fromT` to `toT` to be read again, if the kind is followed by spans. */
   touchSpan(path: string, kind: UpKind, fromT: number, toT: number): void {
     const { spans } = this.touch(path);
     if (kind !== "profile" && !this.#kinds.windows.includes(kind)) return;
@@ -75,7 +75,7 @@ export class ChangePage {
     yield { type: "checkpoint", checkpoint };
   }
 
-  /** Retention takes a session's chunks one after another, and the follower would search for each. */
+  /** Joins removed ranges where nothing is left between them, so that the follower need not search for each chunk. */
   #joinRemoved({ path, removed }: SessionChange): IdRange[] {
     return [...groupBy(removed, ({ kind }) => kind)].flatMap(([kind, ranges]) => {
       if (ranges.length === 1) return ranges;

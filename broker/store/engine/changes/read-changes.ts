@@ -12,7 +12,7 @@ import type { TablesRoom } from "./tables-room.ts";
 /** A page is one transaction of the follower's. It takes whole generations until it has this many chunks. */
 const LEAST_PAGE_CHUNKS = 1000;
 const PAGE_ROWS = 1000;
-/** The main thread passes on a batch in one go. */
+/** Batches are small, because the main thread passes each on without a pause. */
 const BATCH_BYTES = 256 * 1024;
 const CHANGE_BYTES = 1024;
 /** A chunk costs the follower about as much as this many messages, whatever it holds. */
@@ -79,14 +79,14 @@ class ChangeRead {
       else if (what === "summaries") page.touchSpan(session, "profile", fromT, toT);
       else if (what !== "messages") continue;
       else if (this.#kinds.messages.includes(kind)) change.removed.push({ kind, firstId, lastId });
-      // Frames leave their summaries behind, which are news only if the follower never saw those frames.
+      // Removed frames leave their summaries behind. The follower needs those only if it never saw the frames.
       else if (kind !== "profile" || lastId > this.#at.seenId) page.touchSpan(session, kind, fromT, toT);
     }
     const { id, stamp } = rows.at(-1) as LoggedChange;
     return this.#tell(page, { changeId: id, stamp });
   }
 
-  /** Of frames that were trimmed before the follower began. */
+  /** Yields the summaries of frames that were trimmed before the follower began. */
   async *#outlastingSummaries(pastSession: string): AsyncGenerator<Change> {
     const { db, catalogue } = this.#parts;
     const page = new ChangePage(this.#parts, this.#kinds);

@@ -7,13 +7,13 @@ const GROWTH = 2.5;
 
 /** Keeps the tables from growing faster than retention makes room for them under the size cap. */
 export interface TablesRoom {
-  /** Of how many generations the rows would fit now. */
+  /** How many generations' rows would fit now. */
   generations(): number;
   /** Resolves once retention has trimmed what it would, and the disk has that space back. */
   make(): Promise<unknown>;
 }
 
-/** `measure` gives the size of the data folder, and tells retention that of the tables. */
+/** `measure` returns the size of the data folder, and also tells retention the size of the tables. */
 export const tablesRoom = (
   { journal }: Parts,
   retention: Retention,

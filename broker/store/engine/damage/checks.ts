@@ -7,7 +7,7 @@ export const isDamage = (error: unknown): boolean =>
   error instanceof DamageError ||
   /^SQLITE_(CORRUPT|NOTADB|IOERR_CORRUPTFS)/.test(String((error as { code?: string }).code));
 
-/** Runs a reading of stored bytes, in which any failure means damage. */
+/** Runs a function that decodes stored bytes, and turns any failure into a `DamageError`. */
 export function readStored<T>(what: string, read: () => T): T {
   try {
     return read();
@@ -20,7 +20,7 @@ export function readStored<T>(what: string, read: () => T): T {
 export const checksumOf = (...parts: (string | Uint8Array)[]): number =>
   parts.reduce((sum, part) => crc32(part, sum), 0);
 
-/** Rows from before there were checksums have none, and are only tried with `read`. */
+/** Throws if a row is damaged. An older row has no checksum, and is only tried with `read`. */
 export function verify(
   what: string,
   checksum: number | null | undefined,

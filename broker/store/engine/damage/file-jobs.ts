@@ -7,7 +7,7 @@ import { findDamage, repairStore } from "./repair.ts";
 export function runFileJob(job: FileJob): string[] {
   if ("check" in job) return [findDamage(job.check) ?? []].flat();
   return repairStore(job.repair, job.to, (copy, losses) => {
-    // What the console wrote off while it ran is lost too, and the operator is told all of it now.
+    // Also tell the operator what the console wrote off while it ran.
     losses.push(...copy.all<{ loss: string }>("SELECT loss FROM damage WHERE loss NOT NULL").map(({ loss }) => loss));
     copy.run("DELETE FROM damage");
     succeed(copy, dirname(job.repair));

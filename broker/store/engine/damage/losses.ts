@@ -8,11 +8,11 @@ import { hashBytes, holdsAny, type TopicChunk, tiers, topicHash, topicRange } fr
 import type { ChunkEntry } from "../removal.ts";
 import { type Database, keyBytes, keyText } from "../sqlite/database.ts";
 
-// What damage has taken of the recording is remembered until retention would have taken it too.
+// A loss to damage is remembered until retention would have removed those messages anyway.
 
 export type ChunkRow = ChunkEntry & TopicChunk & Loss;
 
-/** Its topics are after `pastTopic`, and up to `lastTopic`. Without hashes they are not known. */
+/** The lost chunk's topics are after `pastTopic`, and up to `lastTopic`. Without hashes they are not known. */
 type LossRow = Omit<ChunkRow, "segment" | "messages"> & { pastTopic: ArrayBuffer; text: string };
 
 const dateOf = (time: number): string => new Date(time).toJSON() ?? "an unknown time";
@@ -37,7 +37,7 @@ export function describeLoss({
   return `${messages} messages on ${topics}, from ${dateOf(fromTime)} to ${dateOf(toTime)}`;
 }
 
-/** Returns what the chunk held, in words. */
+/** Records a lost chunk, and returns a description of what it held. */
 export function rememberLoss(db: Database, chunk: ChunkRow): string {
   const { id, tier, segment, session, kind, fromT, toT, fromTime, toTime, lastTopic, topicHashes } = chunk;
   db.run(
@@ -49,7 +49,7 @@ export function rememberLoss(db: Database, chunk: ChunkRow): string {
   return describeLoss(chunk);
 }
 
-/** For messages of which only this is known: they arrived after a time, and before now. */
+/** Records a loss of which only this is known: the messages arrived after a time, and before now. */
 export function rememberUnknownLoss(db: Database, fromTime: number): void {
   const [now, none] = [Date.now(), keyBytes("")];
   db.run(
@@ -67,13 +67,13 @@ function mayHoldTopics(loss: LossRow, filter = "#"): boolean {
   return keyText(loss.lastTopic) >= first && keyText(loss.pastTopic) < last;
 }
 
-/** Whether it held the value that was in force at a later time. */
+/** Whether a lost chunk held the value that was still in force at the later time `t`. */
 function wasInForceAt(db: Database, { session, kind, toT }: LossRow, t: number): boolean {
   const sql = "SELECT 1 FROM chunks WHERE session = ? AND kind = ? AND baseT BETWEEN ? AND ? LIMIT 1";
   return kindNamed(kind)?.inForceAtClipStart === true && !db.get(sql, session, kind, toT, t);
 }
 
-/** The losses that a read would have had messages of, in words. A session's clip also needs what was in force. */
+/** Describes the losses that overlap a query. A session's clip also needs the values in force at its start. */
 export function lossesIn(db: Database, { session, filter, from = -Infinity, to = Infinity }: MessageQuery): string[] {
   const touches = (loss: LossRow): boolean =>
     session

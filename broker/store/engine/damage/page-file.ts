@@ -5,11 +5,11 @@ import { PAGE_BYTES } from "../sqlite/database.ts";
 export const LOG_HEADER_BYTES = 32;
 const FRAME_HEADER_BYTES = 24;
 export const FRAME_BYTES = FRAME_HEADER_BYTES + PAGE_BYTES;
-/** SQLite never uses the page at 1 GiB but to lock it, and Windows lets nobody read it then. It counts from 1. */
+/** SQLite uses the page at 1 GiB only for locks, and Windows lets nobody read it then. Pages count from 1. */
 export const LOCK_PAGE = 2 ** 30 / PAGE_BYTES + 1;
 const MAGIC = "SQLite format 3\0";
 const MAP_ENTRIES = Math.floor(PAGE_BYTES / 5);
-// What the pointer map calls the pages of a tree.
+// The pointer map's types for a tree's root page, and for its other pages.
 const ROOT = 1;
 const IN_TREE = 5;
 
@@ -50,7 +50,7 @@ export class PageFile {
     if (this.#log !== undefined) this.#readLog(this.#log);
   }
 
-  /** Undefined if its header is not a database's. */
+  /** The store's format number. Undefined if the file's header is not a database's. */
   get format(): number | undefined {
     const header = this.page(1);
     return header?.toString("latin1", 0, MAGIC.length) === MAGIC ? header.readInt32BE(60) : undefined;

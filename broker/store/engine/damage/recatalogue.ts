@@ -17,7 +17,7 @@ interface Progress {
   lastId: number;
 }
 
-/** All that is before the journal has been compacted. Without a journal, that is all there is. */
+/** Infers the progress: all before the journal's first message is compacted. Without a journal, everything is. */
 function progressByJournal(db: Database): Progress {
   const row = db.get<BlockRow>("SELECT * FROM journal ORDER BY id LIMIT 1");
   if (row) {
@@ -38,7 +38,7 @@ function progressByJournal(db: Database): Progress {
   return { generation, lastId };
 }
 
-/** Where its row is lost, the last generation that has segments is taken for compacted. */
+/** Reads or rebuilds the progress row. If it is lost, the last generation with segments counts as compacted. */
 function progressOf(db: Database): Progress {
   const saved = db.get<Progress>("SELECT * FROM progress");
   const journal = db.get<{ first: number | null }>("SELECT min(generation) AS first FROM journal");
@@ -83,7 +83,7 @@ function relistChunks(db: Database, { generation, lastId }: Progress): void {
     }
     const imported = first.address.imported === true;
     const fits = old && old.segment <= segmentOf(generation, true) && Math.abs(old.segment % 2) === Number(imported);
-    // The topics of a segment's chunks must not overlap, so one whose segment is not known gets its own.
+    // The topics of a segment's chunks must not overlap, so a chunk whose segment is unknown gets one of its own.
     const segment = fits ? old.segment : -segmentOf(chunk.id, imported);
     db.run("DELETE FROM chunks WHERE id = ?", chunk.id);
     listChunk(db, { ...chunk, segment, storedAt: old?.storedAt ?? Date.now() }, records, sessionOf(first.address));
@@ -91,14 +91,14 @@ function relistChunks(db: Database, { generation, lastId }: Progress): void {
   }
 }
 
-/** A chunk has no facts, so its payloads are read again. */
+/** Rebuilds a session's state. A chunk has no facts, so its payloads are parsed again. */
 function restoreSession(db: Database, catalogue: Catalogue, session: string, generation: number): void {
   const state = emptyState(true);
   const [writer, options] = [new BlockWriter(), payloadOptions(defaultLimits)];
   for (const { id } of db.all<{ id: number }>("SELECT id FROM chunks WHERE session = ? ORDER BY firstId", session)) {
     for (const record of loadChunk(db, id)) {
       const message = record.toMessage();
-      // By its head, as it may have been at first. It is unreadable only if it was recorded under higher limits.
+      // Read by the head, as it may have been at first. That fails only if it was recorded under higher limits.
       const payload = record.counts ? readMessage(message, options, () => true).payload : undefined;
       const placed = payload && place(payload, record.t);
       writer.add(message, message.id, placed, record.address.imported);
@@ -109,8 +109,8 @@ function restoreSession(db: Database, catalogue: Catalogue, session: string, gen
 }
 
 /**
- * Makes the catalogue of a salvaged store agree with the chunks that it has, and returns what is lost of the
- * recording, and how many of the journal's bundles. Call it in a transaction.
+ * Makes the catalogue of a salvaged store agree with the chunks that it has. Returns what is lost of the recording, and
+ * how many of the journal's bundles are lost. Call it in a transaction.
  */
 export function recatalogue(db: Database): { losses: string[]; lostBundles: number } {
   const progress = progressOf(db);

@@ -12,7 +12,7 @@ const LOG_BYTES = 4 * 1024 * 1024;
 const NAMED_KEYS = 5;
 const NAMED_LOSSES = 50;
 
-/** What users know a table as. Damage to those that are derived from others loses nothing. */
+/** Each table's name for users. Tables that are derived from others have none, since damage to them loses nothing. */
 const contents: Record<string, string | undefined> = {
   chunkData: "the recording",
   bundles: "the recording",
@@ -23,7 +23,7 @@ const contents: Record<string, string | undefined> = {
   labels: "the sessions' names, notes and pins",
   entries: "the console's own data",
 };
-/** These are not copied. Without its log of changes, the tables for SQL are built again from what the copy holds. */
+/** These are not copied. Without the log of changes, the tables for SQL are built again from the copy. */
 const REBUILT = [...LISTS, "changes"];
 const DERIVED = [
   ...REBUILT,
@@ -71,8 +71,8 @@ function copyRows(file: PageFile, db: Database): Harm[] {
 }
 
 /**
- * Writes a sound store with all that can be read of a damaged one, which it only reads. The copy gets its name once
- * it is whole. Returns what is lost. `finish` may change the copy before that.
+ * Writes a sound store with all that can be read of a damaged one, which is not changed. The copy gets its final name
+ * only once it is whole, and `finish` may change it before that. Returns what is lost.
  */
 export function repairStore(from: string, to: string, finish: (db: Database, losses: string[]) => void): string[] {
   const partial = `${to}.partial`;
@@ -81,7 +81,7 @@ export function repairStore(from: string, to: string, finish: (db: Database, los
     const format = formatOf(file);
     for (const old of [partial, `${partial}-wal`]) rmSync(old, { force: true });
     const db = new Database(partial, LOG_BYTES);
-    // Nothing needs rolling back in a file that is thrown away unless it is finished.
+    // No rollback journal is needed, since an unfinished copy is thrown away.
     db.pragma("journal_mode = OFF");
     migrate(db, migrations.slice(0, format));
     const harms = db.transaction(() => {

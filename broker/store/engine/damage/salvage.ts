@@ -13,7 +13,7 @@ export const bufferOf = (value?: StoredValue): ArrayBuffer => (value as Uint8Arr
 
 const checkBlock = (row: StoredRow): unknown => recordsOfRow({ ...row, block: bufferOf(row.block) } as BlockRow);
 
-/** For the tables whose values can be told to be damaged. Each throws if they are. */
+/** Checks for the tables in whose values damage can be detected. Each throws on a damaged row. */
 const rowChecks: Record<string, (row: StoredRow) => unknown> = {
   chunkData: (row) => recordsIn(bufferOf(row.data)),
   journal: checkBlock,
@@ -36,7 +36,7 @@ export interface Harm {
   pages: number;
 }
 
-/** The format in which a store is read. Where its header is damaged, it is the last whose tables it has. */
+/** The format to read a store in. If its header is damaged, that is the last format whose tables it has. */
 export function formatOf(file: PageFile): number {
   const [{ format = 0 }, latest] = [file, migrations.length];
   refuseLaterFormat(format, latest);
@@ -66,7 +66,9 @@ export function salvage(file: PageFile, onRow: (table: TableLayout, row: StoredR
   });
 }
 
-/** The table and key of every entry, from their index, which outlives most damage to them. */
+/**
+ * Calls back with the table and key of every entry. They come from the index, which often survives damage to the rows.
+ */
 export function entryKeys(file: PageFile, onKey: (table: string, key: Uint8Array) => void): void {
   const root = rootsIn(file, blankStore(formatOf(file))).get("sqlite_autoindex_entries_1") ?? 0;
   readTree(file, root, false, ({ values: [table, key] = [] }) => {

@@ -4,14 +4,14 @@ import { DamageError } from "./checks.ts";
 import type { PageFile } from "./page-file.ts";
 import { type Cell, readTree, type StoredValue } from "./tree-reader.ts";
 
-/** As libsql would read it, but that a blob is a `Uint8Array` with a buffer of its own. */
+/** A row as libsql would return it, except that a blob is a `Uint8Array` with a buffer of its own. */
 export type StoredRow = Record<string, StoredValue>;
 
 export interface TableLayout {
   name: string;
   root: number;
   byRowid: boolean;
-  /** In the order of their records. */
+  /** In the order in which a record stores them. */
   columns: { name: string; type: string; isRowid: boolean }[];
 }
 
@@ -27,7 +27,7 @@ export function blankStore(format = migrations.length): Database {
   return db;
 }
 
-/** SQLite takes a misspelt column for another column, and would fail only once it is used. */
+/** Throws if the schema's text is damaged. SQLite would accept a misspelt column, and fail only once it is used. */
 export function checkSchema(db: Database): void {
   const found = new Map(definitionsIn(db).map(({ name, sql }) => [name, sql]));
   const wrong = definitionsIn(blankStore()).find(({ name, sql }) => found.get(name) !== sql);
@@ -48,7 +48,7 @@ export function rootsIn(file: PageFile, blank: Database): Map<string, number> {
   readTree(file, 1, true, ({ values: [, name, , root] = [] }) => {
     if (typeof name === "string" && typeof root === "number" && roots.has(name)) found.set(name, root);
   });
-  // A VACUUM by hand moves most roots. One that differs alone is damaged.
+  // A manual VACUUM moves most roots. If only one differs, that entry is damaged.
   const moved = [...found].filter(([name, root]) => roots.get(name) !== root);
   return moved.length > 1 ? new Map([...roots, ...found]) : roots;
 }
@@ -73,7 +73,7 @@ export function layoutsOf(blank: Database, roots: Map<string, number>): TableLay
   });
 }
 
-/** Throws if the cell cannot be a row of the table. One from before a column was added lacks that. */
+/** Throws if the cell cannot be a row of the table. A row from before a column was added has null for it. */
 export function rowOf({ columns }: TableLayout, { rowid = 0, values }: Cell): StoredRow {
   if (!values || values.length > columns.length) throw new DamageError("A row cannot be read");
   const row: StoredRow = {};

@@ -8,7 +8,7 @@ import { noteDamage } from "./write-off.ts";
 
 const REPAIRED_FILE = "repaired.db";
 const DAMAGED_FILE = "damaged.db";
-/** The copy, its lists and its log. */
+/** The free space that a repair needs, as a share of the store's size: for the copy, its lists and its log. */
 const NEEDED_SHARE = 1.25;
 
 /** Why a store cannot be repaired where it is, if so. */
@@ -17,7 +17,7 @@ export function whyNoRepair(dataDir: string): string | undefined {
   return freeBytesIn(dataDir) < NEEDED_SHARE * statSync(path).size ? "its disk has no room for a copy" : undefined;
 }
 
-/** Whether it is a store at all, and no other file of that name. Closing a file drops this process's lock on it. */
+/** Whether the file is a store at all. It closes the file, which drops any lock that this process has on it. */
 export function hasHeader(dataDir: string): boolean {
   const file = new PageFile(join(dataDir, DATABASE_FILE));
   const { format } = file;
@@ -25,7 +25,7 @@ export function hasHeader(dataDir: string): boolean {
   return format !== undefined;
 }
 
-/** Puts a finished copy in the store's place. After a crash at any step, it goes on from there. */
+/** Puts a finished copy in the store's place. After a crash at any step, calling it again completes the move. */
 export function adoptRepaired(dataDir: string): void {
   const [repaired, damaged, store] = [REPAIRED_FILE, DAMAGED_FILE, DATABASE_FILE].map((name) =>
     join(dataDir, name),

@@ -4,7 +4,8 @@ import { compress } from "../recording/compression.ts";
 import { insertRow, type JournalRow } from "../recording/journal.ts";
 import type { Database } from "../sqlite/database.ts";
 
-// A repair leaves no bundles. Each goes where its messages would otherwise be, whether or not the row that led to it is left.
+// A repaired store has no bundles. Each becomes chunk data or part of the journal, even if the row that led to it is
+// lost.
 
 /** Makes the bundles of compacted generations the data of their chunks. One whose chunk is not listed gets a new id. */
 export function moveBundlesToChunks(db: Database, compacted: number): void {

@@ -94,7 +94,7 @@ function readTreePage(
         if (byRowid) [cell.rowid, at] = varint(bytes, at);
         cell.values = valuesIn(recordAt(file, bytes, at, size, byRowid ? MOST_LOCAL.table : MOST_LOCAL.index));
       } catch {
-        // It is handed on without values.
+        // A cell that cannot be read is yielded without values.
       }
       yield cell;
     }
@@ -117,7 +117,7 @@ export function readTree(file: PageFile, root: number, byRowid: boolean, onCell:
     }
   };
   visit(root);
-  // What hung below a damaged page is still whole, and the pointer map says which pages those are.
+  // Pages below a damaged one may still be sound, and the pointer map says which pages those are.
   for (let known = 0; damagedPages > 0 && seen.size > known; ) {
     known = seen.size;
     for (let number = 3; number <= file.lastPage; number++) {

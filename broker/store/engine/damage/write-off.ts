@@ -7,12 +7,12 @@ import { uncountChunk } from "../removal.ts";
 import type { Database } from "../sqlite/database.ts";
 import { type ChunkRow, describeLoss, rememberLoss } from "./losses.ts";
 
-/** For so long a loss is listed under problems at each start. */
+/** For this long, a loss is listed under problems at each start. */
 const REMEMBERED_MS = 7 * 86_400_000;
 const MOST_RECALLED = 100;
 const SCRUB_REST_MS = 50;
 const SCRUBBED_AT_ONCE = 4;
-/** For each rest. A larger chunk is followed by a longer one. */
+/** The bytes that are checked for each rest. A larger chunk is followed by a longer rest. */
 const SCRUBBED_BYTES = 200_000;
 const SCRUB_PERIOD_MS = 86_400_000;
 
@@ -34,15 +34,15 @@ export function recentDamage(db: Database): string[] {
 }
 
 /**
- * Takes the chunks that could not be read out of the catalogue, and names them. Their data is left where it is: to
- * free its pages, SQLite would follow pointers that may be wrong.
+ * Removes unreadable chunks from the catalogue, and reports them. Their data is left where it is: to free its pages,
+ * SQLite would follow pointers that may be wrong.
  */
 export function writeOffChunks(parts: Parts, report: (message: string) => void): void {
   const { db, catalogue, journal } = parts;
   for (const id of [...db.damagedChunks]) {
     db.damagedChunks.delete(id);
     const chunk = db.get<ChunkRow>("SELECT * FROM chunks WHERE id = ?", id);
-    // One whose generation is still in the journal is not yet counted anywhere.
+    // Skip a chunk whose generation is still in the journal, since it is not yet counted anywhere.
     if (!chunk || chunk.segment >= segmentOf(journal.generations[0]?.number ?? 0)) continue;
     const message = `The store is damaged, and has lost ${describeLoss(chunk)}. All else is served. Check the disk; "playtwin repair" makes a sound copy.`;
     report(message);
@@ -63,7 +63,7 @@ export function writeOffChunks(parts: Parts, report: (message: string) => void):
   }
 }
 
-/** Reads every chunk, slowly and again each day, so that damage is named while a backup may still have the data. */
+/** Reads every chunk, slowly and again each day, so that damage is reported while a backup may still have the data. */
 export async function scrub(db: Database): Promise<never> {
   for (let after = 0; ; ) {
     const sql = `SELECT id FROM chunks WHERE id > ? ORDER BY id LIMIT ${SCRUBBED_AT_ONCE}`;

@@ -3,7 +3,7 @@ import type { Database } from "../sqlite/database.ts";
 const PAGE_DEVICES = 250;
 const SIGNS: Record<string, string> = { _: "!", "-": "#", "/": "%" };
 
-/** Signs, then numbers by their value, then letters in either case. */
+/** A sort key in which signs come first, then numbers by their value, then letters in either case. */
 const spelling = (path: string): string =>
   path
     .toLowerCase()
@@ -11,7 +11,7 @@ const spelling = (path: string): string =>
       digits ? `0${String.fromCharCode(48 + digits.length)}${digits}` : (SIGNS[sign] ?? ""),
     );
 
-/** Sorts byte by byte as the path does in a numeric English collation, where lower case wins a tie. */
+/** A key whose byte order is that of the path in a numeric English collation, where lower case wins a tie. */
 export const nameKey = (path: string): string =>
   `${spelling(path)} ${path.replace(/[^a-z]/gi, "").replace(/./g, (letter) => (letter < "a" ? "1" : "0"))} ${path}`;
 

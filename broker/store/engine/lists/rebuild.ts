@@ -7,7 +7,7 @@ import { clearWords, indexWords } from "./word-index.ts";
 const PAGE_ROWS = 200;
 export const LISTS = ["sessionList", "endingCounts", "deviceList", "deviceNames", "cohorts", "shelfList", "shelves"];
 
-/** Builds the lists from what they list. */
+/** Rebuilds the search lists from the tables and sessions that they index. */
 export function* rebuildLists({ db, catalogue }: Parts): Steps {
   for (const list of LISTS) db.run(`DELETE FROM ${list}`);
   clearWords(db);

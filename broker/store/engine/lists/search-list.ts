@@ -3,16 +3,16 @@ import type { Database } from "../sqlite/database.ts";
 import { ABSENT, PAST_PATHS, type Place, type Search, type Test } from "./search.ts";
 import { MOST_SORTED, type Part, partsFor, SCANNED_ROWS } from "./search-parts.ts";
 
-/** They take SQLite a millisecond or two. */
+/** This many rows take SQLite a millisecond or two. */
 const WALKED_ROWS = 500;
 /** With fewer matches than this in a step of the walk, sorting all matches is quicker. */
 const SPARSE_MATCHES = 10;
-/** One step against the index may be short. */
+/** Switch to sorting after this many sparse steps. One is not enough, since a step in reverse order may be short. */
 const SPARSE_STEPS = 2;
 const FIRST: Place = [-Infinity, -Infinity, ""];
 const LAST: Place = [Infinity, Infinity, ""];
 
-/** As a list holds it. libsql cuts text at a NUL, and cannot take half a surrogate pair. */
+/** Makes a text safe to store in a list. libsql cuts text at a NUL, and cannot take half a surrogate pair. */
 export const searchText = (text: string): string => text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");
 
 export const byPlace = (a: Place, b: Place): number => a[0] - b[0] || a[1] - b[1] || (a[2] < b[2] ? -1 : 1);
@@ -41,11 +41,11 @@ export function placesIn(db: Database, search: Search, source: string, more: Tes
 
 interface Step {
   found: Place[];
-  /** Where the next step goes on, unless the list has ended. */
+  /** Where the next step starts. Absent if the list has ended. */
   end?: Place;
 }
 
-/** The next rows of the index up to a last place, and where they end unless the list does. */
+/** The next `rows` rows of the index up to the place `last`, and where they end unless the list ends first. */
 function stretch(db: Database, search: Search, after: Place, last: Place, rows: number): { part: Part; end?: Place } {
   const { list, column } = search;
   const source = `${list} INDEXED BY ${list}By${column}`;
@@ -68,13 +68,13 @@ function stretch(db: Database, search: Search, after: Place, last: Place, rows: 
   return { part: [source, upTo(end ?? last)], end };
 }
 
-/** The matches among those. */
+/** Takes one step along the index, and returns the matches in it. */
 function walk(db: Database, search: Search, after: Place, last = LAST): Step {
   const { part, end } = stretch(db, search, after, last, WALKED_ROWS);
   return { found: placesIn(db, search, part[0], [part[1]]), end };
 }
 
-/** Passes over up to `most` matches, as far as the index alone can count them. */
+/** Skips up to `most` matches for an offset, as far as the index alone can count them. */
 export async function passOver(db: Database, search: Search, most: number): Promise<{ after: Place; count: number }> {
   const { prefix, tests, reversed } = search;
   const pace = new Pace();
@@ -92,7 +92,10 @@ export async function passOver(db: Database, search: Search, most: number): Prom
   return { after, count };
 }
 
-/** The same against the index. Rows of one value still go with it, so those of the value at hand are finished first. */
+/**
+ * Like `walk`, in reverse order. Rows with equal values keep their forward order, so the current value is finished
+ * first.
+ */
 function walkBack(db: Database, search: Search, [value, rank, path]: Place): Step {
   const { list, column } = search;
   const source = `${list} INDEXED BY ${list}By${column}`;
@@ -112,7 +115,7 @@ function walkBack(db: Database, search: Search, [value, rank, path]: Place): Ste
   return { found: [...ofValue.found, ...between], end: [next === undefined ? ABSENT : -next, -Infinity, ""] };
 }
 
-/** The first `count` matches past a place, from a look at all that may match. */
+/** The first `count` matches past a place, found by reading every row that may match. */
 async function scan(db: Database, search: Search, after: Place, count: number, pace: Pace): Promise<Step> {
   const place = `(+${orderOf(search)}, +rank, +path)`;
   let best: Place[] = [];
@@ -130,7 +133,7 @@ async function scan(db: Database, search: Search, after: Place, count: number, p
   return { found: best, end: best[count - 1] };
 }
 
-/** The matching rows in order, in steps that leave the thread to commits in between, however long the list is. */
+/** The matching rows in order. It works in short steps, so commits run in between however long the list is. */
 export async function* searchList(db: Database, search: Search): AsyncGenerator<Place[]> {
   const pace = new Pace();
   const count = Math.min(MOST_SORTED, search.expected);

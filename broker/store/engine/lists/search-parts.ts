@@ -3,11 +3,11 @@ import type { Database } from "../sqlite/database.ts";
 import { PAST_PATHS, type Place, type Search, type Test } from "./search.ts";
 import { BLOCK, blocksOf, idsIn, type WordList, type WordQuery, wordQuery } from "./word-index.ts";
 
-// Each takes SQLite a millisecond or two.
+// Rows for each step, chosen so that each takes SQLite a millisecond or two.
 export const SCANNED_ROWS = 8000;
 export const MOST_SORTED = 5000;
 const LOOKED_UP_ROWS = 1000;
-/** With more, reading the whole list in its own order is as quick as looking each up. */
+/** With more candidates than this, reading the whole list is as quick as looking each one up. */
 const MOST_LOOKED_UP = 100_000;
 
 /** Some rows of the list, few enough to read in one step. */
@@ -31,12 +31,12 @@ const withIds = (list: WordList, ids: number[]): Part => [
   ["words IN (SELECT value FROM json_each(?))", JSON.stringify(ids)],
 ];
 
-/** The first and the last place that are still of use. */
+/** Returns the first and the last place that the search still needs. */
 type Wanted = () => [Place, Place];
 
 /**
- * For an order by time. A block's rows are mostly of one time, so once enough are found the other blocks are passed
- * over, and a word costs little however many old rows have it.
+ * The parts for an order by time. A block's rows are mostly of one time, so once enough are found the other blocks are
+ * skipped, and a word costs little however many old rows have it.
  */
 async function* byBlock(db: Database, search: Search, query: WordQuery, wanted: Wanted, pace: Pace) {
   const { list, reversed } = search;
@@ -72,7 +72,7 @@ async function* byBlock(db: Database, search: Search, query: WordQuery, wanted: 
   }
 }
 
-/** Undefined if they are too many to be worth looking up. */
+/** The ids of the rows that may match. Undefined if they are too many to be worth looking up. */
 async function idsWith(db: Database, list: WordList, query: WordQuery, pace: Pace): Promise<number[] | undefined> {
   const ids: number[] = [];
   for (const block of blocksOf(db, list)) {
@@ -82,7 +82,7 @@ async function idsWith(db: Database, list: WordList, query: WordQuery, pace: Pac
   return ids;
 }
 
-/** Parts that hold every match, and as little else as the indexes can tell. */
+/** Parts of the list that together hold every match, and as few other rows as the indexes allow. */
 export async function* partsFor(db: Database, search: Search, wanted: Wanted, pace: Pace): AsyncGenerator<Part> {
   const { list, prefix, needles, narrowings = [] } = search;
   const [whole, byWords] = [`${list} NOT INDEXED`, `${list} INDEXED BY ${list}ByWords`];
@@ -93,7 +93,7 @@ export async function* partsFor(db: Database, search: Search, wanted: Wanted, pa
       !db.get(`SELECT 1 FROM ${source} WHERE ${sql} LIMIT 1 OFFSET ${MOST_SORTED}`, ...values),
   );
   if (few) return yield few;
-  // These first, so that a row which is indexed meanwhile is not missed.
+  // The rows that are not yet indexed come first, so that one which is indexed meanwhile is not missed.
   yield* byPath(db, search, byWords, "words IS NULL", LOOKED_UP_ROWS);
   const query = wordQuery(db, list, needles);
   if (query && search.column === "rank") return yield* byBlock(db, search, query, wanted, pace);

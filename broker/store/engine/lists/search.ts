@@ -11,7 +11,7 @@ export const ABSENT = 1e300;
 
 export interface Search {
   list: WordList;
-  /** Of the path: empty, or ending in a slash. */
+  /** A prefix of the path: empty, or ending in a slash. */
   prefix: string;
   tests: Test[];
   /** The column to sort by, which is never null. Its index is named after it. */

@@ -10,7 +10,7 @@ export function listShelved(db: Database, shelf: string, topic: string, shelved?
     db.run("INSERT INTO shelves VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bytes = bytes + ?2", shelf, growth);
 }
 
-/** The topic that has to go next, if the shelf holds more than `maxBytes`. */
+/** The topic to delete next, if the shelf holds more than `maxBytes`. */
 export function excessOf(db: Database, shelf: string, maxBytes: number): string | undefined {
   const oldest = db.get<{ topic: ArrayBuffer }>(
     `SELECT topic FROM shelfList WHERE shelf = ?1 AND (SELECT bytes FROM shelves WHERE shelf = ?1) > ?2

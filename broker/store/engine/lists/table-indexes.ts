@@ -5,7 +5,7 @@ import { listShelved } from "./shelf-list.ts";
 
 type Index = (db: Database, key: string, value?: Uint8Array) => void;
 
-/** The tables of which the store keeps a list, each with what brings that up to date after a write. */
+/** The tables that have a search list, each with the function that updates that list after a write. */
 export const tableIndexes = new Map<string, Index>([
   ["devices", (db, key, value) => listDevice(db, key, value && deserialize(value))],
   ...["shelf-up", "shelf-down"].map((shelf): [string, Index] => [

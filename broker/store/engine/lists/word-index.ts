@@ -9,17 +9,22 @@ export type WordList = (typeof WORD_LISTS)[number];
 
 const INDEXED_AT_ONCE = 100;
 const MOST_TRIGRAMS = 32;
-/** A search takes so many ids in a step. FTS5 would run past a bound on the id, so each block has a trigram of its own. */
+/**
+ * A search reads one block of this many ids in a step. FTS5 would scan past a bound on the id, so each block is marked
+ * by a trigram of its own.
+ */
 const BLOCK_IDS = 16_384;
 /** SQL for that trigram: two digits from a private use plane, and a line break. */
 const trigramOf = (block: string): string => `char(983040 + (${block}) / 4096, 983040 + (${block}) % 4096, 10)`;
 /** SQL for a row's block, as the index `ByBlock` has it. */
 export const BLOCK = `words / ${BLOCK_IDS}`;
 const MOST_ALTERNATIVES = 100;
-/** Looking up so many rows in vain costs less than a finer query. */
+/** If the rough query finds fewer rows than this, looking them all up costs less than the fine query. */
 const FEW_IDS = 20;
 
-/** Deletes a row. Returns its `words` if they hold for the text with which it is about to be written again. */
+/**
+ * Deletes a row. Returns its `words` id if that is still valid for `text`, with which the row is about to be rewritten.
+ */
 export function unlist(db: Database, list: WordList, path: string, text: string | null = null): number | null {
   const sql = `DELETE FROM ${list} WHERE path = ? RETURNING words + 0 AS words, text IS ? AS holds`;
   const { words = null, holds } = db.get<{ words: number | null; holds: number }>(sql, path, text) ?? {};
@@ -51,7 +56,7 @@ export function clearWords(db: Database): void {
   for (const list of WORD_LISTS) db.run(`INSERT INTO ${list}Words (${list}Words) VALUES ('delete-all')`);
 }
 
-/** Just enough to cover the text, since each costs time. */
+/** Only as many trigrams as cover the text, since each costs time. */
 const trigramsOf = (chars: string[]): string[] =>
   chars.slice(2).flatMap((_, i, all) => (i % 3 === 0 || i === all.length - 1 ? chars.slice(i, i + 3).join("") : []));
 
@@ -60,7 +65,7 @@ const quoted = (trigram: string): string => `"${trigram.replaceAll('"', '""')}"`
 /** A query for the indexed trigrams that begin with one or two characters, unless they are too many. */
 function anyBeginningWith(db: Database, list: WordList, start: string): string[] {
   db.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.${list}Trigrams USING fts5vocab (main, ${list}Words, instance)`);
-  // The start itself is no trigram, so it finds nothing.
+  // The start itself is too short to match anything, but keeps the list from being empty.
   const trigrams = [start];
   for (let from = start; trigrams.length <= MOST_ALTERNATIVES; ) {
     const sql = `SELECT cast(term AS BLOB) AS term FROM ${list}Trigrams WHERE term >= ? LIMIT 1`;
@@ -72,13 +77,13 @@ function anyBeginningWith(db: Database, list: WordList, start: string): string[]
   return [];
 }
 
-/** Queries of the index. Both find every row that holds some texts; the rough one is quicker, and finds more others. */
+/** Two queries that both find every row with some texts. The rough one is quicker, and has more false matches. */
 export interface WordQuery {
   rough: string;
   fine: string;
 }
 
-/** Undefined if the index cannot tell. A line break also stands for the start and the end of a row's text. */
+/** Undefined if the index cannot narrow the search. A line break also stands for the start and end of a row's text. */
 export function wordQuery(db: Database, list: WordList, needles: string[]): WordQuery | undefined {
   const terms = [...new Set(needles.filter(Boolean))].map((needle) => {
     const trigrams = trigramsOf([...needle]);
@@ -89,7 +94,7 @@ export function wordQuery(db: Database, list: WordList, needles: string[]): Word
   return fine ? { rough: allOf(terms.flatMap((some) => some.at(-1) ?? [])), fine } : undefined;
 }
 
-/** The blocks that have rows, from the one that was filled last, or else first. */
+/** The blocks that have rows, newest first unless `oldestFirst`. */
 export function* blocksOf(db: Database, list: WordList, oldestFirst = false): Iterable<number> {
   const sql = oldestFirst
     ? `SELECT ${BLOCK} AS block FROM ${list} WHERE words >= (?1 + 1) * ${BLOCK_IDS} ORDER BY words LIMIT 1`

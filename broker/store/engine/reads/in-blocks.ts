@@ -1,11 +1,11 @@
 import { type BlockRecord, BlockWriter } from "../../block.ts";
 
-// The main thread and a block's reader handle it in one go, so it is kept small.
+// A block is kept small, because the main thread and its reader handle it without a pause.
 const BLOCK_BYTES = 512 * 1024;
 const BLOCK_RECORDS = 1000;
 /** Room for a few addresses. The writer grows if there are more. */
 const ADDRESS_BYTES = 4096;
-/** A read hands over what it has at least this often, even if that is nothing, so that its reader can leave. */
+/** A read yields at least this often, even with nothing to give, so that its reader can cancel it. */
 const ANSWER_MS = 250;
 
 /** The last block is the return value, which saves a short read one trip between the threads. */

@@ -8,8 +8,8 @@ import { loadChunk } from "../recording/chunks.ts";
 import type { Database } from "../sqlite/database.ts";
 import { inTrackOrder } from "./track-order.ts";
 
-// A key of a keyed kind may have been set hours before a moment and never again. So that no seek reads those hours
-// twice, each stretch of the recording is boiled down, once, to the few messages that have the last word in it.
+// A key of a keyed kind, such as a watch value, may have been set hours ago and never again. So that a seek need not
+// read those hours twice, each stretch is reduced once to the messages that last set each key, and that is cached.
 
 const MAX_REMEMBERED_BYTES = 8 * 1024 * 1024;
 /** What a remembered record costs beside its bytes, roughly. */
@@ -45,7 +45,7 @@ const costOf = (keyed: Keyed[]): number =>
 
 /** Chunks never change, and their ids are never used again. */
 const byChunk = new WeakMap<Database, LRUCache<number, Keyed[]>>();
-/** A run of the journal is known by its last record. */
+/** The cache for runs of the journal, keyed by each run's last record. */
 const byRun = new WeakMap<BlockRecord, Keyed[]>();
 
 function digestOfChunk(db: Database, id: number): Keyed[] {
@@ -54,7 +54,7 @@ function digestOfChunk(db: Database, id: number): Keyed[] {
   const known = cache.get(id);
   if (known) return known;
   const found = digest(loadChunk(db, id));
-  // Copies, or each would keep its whole chunk in memory.
+  // The records are copied, or each would keep its whole chunk in memory.
   const writer = new BlockWriter();
   for (const { record } of found) writer.copy(record);
   const copies = readBlock(writer.finish()).map((record, i) => ({ record, keys: found[i]?.keys ?? [] }));
@@ -62,7 +62,7 @@ function digestOfChunk(db: Database, id: number): Keyed[] {
   return copies;
 }
 
-/** Those of some chunks of one session and kind that have the last word on a key. */
+/** Of some chunks of one session and kind, those that hold the latest value of some key. */
 export function chunksInForce(db: Database, ids: number[]): Set<number> {
   const all = ids.flatMap((id) => digestOfChunk(db, id).map((keyed) => ({ ...keyed, id })));
   return new Set(inForceAmong(all).map(({ id }) => id));
@@ -81,12 +81,12 @@ export class KeyedSieve {
     return [...this.#inForce.items];
   }
 
-  /** For a chunk that ends before the moment. */
+  /** Adds a chunk that ends before the moment. */
   addChunk(db: Database, id: number): void {
     this.#add(digestOfChunk(db, id));
   }
 
-  /** Gives back, a few at a time, those that do not end before the moment. */
+  /** Adds the records that end before the moment, and yields the others, a few at a time. */
   *sift(records: BlockRecord[]): Generator<BlockRecord[]> {
     for (let at = 0; at < records.length; at += RUN_RECORDS) {
       const run = records.slice(at, at + RUN_RECORDS);

@@ -2,22 +2,25 @@ import { type BlockRecord, BlockWriter, readBlock } from "../../block.ts";
 import { Pace } from "../pace.ts";
 import type { Extent } from "../recording/generation.ts";
 
-/** Above this in open chunks, as where an import was not in order of time, chunks are held in part and read again. */
+/**
+ * The limit on open chunks, which an import out of time order can reach. Past it, chunks are held in part and read
+ * again.
+ */
 const OPEN_BYTES = 64 * 1024 * 1024;
 const RUN_RECORDS = 500;
 
-/** Records go by their time and then their id, each multiplied by its sign. */
+/** Records are sorted by their time and then their id, each multiplied by its sign. */
 export interface Order {
   timeSign: -1 | 0 | 1;
   idSign: -1 | 1;
-  /** The latest time by which a live record goes, given its id. */
+  /** The latest time at which a live record with this id is sorted. See setbacks.ts. */
   latestTime?(id: number): number;
 }
 
 export const timeIn = ({ latestTime }: Order, { time, id, address }: BlockRecord): number =>
   latestTime && !address.imported ? Math.min(time, latestTime(id)) : time;
 
-/** Something that holds records within an extent. It is not opened before they could be next. */
+/** Something that holds records within an extent. It is opened only when one of them could come next. */
 export interface Source {
   extent: Extent;
   open(): { sources?: Source[]; records?: BlockRecord[] };
@@ -32,7 +35,7 @@ interface Head {
   /** Once it is open: its records still to come, the next one last. */
   records?: BlockRecord[];
   bytes: number;
-  /** Set if it must be opened again after `records`, or for the second time now. */
+  /** Set if only a part is held, so that it must be opened again after `records`, or if this is that second opening. */
   isPartial?: boolean;
 }
 
@@ -70,7 +73,9 @@ class Heads {
   }
 }
 
-/** The records of all sources in order, in runs. A run ends before a source is opened, which can then be skipped. */
+/**
+ * Merges the records of all sources in order, in runs. A run ends before a source is opened, so the reader can skip it.
+ */
 export async function* merge(sources: Source[], order: Order, mostBytes = OPEN_BYTES) {
   const { timeSign, idSign } = order;
   const timeOf = order.latestTime

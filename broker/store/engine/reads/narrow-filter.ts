@@ -2,15 +2,15 @@ import { topicRange } from "../recording/chunks.ts";
 import { afterPrefix, type Database, keyBytes, keyText } from "../sqlite/database.ts";
 
 const MOST_SEEKS = 400;
-/** Each goes through the list of segments by itself. */
+/** The limit on narrow filters, since each makes its own pass through the list of segments. */
 const MOST_FILTERS = 8;
 
 /** The first "+", if it has a named level somewhere after it. */
 const EARLY_WILDCARD = /^([^+]*)\+(\/.*[^/+#].*)$/s;
 
 /**
- * A filter such as "playtwin/v1/up/+/desk/#" spans every device's topics. This gives the few filters with those
- * wildcards filled in that match the same compacted topics, or nothing if it has none or they are many.
+ * A filter such as "playtwin/v1/up/+/desk/#" spans every device's topics. This fills in its wildcards, to give a few
+ * narrow filters that match the same compacted topics. Undefined if it has no such wildcard, or too many would result.
  */
 export function narrowFilter(db: Database, filter = "#"): string[] | undefined {
   if (!EARLY_WILDCARD.test(filter)) return undefined;

@@ -1,12 +1,12 @@
 import { type BlockRecord, BlockWriter, readBlock } from "../../block.ts";
 import { type Order, timeIn } from "./merge.ts";
 
-/** For all reads together. */
+/** The limit on removed records that are kept in memory, for all reads together. */
 const MAX_KEPT_BYTES = 64 * 1024 * 1024;
 /** What a record costs in memory beside its bytes, roughly. */
 const RECORD_OVERHEAD_BYTES = 64;
 
-/** Whether a read is for a record of a segment. */
+/** Whether a read wants a record of a segment. */
 export type Wants = (record: BlockRecord, segment: number) => boolean;
 
 interface OpenRead {
@@ -14,11 +14,11 @@ interface OpenRead {
   compare(a: BlockRecord, b: BlockRecord): number;
   /** The last record that it has given. */
   last?: BlockRecord;
-  /** Removed from the store before it came to them. Once sorted, the next is last. */
+  /** Records that were removed from the store before the read reached them. Once sorted, the next one is last. */
   kept: BlockRecord[];
   keptBytes: number;
   isSorted: boolean;
-  /** What it can no longer give. */
+  /** Removed records that could not be kept for it. */
   lost?: { messages: number; fromTime: number; toTime: number };
 }
 
@@ -35,7 +35,7 @@ function lose(read: OpenRead): void {
   Object.assign(read, { kept: [], keptBytes: 0 });
 }
 
-/** The run with the kept records that belong before or in it. With no run, all that are left. */
+/** Merges into a run the kept records that belong before or in it. With no run, returns all that are left. */
 function withKept(read: OpenRead, run?: BlockRecord[]): BlockRecord[] {
   if (read.lost) {
     const { messages, fromTime, toTime } = read.lost;
@@ -48,7 +48,7 @@ function withKept(read: OpenRead, run?: BlockRecord[]): BlockRecord[] {
   const { kept, compare } = read;
   const all: BlockRecord[] = [];
   const give = (record: BlockRecord): void => {
-    // A chunk that was open when it was removed gives its records itself.
+    // Skip a duplicate: a chunk that was open when it was removed still gives its own records.
     if (record.id !== read.last?.id) all.push(record);
     read.last = record;
   };
@@ -85,7 +85,7 @@ export class OpenReads {
     this.#reads.add(read);
     try {
       for await (const run of runs) yield withKept(read, run);
-      // More may be removed only while a run is being taken.
+      // Loop, because more may be removed while the reader handles each run.
       while (read.kept.length > 0 || read.lost) yield withKept(read);
     } finally {
       this.#reads.delete(read);

@@ -73,7 +73,7 @@ function byArrival({ db }: Parts, { filter, from, to = Infinity }: MessageQuery)
   };
 }
 
-/** The time by which a message is put in order. It is its own, unless it is live and the clock was set back past it. */
+/** A message's place in the order. Its time is its own, unless it is live and the clock was later set back past it. */
 async function placeOf(parts: Parts, { time, id }: Place, filter?: string): Promise<Place> {
   const latest = latestTimes(parts.db)?.(id) ?? Infinity;
   if (time <= latest) return { time, id };
@@ -100,7 +100,7 @@ export async function* readMessages(parts: Parts, query: MessageQuery): Blocks {
 export const readAfter = (parts: Parts, id: number): Blocks =>
   inBlocks(select(parts, { ...byFilter(), within: { firstId: id + 1 }, liveOnly: true }, BY_ID));
 
-/** Reads back in time, and opens only the chunks that hold a topic which is still without its message. */
+/** Reads back in time, and opens only the chunks that hold a topic whose last message is not yet found. */
 export async function* latestRecords(parts: Parts, topics: TopicSpan[], time: number): AsyncGenerator<BlockRecord[]> {
   /** Each topic, with a time that its message cannot be after. */
   const wanted = new Map<string, number>();

@@ -4,7 +4,7 @@ import type { Parts } from "../parts.ts";
 import type { Database } from "../sqlite/database.ts";
 
 // When the host's clock is set back, earlier messages have later times than those that follow. They keep their times,
-// but are put in order as if none were later than the time that the clock was set to.
+// but are sorted as if none were later than the time that the clock was set to.
 
 export function saveSetback(db: Database, lastId: number, time: number): void {
   db.transaction(() =>
@@ -12,7 +12,7 @@ export function saveSetback(db: Database, lastId: number, time: number): void {
   );
 }
 
-/** For a start: the clock may have been set back while the console was off. */
+/** Call this at start-up, since the clock may have been set back while the console was off. */
 export function noteSetback({ db, journal }: Parts): void {
   const sql = "SELECT toTime FROM segments WHERE id % 2 = 0 ORDER BY id DESC LIMIT 1";
   let latest = db.get<{ toTime: number }>(sql)?.toTime ?? 0;
@@ -24,7 +24,7 @@ export function noteSetback({ db, journal }: Parts): void {
   if (latest > Date.now() + LEAST_JUMP_MS) saveSetback(db, journal.lastId, Date.now());
 }
 
-/** The latest time at which a live message is put in order, by its id. Undefined if the clock was never set back. */
+/** Returns the latest time at which a live message is sorted, by its id. Undefined if the clock was never set back. */
 export function latestTimes(db: Database): ((id: number) => number) | undefined {
   const setbacks = db.all<{ lastId: number; time: number }>(
     "SELECT lastId, min(time) OVER (ORDER BY lastId DESC) AS time FROM setbacks ORDER BY lastId",
@@ -33,6 +33,6 @@ export function latestTimes(db: Database): ((id: number) => number) | undefined 
   return (id) => setbacks[firstIndex(setbacks, ({ lastId }) => lastId >= id)]?.time ?? Infinity;
 }
 
-/** The same in SQL, for a column of `segments`. */
+/** Like `latestTimes`, in SQL, for a column of `segments`. */
 export const orderedTime = (time: string, id: string): string =>
   `iif(id % 2, ${time}, min(${time}, coalesce((SELECT min(time) FROM setbacks WHERE setbacks.lastId >= segments.${id}), ${time})))`;

@@ -28,19 +28,19 @@ export interface Place {
 
 const END: Place = { time: Infinity, id: Infinity };
 
-/** Which records a read wants. The tests are made as late as they can be, so their answers may change meanwhile. */
+/** Which records a read wants. The tests run as late as possible, so their answers may change during the read. */
 export interface Selection {
   topics: TopicRange;
   /** The topics of that range that are wanted, if they can be listed. */
   names?: string[];
-  /** The kind of every session's chunk that holds a wanted topic, if they all have one. */
+  /** If all wanted topics are of one kind, that kind. Sessions' chunks of other kinds can then be skipped. */
   kind?: string;
   /** Both ends are included. */
   within: Partial<Extent>;
   before?: Place;
   /** Arrival times outside of which the segments are known to hold nothing wanted. */
   compacted?: Pick<Extent, "fromTime" | "toTime">;
-  /** Narrower ranges, none overlapping another, in which the segments hold all that is wanted. */
+  /** Narrower ranges that do not overlap, and that hold everything wanted in the segments. */
   stretches?: Stretch[];
   liveOnly?: boolean;
   wantsSegment?(segment: Extent): boolean;
@@ -99,7 +99,7 @@ export function sourcesOf(
     },
   });
 
-  /** A segment of short visits has thousands of chunks, so they are listed a page at a time. */
+  /** A segment of many short sessions has thousands of chunks, so they are listed a page at a time. */
   const ofSegment = (stretch: Stretch, segment: Extent & { id: number }, after?: TopicChunk): Source => ({
     extent: inOrder(segment, segment.id % 2 !== 0),
     open() {
@@ -179,7 +179,7 @@ export function sourcesOf(
       ...(selection.stretches ?? [selection]).flatMap((one) => segmentsAfter(one)),
       ...journal.generations.flatMap(ofGeneration),
     ],
-    // The generations stay in memory for this read, whatever becomes of their segments.
+    // Only removed segments matter. This read holds on to its generations, whatever becomes of their segments.
     wants: (record, segment) =>
       segment < endSegment && !(liveOnly && record.address.imported) && wanted(record) && wantsAddress(record.address),
   };

@@ -6,7 +6,7 @@ import { CHUNK_BYTES } from "./chunks.ts";
 // own, under the id of its first message. Until its generation is compacted it is part of the journal. From then on it
 // is the data of the chunk that begins with that message, so nothing has to be written again.
 
-/** On average. Smaller messages cost more to sort than to write twice. */
+/** Only messages of this average size are bundled. Smaller ones cost more to sort than to write twice. */
 const LEAST_MESSAGE_BYTES = 1024;
 const LEAST_BUNDLE_BYTES = CHUNK_BYTES / 2;
 
@@ -29,7 +29,7 @@ export function findBundles(records: BlockRecord[]): { bundles: BlockRecord[][];
 
 const byFirstId = (a: BlockRecord[], b: BlockRecord[]): number => (a[0]?.id ?? 0) - (b[0]?.id ?? 0);
 
-/** Takes all of the records or none. */
+/** Cuts one stream's records into bundles. It takes all of them, or none if they are too small. */
 function cutIntoBundles(records: BlockRecord[]): BlockRecord[][] {
   let left = records.reduce((sum, record) => sum + record.payloadBytes, 0);
   if (left < Math.max(LEAST_BUNDLE_BYTES, records.length * LEAST_MESSAGE_BYTES)) return [];

@@ -13,7 +13,7 @@ const REWRITTEN_SHARE = 0.9;
 
 const orNull = (bound: number): number | null => (Number.isFinite(bound) ? bound : null);
 
-/** `baseT` is the time of the first that stands alone. */
+/** The columns for a session's chunk. `baseT` is the time of its first message that stands alone. */
 function sessionSpan(records: BlockRecord[]): (number | null)[] {
   let [fromT, toT, baseT, fromSeq, toSeq] = [Infinity, -Infinity, Infinity, Infinity, -Infinity];
   for (const record of records) {
@@ -69,7 +69,7 @@ export function listChunk(db: Database, place: ChunkPlace, records: BlockRecord[
 
 /**
  * Writes streams, which are in order of topic, as the chunks of one segment. While `isBehind`, it does not compress.
- * While `leavesBundles`, it does not try whether they could be smaller.
+ * While `leavesBundles`, it keeps bundles as they are without trying to compress them.
  */
 export function* writeChunks(
   db: Database,
@@ -90,7 +90,7 @@ export function* writeChunks(
     return compress(block.finishInPlace(), !isBehind() && !isCompressed);
   }
 
-  /** What takes the place of a bundle on disk, if anything. */
+  /** The data that replaces a bundle on disk, or undefined if the bundle stays. */
   function repack(bundle: Bundle, session?: string): Buffer | undefined {
     if (records[0]?.block.isAmended) return pack(session);
     const data = leavesBundles() ? undefined : pack(session);

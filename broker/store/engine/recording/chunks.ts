@@ -14,7 +14,10 @@ export const CHUNK_BYTES = 48 * 1024;
 
 export const segmentOf = (generation: number, imported = false): number => 2 * generation + Number(imported);
 
-/** The order in which retention takes chunks. It never takes `inForce` ones by themselves, and `reported` ones have a share. */
+/**
+ * The order in which retention removes chunks. `inForce` ones go only once they are outdated, and `reported` ones only
+ * when they exceed their share of the store.
+ */
 export const tiers = { detail: 0, ordinary: 1, outline: 2, inForce: 3, reported: 4 };
 
 export const topicHash = (topic: string): number => crc32(topic);
@@ -52,7 +55,7 @@ export function topicRange(filter = "#"): TopicRange {
 
 export const recordsIn = (data: ArrayBuffer): BlockRecord[] => readStored("A chunk", () => readBlock(decompress(data)));
 
-/** Of the journal, or of a bundle. */
+/** A row of the journal, or a bundle. */
 export interface BlockRow {
   generation: number;
   block: ArrayBuffer;
@@ -69,7 +72,10 @@ export function recordsOfRow({ generation, block, checksum }: BlockRow): BlockRe
 const SELECT_DATA = `SELECT data, generation, checksum, block FROM (SELECT 1) LEFT JOIN chunkData ON chunkData.id = ?1
   LEFT JOIN chunks ON chunks.id = iif(chunkData.id IS NULL, ?1, NULL) LEFT JOIN bundles ON bundles.id = firstId`;
 
-/** Empty if the chunk has been removed since it was listed, or is damaged. SQLite ends a transaction at damage. */
+/**
+ * A chunk's records. Empty if it has been removed since it was listed, or is damaged. SQLite ends a transaction at
+ * damage.
+ */
 export function loadChunk(db: Database, id: number): BlockRecord[] {
   try {
     const row = db.get<BlockRow & { data: ArrayBuffer | null }>(SELECT_DATA, id);
@@ -103,8 +109,8 @@ const isRare = (db: Database, segment: number, kind: string): boolean =>
   );
 
 /**
- * A page of a segment's chunks that may hold topics of a range: those that end in it, and those that end next after.
- * With a `kind`, sessions' chunks of other kinds may be left out.
+ * A page of a segment's chunks that may hold topics of a range: those that end in it, and the next one after it. With a
+ * `kind`, sessions' chunks of other kinds may be left out.
  */
 export function chunksOfTopics(
   db: Database,
@@ -140,7 +146,7 @@ export function countInTier(db: Database, tier: number, messages: number, bytes:
   );
 }
 
-/** Its bundle stays if the journal still needs that. */
+/** Deletes a chunk. Its bundle stays if the journal still needs that. */
 export function dropChunk(db: Database, id: number): void {
   db.run(
     "DELETE FROM bundles WHERE id = (SELECT firstId FROM chunks WHERE id = ?) AND generation <= (SELECT generation FROM progress)",

@@ -7,11 +7,11 @@ import { writeChunks } from "./chunk-writer.ts";
 import { countInTier, dropChunk, segmentOf } from "./chunks.ts";
 import type { Generation, Stream } from "./generation.ts";
 
-/** Whether a generation's chunks are all written. Its catalogue rows then may be too, in part. */
+/** Whether all of a generation's chunks are written. Some of its catalogue rows may then be written too. */
 export const isChunked = (db: Database, { number }: Generation): boolean =>
   db.get("SELECT 1 FROM segments WHERE id >= ?", segmentOf(number)) !== undefined;
 
-/** For a generation that is not `isChunked`. */
+/** Deletes the chunks that an interrupted compaction left, for a generation that is not `isChunked`. */
 export function* dropBegunChunks(db: Database, { number }: Generation): Steps {
   for (const { id } of db.all<{ id: number }>("SELECT id FROM chunks WHERE segment >= ?", segmentOf(number))) {
     dropChunk(db, id);
@@ -37,7 +37,8 @@ export function* compact({ db, journal, catalogue }: Parts, generation: Generati
       }
       yield;
     }
-    // With another generation waiting, publishers are about to be paused, and compressing is half of the work here.
+    // If another generation is waiting, publishers are about to be paused. So skip compression, which is half of the
+    // work.
     const isBehind = (): boolean => journal.open.number > generation.number + 1;
     yield* writeChunks(db, first, generation, live, isBehind, () => isBehind() || journal.flood.isOn());
     yield* writeChunks(db, segmentOf(generation.number, true), generation, imported);

@@ -3,7 +3,7 @@ import { brotliCompressSync, brotliDecompressSync, constants, crc32 } from "node
 // The first byte says how the rest is stored.
 const PLAIN = 0;
 const BROTLI = 1;
-/** Added to either, it says that a CRC-32 of all before it comes last. */
+/** Added to either form, it says that the data ends with a CRC-32 of all before it. */
 const CHECKED = 2;
 
 /** Below this, starting the compressor costs more than it saves. */
@@ -20,7 +20,7 @@ export function compress(bytes: Uint8Array, worthTrying = true): Buffer {
   return data;
 }
 
-/** Throws if the bytes are not those that were stored. Returns false for older ones, which cannot tell. */
+/** Throws if the bytes are not those that were stored. Returns false for older data, which has no checksum. */
 export function checkStored(data: ArrayBuffer): boolean {
   const bytes = Buffer.from(data);
   if (bytes[0] === PLAIN || bytes[0] === BROTLI) return false;

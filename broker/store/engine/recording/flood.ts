@@ -1,4 +1,4 @@
-/** Compressing this much takes a sixth of a core. */
+/** Compressing this many bytes a second takes a sixth of a core. */
 const FLOOD_BYTES = 24 * 1024 * 1024;
 const PERIOD_MS = 1000;
 

@@ -26,7 +26,7 @@ export interface Stream {
   session?: string;
   records: BlockRecord[];
   payloadBytes: number;
-  /** With a session: the earliest session time of any of them. */
+  /** For a session's stream: the earliest session time of its messages. */
   fromT: number;
   extent: Extent;
 }
@@ -89,7 +89,7 @@ export class Generation {
     this.storedAt = storedAt;
   }
 
-  /** Returns the session's records. */
+  /** Removes a session's records, and returns them. */
   remove(session: string): BlockRecord[] {
     const records = this.sessions.get(session) ?? [];
     this.sessions.delete(session);
@@ -108,7 +108,7 @@ export class Generation {
     const last = streams?.at(-1);
     const { session: id, imported, marks } = last?.address ?? {};
     if (last && id === address.session && imported === address.imported && sameMarks(marks, address.marks)) return last;
-    // A topic may have a new session in each message, so its list is not searched.
+    // Look the stream up by key, since a topic with a new session in each message would have a very long list.
     const key = JSON.stringify(address);
     const known = this.#streams.get(key);
     if (known) return known;

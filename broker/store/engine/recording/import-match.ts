@@ -7,7 +7,7 @@ import { chunksOfTopics, holdsAny, loadChunk, type TopicChunk, type TopicRange, 
 import type { Extent } from "./generation.ts";
 import { IdSet } from "./id-set.ts";
 
-/** More than one segment holds, so that a file in order of time makes each chunk be read once. */
+/** This is more than one segment holds, so a file in order of time reads each chunk only once. */
 const MAX_CANDIDATES = 400_000;
 const SHORT_PAYLOAD_BYTES = 48;
 
@@ -21,7 +21,7 @@ function keyOf({ address, payload }: BlockRecord, slot: number): string {
   return hash("sha1", `${slot} ${payload.length} ${content}${address.topic}`, "binary");
 }
 
-/** Finds stored messages with the topic and payload of others, and their time to within a tolerance. */
+/** Finds stored messages that have the same topic and payload as imported ones, and a time within a tolerance. */
 class Search {
   readonly #db: Database;
   /** The segments from this one on were written after the import began. */
@@ -71,7 +71,7 @@ class Search {
     const times = Float64Array.from(records, (record) => record.time).sort();
     const holdsATime = ({ fromTime, toTime }: Extent): boolean =>
       (times[firstIndex(times, (time) => time >= fromTime - slackMs)] ?? Infinity) <= toTime + slackMs;
-    // Only a live message counts as near. Two imported files may well meet within a run of equal messages.
+    // Only live messages are matched by nearness. Two imported files may well meet within a run of equal messages.
     const segments = this.#db.all<Extent & { id: number }>(
       "SELECT * FROM segments WHERE id < ? AND id % 2 <= ? AND toTime >= ? AND fromTime <= ?",
       ...[this.#endSegment, slackMs > 0 ? 0 : 1, (times[0] ?? 0) - slackMs, (times.at(-1) ?? 0) + slackMs],
@@ -89,7 +89,7 @@ class Search {
     }
   }
 
-  /** A slot is so long that all times within the tolerance of one lie in two of them. */
+  /** A slot is twice the tolerance, so that all times near a given one lie in at most two slots. */
   #slotOf(time: number): number {
     return this.#toleranceMs > 0 ? Math.floor(time / (2 * this.#toleranceMs)) : time;
   }
@@ -107,7 +107,7 @@ class Search {
     this.#count++;
   }
 
-  /** The earliest that will do answers, which leaves the most for the records after this one. */
+  /** Uses up a stored match for a record. It takes the earliest, which leaves the most for later records. */
   #spend(record: BlockRecord): boolean {
     const [from, to] = [record.time - this.#toleranceMs, record.time + this.#toleranceMs];
     for (let slot = this.#slotOf(from); slot <= this.#slotOf(to); slot++) {
@@ -126,9 +126,9 @@ class Search {
 }
 
 /**
- * Tells which messages of one import the recording already has: those with the same time, topic and payload, and
- * then those within `nearMs` of an equal live one. Each stored message answers for one imported one, which is what
- * makes the ordinal among identical ones part of the identity.
+ * Tells which messages of one import the recording already has: those with the same time, topic and payload, and then
+ * those within `nearMs` of an equal live one. Each stored message matches only one imported one, so a file with three
+ * identical messages adds one to a recording that has two.
  */
 export class ImportMatch {
   readonly #searches: Search[];
@@ -138,7 +138,7 @@ export class ImportMatch {
     this.#searches = [...new Set([0, nearMs])].map((toleranceMs) => new Search(db, endSegment, spent, toleranceMs));
   }
 
-  /** 1 for each record that is already stored. */
+  /** Resolves to a byte for each record: 1 if it is already stored. */
   async match(records: BlockRecord[]): Promise<Uint8Array> {
     const unknown = new Set(records);
     for (const search of this.#searches) if (unknown.size > 0) await search.match(unknown);

@@ -9,13 +9,13 @@ import { Flood } from "./flood.ts";
 import { Generation, sessionOf } from "./generation.ts";
 
 const MB = 1024 * 1024;
-// A generation grows with the number of its streams, so that each of them still fills a chunk worth a row.
+// A generation's size grows with its number of streams, so that each stream still fills a chunk of a useful size.
 const LEAST_GENERATION_BYTES = 4 * MB;
 const BYTES_PER_STREAM = 16 * 1024;
 const MOST_GENERATION_BYTES = 32 * MB;
 /** A generation that filled more quickly than this came in a flood. */
 const FLOOD_MS = 500;
-/** A session costs memory and start-up time until it is compacted, however little it says, and most visits are short. */
+/** A generation ends after this many new sessions. Each costs memory and start-up time until it is compacted. */
 const MOST_BEGUN_SESSIONS = 2000;
 const SWEEP_BYTES = MB / 4;
 
@@ -38,16 +38,18 @@ export function insertRow(
   db.run("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?)", generation, storedAt, block, checksum, bundles);
 }
 
-/** Messages as they were committed, a row to a block and to each of its bundles, until compaction makes chunks of them. */
+/**
+ * The messages as they were committed, until compaction turns them into chunks. Each block and each bundle is a row.
+ */
 export class Journal {
   /** Oldest first. The last is open, and the others are sealed and wait for compaction. */
   readonly generations: Generation[];
   lastId: number;
   readonly flood = new Flood();
-  /** Is told of each message of a session, in order. */
+  /** Called for each message of a session, in order. */
   onSession: OnSession = () => false;
   readonly #db: Database;
-  /** Of a generation. */
+  /** The largest size of a generation. */
   readonly mostBytes: number;
   readonly #writer = new BlockWriter();
 
@@ -125,7 +127,9 @@ export class Journal {
     return bytes >= Math.min(this.mostBytes, Math.max(LEAST_GENERATION_BYTES, streams * BYTES_PER_STREAM));
   }
 
-  /** From 1 down to 0 as the next generation fills, so that compaction is spread over that time and ends within it. */
+  /**
+   * How leisurely to compact: from 1 down to 0 as the next generation fills, so that the work ends within that time.
+   */
   restShareFor({ number, bytes, openedAt, storedAt }: Generation): number {
     if (storedAt - openedAt < FLOOD_MS || this.open.number > number + 1) return 0;
     return Math.max(0, 1 - this.open.bytes / bytes);
@@ -161,7 +165,7 @@ export class Journal {
     }
   }
 
-  /** It lasts only until the next is made. */
+  /** The block is valid only until the next is made. */
   #blockOf(records: BlockRecord[]): Uint8Array {
     for (const record of records) this.#writer.copyWithFacts(record);
     return this.#writer.finishInPlace();

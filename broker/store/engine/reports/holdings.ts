@@ -9,7 +9,7 @@ interface Holder {
 }
 
 interface Device extends Holder {
-  /** Each oldest first. */
+  /** The chunks of each tier, oldest first. */
   detail: Set<Held>;
   outline: Set<Held>;
 }
@@ -18,7 +18,7 @@ interface Game extends Holder {
   devices: Map<string, Device>;
 }
 
-/** A kept chunk. Its bytes include those of the assets that no later one mentions. */
+/** A chunk that a report keeps. Its bytes include those of the assets that no later such chunk mentions. */
 interface Held extends Holder {
   id: number;
   chunkBytes: number;
@@ -33,7 +33,7 @@ function largest<T extends Holder>(holders: Iterable<T>): T | undefined {
   return found;
 }
 
-/** How much of the store each game and device holds through its reports. It is derived, and read when first needed. */
+/** How much of the store each game and device keeps through its reports. It is derived, and read when first needed. */
 export class Holdings {
   bytes = 0;
   readonly #db: Database;

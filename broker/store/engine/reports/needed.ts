@@ -16,7 +16,7 @@ export function isNeededByReport(
   const kind = kindNamed(name);
   // An asset is stored apart from the messages that brought it, and stays with those that mention it.
   if (session === null || !kind || kind.flow === "files") return false;
-  // What has been replaced before one report's minute is of no use to a later one's.
+  // Only the first report after the chunk matters: what is outdated by its minute is also outdated for later ones.
   const span = keptSpans(catalogue, session).find((one) => one.toT >= fromT);
   if (!span) return false;
   if (toT >= span.fromT - (kind.lastsMs ?? 0)) return true;

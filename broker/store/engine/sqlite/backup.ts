@@ -7,9 +7,9 @@ const PIECE_PAGES = 64;
 const MAX_ROUNDS = 12;
 
 /**
- * Copies the database while it is written. Between two checkpoints the file stands still, and is a whole database.
- * So each round copies the pages that checkpoints changed during the last one, until a round meets no checkpoint.
- * The log's frame headers name those pages. libsql has no `backup`, and `VACUUM INTO` would stop all commits meanwhile.
+ * Copies the database while it is written. Between two checkpoints the file does not change, and is a whole database.
+ * So each round copies the pages that checkpoints changed during the last one, until a round meets no checkpoint. The
+ * log's frame headers name those pages. libsql has no `backup`, and `VACUUM INTO` would stop all commits meanwhile.
  */
 export class Backups {
   readonly #db: Database;
@@ -56,7 +56,7 @@ export class Backups {
         yield* copyPages(file, pages);
         pages = Uint32Array.from(changed).sort();
         changed = new Set();
-        // A longer log makes for a longer checkpoint, but for a better chance that the next round is the last.
+        // Let the log grow each round. The checkpoint gets longer, but the next round is more likely to be the last.
         mostLogBytes = db.logBytes * Math.min(64, 2 ** round);
       }
       if (isTorn) throw new Error("The console's disk filled up during the backup. Free some space on it.");

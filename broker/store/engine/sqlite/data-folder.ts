@@ -25,7 +25,7 @@ export function openDataFolder({ dataDir, limits }: EngineSetup): Database {
   return db;
 }
 
-/** Whether a store failed to open for what is in it, and not for its folder, its disk or another console. */
+/** Whether a store failed to open because of its contents, and not its folder, its disk or another console. */
 export const failedByDamage = (error: Error): boolean =>
   !(error instanceof LaterFormatError) &&
   !isDiskFault(error) &&

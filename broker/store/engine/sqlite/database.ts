@@ -2,7 +2,9 @@ import { statSync } from "node:fs";
 import Libsql from "libsql";
 import { readStored } from "../damage/checks.ts";
 
-/** No boolean: binding one aborts the process. No text from the wire: libsql cuts it at a NUL, so use `keyBytes`. */
+/**
+ * Never bind a boolean, which aborts the process. Bind text from devices as `keyBytes`, since libsql cuts it at a NUL.
+ */
 type Value = number | string | Uint8Array | null;
 
 export const PAGE_BYTES = 8192;
@@ -12,7 +14,7 @@ export const keyBytes = (text: string): Buffer => Buffer.from(text, "utf16le").s
 /** It swaps a copy, since the row may be read or saved again. */
 export const keyText = (bytes: ArrayBuffer): string =>
   readStored("A key", () => Buffer.from(new Uint8Array(bytes)).swap16().toString("utf16le"));
-/** Sorts after every key that begins with `prefix`, but for ones that go on with two noncharacters. */
+/** Sorts after every key that begins with `prefix`, except those that go on with two noncharacters. */
 export const afterPrefix = (prefix: string): string => `${prefix}\uffff\uffff`;
 
 export const errorCode = (error: unknown): string => String((error as { code?: string }).code);
@@ -23,12 +25,12 @@ export const isDiskFault = (error: unknown): boolean => /^SQLITE_(FULL|IOERR(?!_
 /** What a database throws once a repaired copy has taken its place. */
 export class AbandonedError extends Error {}
 
-/** A log that is this much longer than it should be could not be moved into the file. */
+/** A log that has grown to this many times its size shows that a checkpoint has failed. */
 const LOG_OVERRUN = 1.1;
 
 interface Prepared {
   statement: Libsql.Statement;
-  /** The columns that come as bytes and are text. */
+  /** The text columns, which are read as bytes and then decoded. */
   texts: string[];
 }
 
@@ -39,7 +41,7 @@ export class Database {
   readonly #file: string;
   readonly #logFile: string;
   #abandoned = false;
-  /** While set, a transaction may use the log's last room. */
+  /** While this is set, a transaction may use the room in the log that is held back for a full disk. */
   usesReserve = false;
   /** The ids of the chunks that were found unreadable, until they are written off. */
   readonly damagedChunks = new Set<number>();
@@ -49,14 +51,14 @@ export class Database {
   /** The size of the write-ahead log at which it is moved into the file. */
   readonly logBytes: number;
 
-  /** Takes the file for itself until its thread ends. */
+  /** Locks the file until this thread ends. */
   constructor(file: string, logBytes: number) {
     this.logBytes = logBytes;
     this.#file = file;
     this.#logFile = `${file}-wal`;
     this.#connection = new Libsql(file);
     this.pragma("locking_mode = EXCLUSIVE");
-    // These two count only before the first write.
+    // These two take effect only before the first write.
     if (this.pragma("page_count") === 0)
       this.exec(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL`);
     this.pragma("journal_mode = WAL");
@@ -116,9 +118,10 @@ export class Database {
     return this.all<Row>(sql, ...values)[0];
   }
 
-  /** One that is not `synced` is still atomic and in order, and becomes durable with the next that is. */
+  /** A transaction that is not `synced` is still atomic and in order, and becomes durable with the next synced one. */
   transaction<T>(work: () => T, synced = false): T {
-    // SQLite's own checkpoints fail silently. This one throws, which leaves the log's last room for a deletion.
+    // SQLite's own checkpoints fail silently. This one throws on a full disk, while the log still has room for a
+    // deletion.
     if (!this.usesReserve && !this.#checkpointer && this.#logOverruns()) this.pragma("wal_checkpoint(PASSIVE)");
     if (synced !== this.#syncs) this.exec(`PRAGMA synchronous = ${synced ? "FULL" : "NORMAL"}`);
     this.#syncs = synced;
@@ -158,7 +161,7 @@ export class Database {
     }
   }
 
-  /** Leaves all checkpoints to a function that runs after each transaction, or with none to SQLite again. */
+  /** Hands all checkpoints to a function that runs after each transaction. With undefined, SQLite does them again. */
   checkpointBy(checkpointer: (() => void) | undefined): void {
     this.#checkpointer = checkpointer;
     this.pragma(`wal_autocheckpoint = ${checkpointer ? 0 : Math.ceil(this.logBytes / PAGE_BYTES)}`);
@@ -171,7 +174,7 @@ export class Database {
     this.get("SELECT 1 FROM sqlite_master");
   }
 
-  /** Ends every job that still works on it. */
+  /** Makes every later call throw, which ends the jobs that still work on this database. */
   abandon(): void {
     this.#abandoned = true;
   }
@@ -194,7 +197,9 @@ export class Database {
     return prepared;
   }
 
-  /** libsql aborts the process at text that is not UTF-8, which damage can make of any value. So none is read as text. */
+  /**
+   * libsql aborts the process on text that is not UTF-8, which damage can cause in any value. So text is read as bytes.
+   */
   #prepare(sql: string): Prepared {
     const statement = this.#connection.prepare(sql);
     const columns = sql.startsWith("SELECT") ? statement.columns() : [];

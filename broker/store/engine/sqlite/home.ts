@@ -9,7 +9,7 @@ interface Home {
   folder: string | null;
 }
 
-/** A renamed folder keeps its inode, and a folder that is restored from a backup its address. A copy has neither. */
+/** Two ways to recognise a folder. A renamed one keeps its inode, and a restored one its path. A copy has neither. */
 function placeOf(dataDir: string): [address: string, folder: string] {
   const { ino, birthtimeNs } = statSync(dataDir, { bigint: true });
   return [JSON.stringify([hostname(), realpathSync(dataDir)]), `${ino} ${birthtimeNs}`];
@@ -20,7 +20,7 @@ function isAtHome({ address, folder }: Home, dataDir: string): boolean {
   return address === null || address === place[0] || folder === place[1];
 }
 
-/** Empty for a store that was never opened as a copy. Each copy gets one of its own. */
+/** The store's identity: empty if it was never opened as a copy. Each copy gets one of its own. */
 export function identityOf(db: Database, dataDir: string): string {
   const home = db.get<Home>("SELECT * FROM home");
   const identity = !home || isAtHome(home, dataDir) ? (home?.identity ?? "") : randomUUID();
@@ -33,7 +33,7 @@ export function identityOf(db: Database, dataDir: string): string {
   return identity;
 }
 
-/** Lets a repaired copy take the place of the store in `dataDir`, wherever it is opened first. */
+/** Lets a repaired copy keep the identity of the store in `dataDir`, wherever it is first opened. */
 export function succeed(copy: Database, dataDir: string): void {
   const home = copy.get<Home>("SELECT * FROM home");
   if (home && isAtHome(home, dataDir)) copy.run("UPDATE home SET address = NULL, folder = NULL");

@@ -148,7 +148,7 @@ export const migrations: readonly string[] = [
   `,
 ];
 
-/** A higher format is a damaged number, and no later release's. */
+/** A format above this is taken to be damage, and not a later release. */
 const MOST_FORMAT = 255;
 
 export class LaterFormatError extends Error {}

@@ -17,7 +17,7 @@ export class Reserve {
     this.#wantedBytes = Math.floor(wantedBytes);
   }
 
-  /** Takes what it wants, but no more than a share of the free space. */
+  /** Fills the reserve, but with no more than a share of the free space. */
   fill(share = 1 / 4): void {
     try {
       const path = join(this.#dataDir, "reserve");
@@ -28,10 +28,10 @@ export class Reserve {
       const heldBytes = fstatSync(this.#file).size;
       if (heldBytes >= this.#wantedBytes) return;
       const bytes = Math.min(this.#wantedBytes, Math.floor(share * (freeBytesIn(this.#dataDir) + heldBytes)));
-      // Random, or a file system that compresses would hold nothing back.
+      // The bytes are random, or a file system that compresses would hold nothing back.
       if (bytes > heldBytes) writeSync(this.#file, randomBytes(bytes - heldBytes));
     } catch {
-      // There is less room than it seemed, as under a quota. What was written is reserve enough.
+      // There is less room than it seemed, as under a quota. What was written has to do.
     }
   }
 

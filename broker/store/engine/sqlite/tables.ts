@@ -31,7 +31,7 @@ export function writeTable(db: Database, [name, key, value]: TableWrite): void {
   tableIndexes.get(name)?.(db, key, value);
 }
 
-/** What is committed. */
+/** Answers a blocking request from what is committed. */
 export function readTableNow(db: Database, request: BlockingRequest): Entry[] {
   if ("prefix" in request) return pageOf(db, [], request.table, request, Number.MAX_SAFE_INTEGER - 1);
   return request.keys.flatMap((key): Entry[] => {
