@@ -31,7 +31,7 @@ function play(seconds: number, delayOf: (t: number) => number) {
 const uneven = (frames) => frames.filter(({ pace }) => Math.abs(pace - 1) > 0.101);
 const mostBehind = (frames) => Math.max(...frames.map(({ behindMs }) => behindMs));
 
-test("on a clean link motion is even, and at most 200 ms behind the game", () => {
+test("on a clean network motion is even, and at most 200 ms behind the game", () => {
   const frames = play(20, () => 5)(0.5);
   expect(uneven(frames)).toEqual([]);
   expect(mostBehind(frames)).toBeLessThan(200);

@@ -4,7 +4,7 @@ import { putAlert, type When } from "../../../shared/api/alerts.ts";
 export const KINDS: Record<When, [label: string, hint: string]> = {
   offline: [
     "A device is offline",
-    "It lost power or its link. A closed tab, or one in the background, does not count.",
+    "It lost power or its connection. A closed tab, or one in the background, does not count.",
   ],
   frozen: ["A device is frozen", "It is connected, and has stopped drawing frames."],
   lowFps: ["A low frame rate", "The median of a device's last 5 seconds."],

@@ -78,7 +78,7 @@ test("a full outbox drops the oldest physics and profile first, with the batches
   expect(gone.dropped).toEqual(["physics0", "physics+1", "profile0", "physics2", "event0"]);
 });
 
-test("on a link slower than the game, the twin stays live and nothing is lost", () => {
+test("on a network slower than the game, the twin stays live and nothing is lost", () => {
   const { outbox, gone, published, add, connect, acknowledgeAll } = setUp();
   connect();
   add(many("physics", 200));

@@ -82,7 +82,7 @@ test("a live message never waits for room behind art, and art waits for all of t
   expect(published.slice(before, before + 41)).toEqual([...Array(40).fill("event"), expect.stringMatching(/^1\./)]);
 });
 
-test("on a link that a part slows down, one is on its way at a time", async () => {
+test("on a network that a part slows down, one is on its way at a time", async () => {
   const { add, hear, roundTrips, unacknowledged } = setUp();
   add("1", 100);
   await roundTrips(1);
