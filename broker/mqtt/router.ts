@@ -15,7 +15,7 @@ import { topicRefusal } from "./topic-rules.ts";
 import type { Subscription } from "./wire/packets.ts";
 import { Reason, type Refusal } from "./wire/reasons.ts";
 
-export const lowerQos = (a: Qos, b: Qos): Qos => Math.min(a, b) as Qos;
+const lowerQos = (a: Qos, b: Qos): Qos => Math.min(a, b) as Qos;
 
 /** Why no packet can carry these properties, if so. A client's properties were already checked with its packet. */
 export function propertiesFault(properties: Properties | undefined): string | undefined {

@@ -40,7 +40,7 @@ export const setBoardSchema = z.object({
   score: z.int().min(0).default(0),
 });
 
-export const positionSchema = z
+const positionSchema = z
   .object({ seed: z.int32(), turn: z.int().min(0), cols: colsSchema, cells: cellsSchema, score: z.int().min(0) })
   .refine(({ cols, cells }) => cells.length === cols * cols, "cols must be the side of the square of cells");
 

@@ -82,7 +82,7 @@ export function counterRange({ counters, ranges }: FrameSummary, name: string): 
 }
 
 /** Summarises the frames from `first` up to `end`, under the time `t`. */
-export function summariseFrames(batch: FrameBatch, first: number, end: number, t: number): FrameSummary {
+function summariseFrames(batch: FrameBatch, first: number, end: number, t: number): FrameSummary {
   const summary: FrameSummary = { t, frames: end - first, totalMs: 0, maxMs: 0, maxT: batch.t[first] ?? t };
   let nextMs = 0;
   for (let i = first; i < end; i++) {

@@ -16,7 +16,7 @@ export const alertLimits = {
   detailedDevices: 20,
 } as const;
 
-export const webhookFormats = ["default", "slack", "discord"] as const;
+const webhookFormats = ["default", "slack", "discord"] as const;
 export type WebhookFormat = (typeof webhookFormats)[number];
 
 const forMs = (byDefault: number) => z.number().min(0).max(alertLimits.maxForMs).default(byDefault);

@@ -42,7 +42,7 @@ const changeSchema = z.object({
   basis: basisSchema,
 });
 
-export const configStates = ["applied", "pending", "rejected", "offline", "unmanaged"] as const;
+const configStates = ["applied", "pending", "rejected", "offline", "unmanaged"] as const;
 
 const statusSchema = z.object({
   game: z.string(),

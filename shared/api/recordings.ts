@@ -57,7 +57,7 @@ export const getExportProgress = endpoint({
   response: exportProgressSchema,
 });
 
-export const payloadEncodings = ["text", "base64"] as const;
+const payloadEncodings = ["text", "base64"] as const;
 
 /** What settles an ambiguous file. A refusal names the flag, which is how the dashboard knows what to ask. */
 const readHintsSchema = z.object({

@@ -15,7 +15,7 @@ const findingSchema = z.object({
   reason: textSchema,
 });
 
-export const verdictSchema = z.object({
+const verdictSchema = z.object({
   /** `incomplete`: nothing breaks the rules, but some of it, or all, could not be checked. */
   outcome: z.enum(["honest", "incomplete", "diverged"]),
   /** The name of the referee's module, or of the bundled game. */

@@ -51,7 +51,7 @@ function inspectModel(bytes: Uint8Array): number {
 }
 
 /** By the first bytes alone. */
-export const assetTypeOf = (bytes: Uint8Array): AssetType | undefined =>
+const assetTypeOf = (bytes: Uint8Array): AssetType | undefined =>
   spells(bytes, 0, "glTF") ? "glb" : imageTypeOf(bytes);
 
 /** Checks an untrusted file before any use, without unpacking it. Throws `RefusedAssetError`, which names the cause. */

@@ -7,7 +7,7 @@ const MAX_NAMED = 3;
 const devices = (count: number): string => counted(count, "device");
 
 /** Whom an effect is on: a few by name, and more by their number. */
-export const whoIn = ({ count, devices: names }: Effect): string =>
+const whoIn = ({ count, devices: names }: Effect): string =>
   count <= MAX_NAMED && names.length === count ? listed(names.toSorted()) : devices(count);
 
 /** What the devices of an effect run before and after. */

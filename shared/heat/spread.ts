@@ -13,7 +13,7 @@ export interface Bounds {
 const FENCE = 4;
 const MOST = 0.8;
 
-export const AXES = ["x", "y", "z"] as const;
+const AXES = ["x", "y", "z"] as const;
 
 export const pointBy = (along: (axis: keyof Point) => number): Point => ({
   x: along("x"),

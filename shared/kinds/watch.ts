@@ -3,7 +3,7 @@ import { type JsonObject, jsonObjectSchema, optional } from "../protocol/fields.
 import { protocolLimits } from "../protocol/limits.ts";
 import { kind } from "./kind.ts";
 
-export const MAX_WATCH_KEYS = 4096;
+const MAX_WATCH_KEYS = 4096;
 const MAX_BATCH_MS = 10_000;
 
 const valuesSchema = jsonObjectSchema.refine((values) => {

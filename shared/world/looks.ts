@@ -32,7 +32,7 @@ const textureSchema = named("texture", {
 });
 
 // biome-ignore format: a plain list
-export const materialModels = [
+const materialModels = [
   "basic", "lambert", "phong", "standard", "physical", "toon", "matcap", "normal", "depth", "shadow",
   "line", "dashed", "points", "sprite",
 ] as const;

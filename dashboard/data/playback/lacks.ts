@@ -34,7 +34,7 @@ const UNSENT = "Not sent: detail is on demand, and no one watched at this moment
 const WAITING = "Not sent: detail is on demand, and comes while the device is online and this page is open.";
 
 /** Whether the device held this kind back at the cursor, because it was sending detail only on demand. */
-export const isUnsentAt = ({ timeline, cursorT }: SessionState, kind: UpKind): boolean =>
+const isUnsentAt = ({ timeline, cursorT }: SessionState, kind: UpKind): boolean =>
   kinds[kind].tier === "detail" && kind !== "profile" && timeline.isHeldAt(cursorT);
 
 /** Explains why these kinds are incomplete at the cursor. It is undefined if they are complete. */

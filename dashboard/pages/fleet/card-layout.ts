@@ -7,7 +7,7 @@ export const cardSizes = {
 export type CardSize = keyof typeof cardSizes;
 
 export const GAP_PX = 8;
-export const EDGE_PX = 16;
+const EDGE_PX = 16;
 export const HEAD_PX = 28;
 export const FOOT_PX = 44;
 /** A little more than the average letter or digit of a name. */

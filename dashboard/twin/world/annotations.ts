@@ -3,7 +3,7 @@ import type { Colors } from "../../ui/colors.ts";
 import type { Point } from "../pose.ts";
 import type { ContactSpot } from "./traces.ts";
 
-export const MAX_LABELS = 120;
+const MAX_LABELS = 120;
 const LABEL_PX = { most: 160, char: 6.2, line: 13 };
 
 /** In CSS pixels. */

@@ -10,8 +10,8 @@ import type { Impulse, Run } from "./schemas.ts";
 import { kinds, rounded, sideOf, type Unit } from "./units.ts";
 import { addUnit, createWorld } from "./world.ts";
 
-export const REST_SPEED_SQUARED = 0.01;
-export const MAX_TURN_STEPS = 10_000 / STEP_MS;
+const REST_SPEED_SQUARED = 0.01;
+const MAX_TURN_STEPS = 10_000 / STEP_MS;
 /** Damping alone leaves a long, dull crawl, so a slow unit also brakes. */
 const BRAKE = { belowSpeedSquared: 4, speedKept: 0.9 };
 const MAX_BUFF_LEVEL = 4;

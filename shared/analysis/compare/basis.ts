@@ -27,7 +27,7 @@ export function without(runs: readonly Run[], matches: readonly Match[], side: "
 const devicesIn = (runs: Run[]): Run[][] => [...groupBy(runs, (run) => run.device).values()];
 
 /** The degrees of freedom that platforms have when each of their devices is one measurement. */
-export const platformFreedom = (platforms: Match[]): number =>
+const platformFreedom = (platforms: Match[]): number =>
   platforms.reduce((freedom, { a, b }) => freedom + devicesIn(a).length + devicesIn(b).length - 1, -1);
 
 /**

@@ -19,7 +19,7 @@ const TESTS: [Loss, chance: number, usualStages: number][] = [
   ["left", 0.003, 2],
 ];
 
-export const lostIn = (lives: readonly Life[], loss: Loss): Life[] =>
+const lostIn = (lives: readonly Life[], loss: Loss): Life[] =>
   lives.filter(({ lostAfterMs }) => lostAfterMs[loss] !== undefined);
 
 /** Each device counts up to its first loss, so one that is in a loop of crashes counts once. */

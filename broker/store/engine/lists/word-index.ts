@@ -4,7 +4,7 @@ import type { Database } from "../sqlite/database.ts";
 // A list's texts are indexed by their trigrams, so that a search for a rare word need not read them all. A row's `words`
 // is its id in that index. It is null until the next compaction, which keeps the work away from commits.
 
-export const WORD_LISTS = ["sessionList", "deviceList"] as const;
+const WORD_LISTS = ["sessionList", "deviceList"] as const;
 export type WordList = (typeof WORD_LISTS)[number];
 
 const INDEXED_AT_ONCE = 100;

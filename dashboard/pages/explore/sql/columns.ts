@@ -4,7 +4,7 @@ import { sessionAddress } from "../../../ui/addresses.ts";
 
 export type ColumnKind = "number" | "time" | "text";
 
-export const isTime = (value: unknown): value is string =>
+const isTime = (value: unknown): value is string =>
   typeof value === "string" && /^\d{4}-\d\d-\d\d(T[\d:.]+Z)?$/.test(value) && !Number.isNaN(Date.parse(value));
 
 /** Infers each column's kind from its values, since an answer names no types. A column of only NULL is text. */

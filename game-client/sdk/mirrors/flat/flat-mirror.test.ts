@@ -10,7 +10,7 @@ import { GameChannel } from "../../game-channel.ts";
 import { StepRecorder } from "../../step-recorder.ts";
 import { FlatMirror } from "./flat-mirror.ts";
 import { makeRise } from "./order-keys.ts";
-import { cropped, nineSlice } from "./shapes.ts";
+import { nineSlice } from "./shapes.ts";
 import { showTiles } from "./tile-layer.ts";
 
 const SCREEN = { canvas: { width: 8, height: 8 }, width: 8, height: 8, background: 0xff000000, isSmooth: false };
@@ -208,9 +208,8 @@ test("an adapter that throws is named to the game, and the next frame is whole",
   expect(problems).toEqual([expect.stringContaining("mirrorToy() could not read")]);
 });
 
-test("crops and slices take the right part of a frame that lies turned in its atlas", () => {
+test("slices take the right part of a frame that lies turned in its atlas", () => {
   const quad = { box: box(0, 0, 40, 20), frame: box(100, 200, 20, 40), turn: Turn.clockwise };
-  expect(cropped(quad, box(0, 0, 10, 5))).toMatchObject({ box: box(0, 0, 10, 5), frame: box(115, 200, 5, 10) });
   const borders = { left: 10, top: 5, right: 10, bottom: 5 };
   const slices = nineSlice({ ...quad, box: box(0, 0, 400, 200), size: quad.box, borders });
   expect(slices[0]).toMatchObject({ box: box(0, 0, 10, 5), frame: box(115, 200, 5, 10) });

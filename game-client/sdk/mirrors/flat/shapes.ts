@@ -4,7 +4,7 @@ import type { Box, FlatQuad } from "./flat-types.ts";
 type FramedQuad = FlatQuad & { frame: Box };
 
 /** The region of an image that a part of a quad shows. `part` is in fractions of the quad. */
-export function partOfFrame(frame: Box, turn: number, part: Box): Box {
+function partOfFrame(frame: Box, turn: number, part: Box): Box {
   const { x, y, width, height } =
     turn & Turn.swap ? { x: part.y, y: part.x, width: part.height, height: part.width } : part;
   return {
@@ -13,21 +13,6 @@ export function partOfFrame(frame: Box, turn: number, part: Box): Box {
     width: width * frame.width,
     height: height * frame.height,
   };
-}
-
-/** The part of a quad that lies within a box, or undefined if none does. */
-export function cropped(quad: FramedQuad, within: Box): FramedQuad | undefined {
-  const { box, frame, turn = 0 } = quad;
-  const along = (start: "x" | "y", size: "width" | "height"): [number, number] => {
-    const shares = [0, within[size]].map((end) =>
-      Math.min(1, Math.max(0, (within[start] + end - box[start]) / box[size])),
-    );
-    return [Math.min(...shares), Math.max(...shares) - Math.min(...shares)];
-  };
-  const [[x, width], [y, height]] = [along("x", "width"), along("y", "height")];
-  if (!(width > 0 && height > 0)) return undefined;
-  const part = { x, y, width, height };
-  return { ...quad, box: partOfFrame(box, 0, part), frame: partOfFrame(frame, turn, part) };
 }
 
 interface NineSlice extends FramedQuad {
