@@ -7,7 +7,7 @@ import type { CheckFunctions } from "./asset-check.worker.ts";
 /** This is far more than a valid file needs. A file that needs more crashes the worker, and is then refused. */
 export const WORKER_HEAP_MB = 512;
 
-/** A thread rather than a process, so that a file is handed over without a copy, and a lack of memory has its own error. */
+/** Unlike a process, a thread takes a file without a copy, and fails with an error that names a lack of memory. */
 export function startCheckThread(): Started<CheckFunctions> {
   const worker = new Worker(workerFile("asset-check"), { resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB } });
   const caller = new Caller<CheckFunctions>({

@@ -27,8 +27,8 @@ interface Running extends Started<TableFunctions> {
 }
 
 /**
- * The tables for SQL. Their process runs only while there is a question, or a real amount to index. It is no `OnDemand`,
- * because it holds a file: each process must have ended before the next starts, and puts the file in order before it rests.
+ * The tables for SQL. Their process runs only while there is a question, or a real amount to index. `OnDemand` does
+ * not fit, because the process locks a file: it must put that in order before it stops, and end before the next starts.
  */
 export class Tables {
   /** The recording cannot tell which sessions still run. */
