@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { toPlainPhysics } from "../../shared/kinds/physics/body-frame.ts";
 import { upTopic } from "../../shared/protocol/topics.ts";
 import { readEntry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
@@ -9,6 +10,7 @@ import { damagedJson } from "../../tests/support/damage.ts";
 import { worldStep } from "../../tests/support/moving-world.ts";
 import { createTwin } from "./create-twin.ts";
 import { Encoder } from "./uplink/encoder.ts";
+import { payloadChecker } from "./uplink/payload-checker.ts";
 import { readSettings } from "./uplink/settings.ts";
 
 const OPTIONS = { url: "ws://127.0.0.1:1", game: "g", onProblem() {} };
@@ -127,6 +129,46 @@ test("a body's own field is named, whichever body has it and whenever it gains i
   await undefined;
   twin.close();
   expect(problems).toEqual(["hp", "ammo"].map((field) => `A body's "${field}" is not sent; put it into "state".`));
+});
+
+test.each([
+  ["state", "idle"],
+  ["state", ["idle"]],
+  ["scale", 2],
+  ["scale", { width: 2 }],
+  ["color", 0xff0000],
+  ["visible", 0],
+  ["morphs", "wolf"],
+  ["parent", { update() {} }],
+])("a body's own %s of %o is left out and named, and the body is sent", async (field, value) => {
+  const problems = [];
+  const { twin, read } = start({ ...OPTIONS, onProblem: (problem) => problems.push(problem) });
+  const body = { id: 1, position: { x: 1, y: 2 }, angle: 0.5 };
+  for (const step of [1, 2]) twin.physics({ step, bodies: [{ ...body, [field]: value }] });
+  await undefined;
+  expect(toPlainPhysics(worldOf(read()).stepAt(Infinity))).toEqual({ step: 2, bodies: [body], contacts: [] });
+  expect(problems).toEqual([expect.stringContaining(`A body's "${field}" is not sent`)]);
+});
+
+test.each([
+  [{ camera: "main" }, "camera", undefined],
+  [{ camera: { x: 1, y: 2, zoom: 3 } }, "camera", undefined],
+  [{ camera: { position: { x: 3, y: 4 } }, insets: { top: 20 } }, "insets", { position: { x: 3, y: 4 } }],
+])("a step with the game's own %o is sent without it", async (own, field, camera) => {
+  const problems = [];
+  const { twin, read } = start({ ...OPTIONS, onProblem: (problem) => problems.push(problem) });
+  const bodies = [{ id: 1, position: { x: 1, y: 2 } }];
+  for (const step of [1, 2]) twin.physics({ step, bodies, ...own });
+  await undefined;
+  expect(toPlainPhysics(worldOf(read()).stepAt(Infinity))).toEqual({ step: 2, bodies, camera, contacts: [] });
+  expect(problems).toEqual([expect.stringContaining(`A step's "${field}" is not sent`)]);
+});
+
+test("a scene's field in the wrong form is named once", () => {
+  const problems = [];
+  const check = payloadChecker((problem) => problems.push(problem));
+  for (const scale of [{ x: 2, y: 2 }, 2, 3]) check("scene", JSON.stringify({ fixtures: [{ shape: "wall", scale }] }));
+  expect(problems).toEqual([expect.stringMatching(/scene\(\).*fixtures\[0\]\.scale/)]);
 });
 
 test("any stored config gives a config that fits the schema", () => {

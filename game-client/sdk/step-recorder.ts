@@ -2,6 +2,7 @@ import { type BodyDetails, type BodyIdentity, cameraBody } from "../../shared/ki
 import { protocolLimits } from "../../shared/protocol/limits.ts";
 import { isStateValue, stateOf } from "../../shared/world/state.ts";
 import { appendBody } from "./body-tape.ts";
+import { type CameraInput, isCamera, withoutMisfits } from "./misfits.ts";
 import type { Channel } from "./orders.ts";
 import type { PlainStep, RecordedStep, WorldChanges } from "./recorded-steps.ts";
 import { Tape } from "./tape.ts";
@@ -17,6 +18,7 @@ const BATCH_MS = 90;
 const MIRROR_BATCH_MS = 240;
 const TIMER_SLACK_MS = 10;
 const MAX_NAMED_FIELDS = 8;
+const MISFIT = ", since it is not in the protocol's form; correct or rename it";
 /**
  * A step's own `t` is ignored from here on. The console would refuse it, and `t` never goes back, so all later steps
  * too.
@@ -76,22 +78,26 @@ export class StepRecorder {
     this.#channel = channel;
   }
 
-  record({ t: givenT, step, bodies: given, camera, insets = [], contacts }: PhysicsInput): void {
+  record({ t: givenT, step, bodies: given, camera, insets, contacts }: PhysicsInput): void {
     if (!Array.isArray(given)) throw new TypeError("bodies must be an array");
     const t = this.#begin(givenT);
     if (given.length > maxBodies) this.#channel.lose("overLimit", `A step's bodies past ${maxBodies} are left out.`);
     let bodies: readonly Recordable[] = given.length > maxBodies ? given.slice(0, maxBodies) : given;
-    if (camera) bodies = [...bodies, ...[camera, ...insets].slice(0, maxCameras).map(cameraBody)];
+    if (camera) bodies = [...bodies, ...this.#cameras(camera, insets ?? []).map(cameraBody)];
     const roster = this.#roster ?? [];
     const recorded: PlainStep = { t, step: step ?? undefined, contacts: contacts?.map(copyContact) ?? [] };
     let sameRoster = bodies.length === this.#roster?.length;
     // Looking for unknown fields is slow, so each step checks only its new bodies and one other.
     const inTurn = this.#turn++ % given.length;
+    const onMisfit = (field: string): void => {
+      if (this.#isNewlyNamed(field, MISFIT)) recorded.unshown ??= field;
+    };
     for (let i = 0; i < bodies.length; i++) {
-      const body = bodies[i] as Recordable;
+      const asGiven = bodies[i] as Recordable;
+      const body: Recordable = withoutMisfits(asGiven, onMisfit);
       const isKnown = isSameBody(roster[i], body);
       sameRoster &&= isKnown;
-      if (i < given.length && (!isKnown || i === inTurn)) recorded.unshown ??= this.#nameOwnField(body);
+      if (i < given.length && (!isKnown || i === inTurn)) recorded.unshown ??= this.#nameOwnField(asGiven);
       appendBody(this.#tape, body);
       const known = this.#details[i];
       const details =
@@ -103,7 +109,8 @@ export class StepRecorder {
 
     for (const [i, details] of recorded.details ?? []) this.#details[i] = details;
     if (!sameRoster) {
-      this.#roster = bodies.map((body, i) => {
+      this.#roster = bodies.map((asGiven, i) => {
+        const body = withoutMisfits(asGiven, onMisfit);
         const known = roster[i];
         return isSameBody(known, body)
           ? known
@@ -140,12 +147,26 @@ export class StepRecorder {
   #nameOwnField(body: BodyInput): string | undefined {
     for (const field in body) {
       if (BODY_FIELDS.has(field) || this.#unshown.has(field) || !isStateValue(body[field as keyof BodyInput])) continue;
-      if (this.#unshown.size === MAX_NAMED_FIELDS) break;
-      this.#unshown.add(field);
-      this.#channel.problem(`A body's "${field}" is not sent; put it into "state".`);
-      return field;
+      return this.#isNewlyNamed(field, '; put it into "state"') ? field : undefined;
     }
     return undefined;
+  }
+
+  #isNewlyNamed(field: string, remedy: string): boolean {
+    if (this.#unshown.has(field) || this.#unshown.size === MAX_NAMED_FIELDS) return false;
+    this.#unshown.add(field);
+    this.#channel.problem(`A body's "${field}" is not sent${remedy}.`);
+    return true;
+  }
+
+  #cameras(camera: CameraInput, insets: readonly CameraInput[]): CameraInput[] {
+    const without = (field: string, rest: CameraInput[]): CameraInput[] => {
+      this.#channel.problem(`A step's "${field}" is not sent${MISFIT}.`);
+      return rest;
+    };
+    if (!isCamera(camera)) return without("camera", []);
+    if (!Array.isArray(insets) || !insets.every(isCamera)) return without("insets", [camera]);
+    return [camera, ...insets].slice(0, maxCameras);
   }
 
   /** Starts a step, and returns its time. */

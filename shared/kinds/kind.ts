@@ -63,7 +63,7 @@ export interface Kind<Value = unknown> extends Delivery {
   /** The names of the assets that a value mentions. */
   assets?(value: Value): string[];
   /** What is wrong with a value that can be shown all the same. It is listed under problems. */
-  flaw?(value: Value): string | undefined;
+  flaw?(value: NoInfer<Value>): string | undefined;
 }
 
 /** Only infers the value's type from the reader. */

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import {
   bodyIdSchema,
-  type JsonObject,
   jsonObjectSchema,
   nameSchema,
   optional,
   rotationSchema,
   vectorSchema,
 } from "../protocol/fields.ts";
+import { lenient } from "../protocol/lenient.ts";
 import { protocolLimits } from "../protocol/limits.ts";
 import { lookSchema } from "../world/looks.ts";
 import { paintNames } from "../world/paint.ts";
@@ -43,25 +43,25 @@ export const lensSchema = z.object({
 const cameraSchema = lensSchema.extend(poseShape);
 
 /** What a body has beside its numbers. Readers take only the numbers, strings and booleans of `state`. */
-export const detailsShape = {
-  color: optional(nameSchema),
-  state: optional(jsonObjectSchema as z.ZodType<BodyState>),
+export const detailsShape = (field: typeof optional) => ({
+  color: field(nameSchema),
+  state: field(jsonObjectSchema as z.ZodType<BodyState>),
   /** The weights of its mesh's morph targets. */
-  morphs: optional(z.array(z.number()).max(protocolLimits.maxMorphs)),
-};
+  morphs: field(z.array(z.number()).max(protocolLimits.maxMorphs)),
+});
 
-const bodySchema = z.object({
+export const bodySchema = z.object({
   id: bodyIdSchema,
   /** With one, the pose is relative to that body. */
-  parent: optional(bodyIdSchema),
+  parent: lenient(bodyIdSchema),
   shape: optional(nameSchema),
   label: optional(nameSchema),
   ...poseShape,
-  scale: optional(vectorSchema),
+  scale: lenient(vectorSchema),
   velocity: optional(vectorSchema),
-  visible: optional(z.boolean()),
-  ...detailsShape,
-  paint: optional(z.partialRecord(z.enum(paintNames), z.number())),
+  visible: lenient(z.boolean()),
+  ...detailsShape(lenient),
+  paint: lenient(z.partialRecord(z.enum(paintNames), z.number())),
 });
 
 export const contactSchema = z.object({
@@ -74,12 +74,12 @@ export const contactSchema = z.object({
 /** The plain form: one step, all bodies. */
 export const physicsSchema = z.object({
   step: optional(z.int()),
-  camera: optional(cameraSchema),
+  camera: lenient(cameraSchema),
   /** Further cameras, drawn in turn after the first, such as a minimap's. */
-  insets: optional(z.array(cameraSchema).max(protocolLimits.maxCameras - 1)),
+  insets: lenient(z.array(cameraSchema).max(protocolLimits.maxCameras - 1)),
   bodies: z.array(bodySchema).max(protocolLimits.maxBodies),
   contacts: optional(z.array(contactSchema)),
-  looks: optional(z.array(lookSchema).max(protocolLimits.maxLooks)),
+  looks: lenient(z.array(lookSchema).max(protocolLimits.maxLooks)),
 });
 
 export type Physics = z.output<typeof physicsSchema>;
@@ -88,7 +88,3 @@ export type BodyId = Body["id"];
 export type Camera = z.output<typeof cameraSchema>;
 export type Lens = z.output<typeof lensSchema>;
 export type Contact = z.output<typeof contactSchema>;
-
-/** A body's fields that are no part of the protocol. `json` is the body as it came. */
-export const ownFieldsOf = (json: JsonObject): string[] =>
-  Object.keys(json).filter((field) => !Object.hasOwn(bodySchema.shape, field));

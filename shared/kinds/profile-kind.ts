@@ -1,3 +1,4 @@
+import { misfitFlaw, misfitOf, notingMisfits, withMisfit } from "../protocol/lenient.ts";
 import { kind } from "./kind.ts";
 import { placeFrames, toFrameBatch } from "./profile/frame-batch.ts";
 import { packedProfileSchema, unpackProfile, withoutZones } from "./profile/packed-profile.ts";
@@ -7,9 +8,14 @@ export const profileKind = kind({
   qos: 1,
   retain: false,
   reader({ read, inFull }) {
-    const [plain, packed] = [read(profileSchema), read(packedProfileSchema)];
-    return (json) => (json.packed ? unpackProfile(packed(json), inFull) : toFrameBatch(plain(json)));
+    const [plain, packed] = [notingMisfits(read, profileSchema), notingMisfits(read, packedProfileSchema)];
+    return (json) => {
+      const profile = json.packed ? packed(json) : plain(json);
+      const batch = "packed" in profile ? unpackProfile(profile, inFull) : toFrameBatch(profile);
+      return withMisfit(batch, misfitOf(profile));
+    };
   },
+  flaw: misfitFlaw,
   bulk: { fields: ["layouts", "names", "threads", "zones"], emptied: withoutZones },
   place(batch, t) {
     placeFrames(batch, t);

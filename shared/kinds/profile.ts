@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sessionTimeSchema } from "../protocol/envelope.ts";
 import { jsonObjectSchema, nameSchema, optional } from "../protocol/fields.ts";
+import { lenient } from "../protocol/lenient.ts";
 import { protocolLimits } from "../protocol/limits.ts";
 import { codeRunSchema } from "./profile/code-run.ts";
 
@@ -39,9 +40,9 @@ export const pauseSchema = z.object({ t: sessionTimeSchema, ms: durationSchema, 
 export const profileSchema = z.object({
   frames: z.array(frameSchema),
   pauses: optional(z.array(pauseSchema)),
-  code: optional(codeRunSchema),
+  code: lenient(codeRunSchema),
   /** The device holds these frames' zones back. */
-  summary: optional(z.boolean()),
+  summary: lenient(z.boolean()),
 });
 
 export type Profile = z.output<typeof profileSchema>;

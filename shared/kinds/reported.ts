@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { jsonObjectSchema, nameSchema, optional } from "../protocol/fields.ts";
+import { lenient, misfitFlaw, notingMisfits } from "../protocol/lenient.ts";
 import { kind } from "./kind.ts";
 
 /** The config in force (`values`), and the fate of the last one sent (`rev`, `status`, `error`). */
@@ -9,7 +10,7 @@ export const reportedSchema = z.object({
   status: optional(z.enum(["applied", "pending", "rejected"])),
   values: optional(jsonObjectSchema),
   /** The values of the document in force. Given only if `values` are not simply these over the stated defaults. */
-  set: optional(jsonObjectSchema),
+  set: lenient(jsonObjectSchema),
   error: optional(z.string()),
 });
 
@@ -18,7 +19,8 @@ export type Reported = z.output<typeof reportedSchema>;
 export const reportedKind = kind({
   qos: 1,
   retain: true,
-  reader: ({ read }) => read(reportedSchema),
+  reader: ({ read }) => notingMisfits(read, reportedSchema),
+  flaw: misfitFlaw,
   flow: "latest",
   inForceAtClipStart: true,
   tier: "outline",

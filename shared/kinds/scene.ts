@@ -8,6 +8,7 @@ import {
   rotationSchema,
   vectorSchema,
 } from "../protocol/fields.ts";
+import { findMisfitIn, lenient, misfitFinder, misfitFlaw, withMisfit } from "../protocol/lenient.ts";
 import { kind } from "./kind.ts";
 
 const lengthSchema = z.number().min(0);
@@ -16,7 +17,7 @@ const shapeBase = z.object({
   name: nameSchema,
   color: optional(nameSchema),
   /** It is what a physics engine feels, and not what the player sees. Over a scene with art it is drawn as wire. */
-  collider: optional(z.boolean()),
+  collider: lenient(z.boolean()),
 });
 /** Along Y, around its origin. */
 const upright = shapeBase.extend({ radius: lengthSchema, height: lengthSchema });
@@ -50,14 +51,14 @@ const fixtureSchema = z.object({
   position: optional(vectorSchema),
   angle: optional(z.number()),
   rotation: rotationSchema,
-  scale: optional(vectorSchema),
+  scale: lenient(vectorSchema),
 });
 
 /** By default in metres, with Y up. */
 export const sceneSchema = z.object({
   handedness: optional(z.enum(["right", "left"])),
-  unitsPerMetre: optional(lengthSchema),
-  yDown: optional(z.boolean()),
+  unitsPerMetre: lenient(lengthSchema),
+  yDown: lenient(z.boolean()),
   shapes: optional(z.array(shapeSchema)),
   fixtures: optional(z.array(fixtureSchema)),
 });
@@ -68,7 +69,24 @@ export type Shape = z.output<typeof shapeSchema>;
 export const sceneKind = kind({
   qos: 1,
   retain: true,
-  reader: ({ read }) => read(sceneSchema),
+  reader({ read }) {
+    const readScene = read(sceneSchema);
+    const [inScene, inShape, inFixture] = [
+      misfitFinder(sceneSchema),
+      misfitFinder(shapeBase),
+      misfitFinder(fixtureSchema),
+    ];
+    return (json) => {
+      const scene = readScene(json);
+      return withMisfit(
+        scene,
+        inScene(json, scene) ??
+          findMisfitIn("shapes", inShape, json, scene.shapes) ??
+          findMisfitIn("fixtures", inFixture, json, scene.fixtures),
+      );
+    };
+  },
+  flaw: misfitFlaw,
   flow: "latest",
   inForceAtClipStart: true,
   tier: "outline",

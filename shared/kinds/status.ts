@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { nameSchema, optional } from "../protocol/fields.ts";
+import { lenient, misfitFlaw, notingMisfits } from "../protocol/lenient.ts";
 import { detailModes } from "./detail.ts";
 import { kind } from "./kind.ts";
 
@@ -16,7 +17,7 @@ export const statusSchema = z.object({
   /** 0 means that the device sends no heartbeat. */
   heartbeatMs: optional(z.number().min(0)),
   /** The detail mode that the device is in. Without it, `full`. */
-  detail: optional(z.enum(detailModes)).catch(undefined),
+  detail: lenient(z.enum(detailModes)),
   ...identitySchema.shape,
 });
 
@@ -25,7 +26,8 @@ export type Status = z.output<typeof statusSchema>;
 export const statusKind = kind({
   qos: 1,
   retain: true,
-  reader: ({ read }) => read(statusSchema),
+  reader: ({ read }) => notingMisfits(read, statusSchema),
+  flaw: misfitFlaw,
   flow: "latest",
   inForceAtClipStart: true,
   tier: "outline",

@@ -4,9 +4,11 @@ import { toDotPath } from "zod/v4/core";
 import { isJsonObject, type JsonObject } from "./json-object.ts";
 import { protocolLimits } from "./limits.ts";
 
-/** An optional field. Serialisers that cannot leave a field out write `null` or `""`, so those mean absent. */
+/** Serialisers that cannot leave a field out write `null` or `""`. */
+export const isAbsent = (value: unknown): boolean => value === undefined || value === null || value === "";
+
 export const optional = <T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> =>
-  z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional()).optional();
+  z.preprocess((value) => (isAbsent(value) ? undefined : value), schema.optional()).optional();
 
 export const nameSchema = z.string().min(1).max(protocolLimits.maxNameChars);
 
@@ -38,11 +40,12 @@ export const rotationSchema = optional(
     .transform((q) => (q.x === 0 && q.y === 0 && q.z === 0 && q.w === 0 ? undefined : q)),
 );
 
-/** The first fault that zod found, led by the path of its field. */
-export function describeIssue(error: z.ZodError): string {
+/** The first fault that zod found, led by the path of its field. `within` is the path of what was parsed. */
+export function describeIssue(error: z.ZodError, ...within: string[]): string {
   const [issue] = error.issues;
-  if (!issue?.path.length) return issue?.message ?? error.message;
-  return `${toDotPath(issue.path)}: ${issue.message}`;
+  if (!issue) return error.message;
+  const path = toDotPath([...within, ...issue.path]);
+  return path ? `${path}: ${issue.message}` : issue.message;
 }
 
 export const bodyIdSchema = z.union([z.number(), nameSchema], { error: "must be a number or a string" });

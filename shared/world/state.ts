@@ -1,4 +1,5 @@
 import type { BodyState, StateValue } from "../kinds/physics.ts";
+import { isJsonObject } from "../protocol/json-object.ts";
 import { protocolLimits } from "../protocol/limits.ts";
 
 const { maxStateKeys, maxStateChars } = protocolLimits;
@@ -10,8 +11,8 @@ const shortened = (value: StateValue): StateValue =>
   typeof value === "string" ? value.slice(0, maxStateChars) : value;
 
 /** A copy of an object's numbers, strings and booleans. `known` is returned in its place if it holds the same. */
-export function stateOf(source: object | null | undefined, known?: BodyState): BodyState | undefined {
-  const fields = source as Record<string, unknown>;
+export function stateOf(fields: unknown, known?: BodyState): BodyState | undefined {
+  if (!isJsonObject(fields)) return undefined;
   let count = 0;
   let isSame = true;
   for (const key in fields) {

@@ -126,4 +126,5 @@ test("state is copied only when it changes", () => {
   expect(stateOf(source, state)).toBe(state);
   expect(stateOf({ hp: 7, name: "a" }, state)).toEqual({ hp: 7, name: "a" });
   expect([stateOf({}, state), stateOf(undefined)]).toEqual([undefined, undefined]);
+  expect([stateOf("idle"), stateOf(["idle"])]).toEqual([undefined, undefined]);
 });

@@ -46,6 +46,24 @@ test.each(exportFormats)("the release's %s export gives the twin that the releas
   for (const [path, answer] of statesOf("compacted")) expect(await answerAt(server, path), path).toMatchObject(answer);
 });
 
+test("a game's own fields with names that the release ignored cost no step, recorded or live", async () => {
+  const server = await started();
+  const body = { id: 1, position: { x: 1, y: 2 } };
+  const own = { state: "idle", scale: 2, color: 0xff0000 };
+  const topic = (device) => `playtwin/v1/up/own/${device}/physics`;
+  const payload = JSON.stringify({ session: "s", t: 5, camera: "main", bodies: [{ ...body, ...own }] });
+  const line = JSON.stringify({ time: 1_700_000_000_000, topic: topic("recorded"), payload });
+  await server.api(importRecording, { body: new Blob([line]) });
+  await (await mqttClient(server.mqttUrl)).publishAsync(topic("live"), payload, { qos: 1 });
+  for (const device of ["recorded", "live"]) {
+    const { physics } = await server.api(getState, { params: { game: "own", device, session: "s" }, query: { t: 5 } });
+    expect(physics.bodies).toEqual([{ ...body, state: own }]);
+  }
+  expect(await server.api(listProblems)).toContainEqual(
+    expect.objectContaining({ source: topic("live"), message: expect.stringMatching(/^camera: .*correct or rename/) }),
+  );
+});
+
 test.each(exportFormats)("the release's %s clip ends with the last moment that is surely in it", async (format) => {
   const server = await started();
   await server.api(importRecording, { body: new Blob([releaseFile(`clip.${format}`)]) });

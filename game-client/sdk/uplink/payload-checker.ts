@@ -1,3 +1,4 @@
+import { misfitOf } from "../../../shared/protocol/lenient.ts";
 import { kindsWhere, type UpKind, upReaders } from "../../../shared/protocol/registry.ts";
 import { messageOf } from "../names.ts";
 
@@ -10,9 +11,13 @@ const { values } = upReaders((schema) => schema, false);
  */
 export function payloadChecker(onProblem: (message: string) => void): (kind: UpKind, json: string) => void {
   const checked = new Set(kindsWhere((kind) => kind.writtenByGame));
+  const toldOfMisfit = new Set<UpKind>();
   return (kind, json) => {
     try {
-      if (checked.has(kind)) values[kind](JSON.parse(json));
+      const misfit = checked.has(kind) && misfitOf(values[kind](JSON.parse(json)));
+      if (!misfit || toldOfMisfit.has(kind)) return;
+      toldOfMisfit.add(kind);
+      onProblem(`The console ignores a field that ${kind}() was given (${misfit}).`);
     } catch (error) {
       checked.delete(kind);
       onProblem(`The console records but cannot show what ${kind}() was given (${messageOf(error)}).`);

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { bodyIdSchema, integersSchema, nameSchema } from "../../protocol/fields.ts";
+import { bodyIdSchema, integersSchema, nameSchema, optional } from "../../protocol/fields.ts";
+import { lenient } from "../../protocol/lenient.ts";
 import { protocolLimits } from "../../protocol/limits.ts";
 import { lookSchema } from "../../world/looks.ts";
 import { paintNames } from "../../world/paint.ts";
@@ -32,6 +33,13 @@ const columnSchema = z.object({
   digits: integersSchema.optional(),
 });
 
+const detailsChangeSchema = z.object({
+  at: atSchema,
+  slot: atSchema.lt(MAX_SLOTS),
+  ...detailsShape(optional),
+  lens: lensSchema.optional(),
+});
+
 /** The changes of one field of the bodies' paint. Slots and values each stand as their distance from the one before. */
 const paintChangesSchema = z
   .object({ slots: integersSchema, ats: integersSchema, deltas: integersSchema })
@@ -56,21 +64,19 @@ export const packedPhysicsSchema = z
     ids: z.array(bodyIdSchema).max(MAX_SLOTS).optional(),
     shapes: z.array(z.union([nameSchema, none])).optional(),
     labels: z.array(z.union([nameSchema, none])).optional(),
-    parents: z.array(z.union([bodyIdSchema, none])).optional(),
+    parents: lenient(z.array(z.union([bodyIdSchema, none]))),
     /** Each delta is what is left after the move that the step before it predicts. */
-    predicted: z.boolean().optional(),
+    predicted: lenient(z.boolean()),
     /** Those that changed. */
     columns: z.partialRecord(z.enum(bodyColumns), columnSchema),
     /** Each replaces a slot's details, but for its paint, from its step on. */
-    details: z
-      .array(z.object({ at: atSchema, slot: atSchema.lt(MAX_SLOTS), ...detailsShape, lens: lensSchema.optional() }))
-      .optional(),
-    paints: z.partialRecord(z.enum(paintNames), paintChangesSchema).optional(),
+    details: lenient(z.array(detailsChangeSchema)),
+    paints: lenient(z.partialRecord(z.enum(paintNames), paintChangesSchema)),
     /** Each fills or, without `look`, empties one of the looks' slots from its step on. */
-    looks: z.array(z.object({ at: atSchema, slot: atSchema.lt(maxLooks), look: lookSchema.optional() })).optional(),
+    looks: lenient(z.array(z.object({ at: atSchema, slot: atSchema.lt(maxLooks), look: lookSchema.optional() }))),
     contacts: z.array(contactSchema.extend({ at: atSchema })).optional(),
     /** A field that the game gave a body, and that the sender left out. */
-    unshown: z.string().optional(),
+    unshown: lenient(z.string()),
   })
   .check(({ value: { times, columns }, issues }) => {
     for (const [name, { slots, deltas, digits }] of Object.entries(columns)) {

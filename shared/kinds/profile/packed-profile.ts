@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { integersSchema, isJsonObject, type JsonObject, nameSchema } from "../../protocol/fields.ts";
+import { lenient } from "../../protocol/lenient.ts";
 import { protocolLimits } from "../../protocol/limits.ts";
 import { UnreadableError } from "../../protocol/payload.ts";
 import { pauseSchema } from "../profile.ts";
@@ -44,8 +45,8 @@ export const packedProfileSchema = z.object({
     .max(protocolLimits.maxCounters)
     .optional(),
   pauses: z.array(pauseSchema).optional(),
-  code: codeRunSchema.optional(),
-  summary: z.boolean().optional(),
+  code: lenient(codeRunSchema),
+  summary: lenient(z.boolean()),
 });
 
 export type PackedProfile = z.output<typeof packedProfileSchema>;
