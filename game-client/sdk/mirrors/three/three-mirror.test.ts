@@ -1,3 +1,4 @@
+import RAPIER from "@dimforge/rapier3d-compat";
 import fc from "fast-check";
 import * as THREE from "three";
 import { expect, test } from "vitest";
@@ -9,6 +10,7 @@ import { worldOf } from "../../../../shared/world/world-steps.ts";
 import { recordedRuntime } from "../../../../tests/support/recorded-runtime.ts";
 import { createTwin } from "../../create-twin.ts";
 import { encodeArt } from "../art/encode-art.ts";
+import { RapierMirror } from "../rapier/rapier-mirror.ts";
 import { ThreeMirror } from "./three-mirror.ts";
 
 /** The real SDK as far as its payloads, which are read as the console reads them. */
@@ -24,7 +26,10 @@ function mirrored(options?, isLoadedLater = false) {
     now: () => game.t,
     onProblem: (one) => problems.push(one),
   };
-  const twin = createTwin(settings, runtime, { three: () => (isLoadedLater ? Promise.resolve(create) : create) });
+  const twin = createTwin(settings, runtime, {
+    three: () => (isLoadedLater ? Promise.resolve(create) : create),
+    rapier: () => (host) => new RapierMirror(host.channel, () => ({ encode: encodeArt, close() {} })),
+  });
   const stop = twin.mirrorThree(scene, options);
   function draw(drawn = scene) {
     game.t += 34;
@@ -265,4 +270,21 @@ test("the game's own steps join the same world, which is whole again after a los
   const menu = new THREE.Scene().add(box("Button"));
   twin.mirrorThree(menu);
   expect((await seen(menu)).bodies.map(({ label }) => label).sort()).toEqual(["Button", "Collider"]);
+});
+
+test("Rapier's colliders never take the id of an object of the scene", async () => {
+  await RAPIER.init();
+  const { scene, twin, seen } = mirrored();
+  const mesh = new THREE.Mesh();
+  scene.add(mesh);
+  const world = new RAPIER.World({ x: 0, y: 0, z: 0 });
+  for (let i = 0; i <= mesh.id; i++) {
+    const body = world.createRigidBody(RAPIER.RigidBodyDesc.dynamic().setTranslation(3 * i, 0, 0));
+    world.createCollider(RAPIER.ColliderDesc.ball(1), body);
+  }
+  twin.mirrorRapier(world);
+  world.step();
+  const ids = (await seen()).bodies.map(({ id }) => id);
+  expect(ids.length).toBeGreaterThan(mesh.id + 1);
+  expect(ids.filter((id) => id === mesh.id)).toHaveLength(1);
 });
