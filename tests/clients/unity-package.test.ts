@@ -22,6 +22,17 @@ test("each file and folder of the Unity package has a .meta with a GUID of its o
   expect(read("Unity/PlaytwinClient.cs.meta")).toContain("guid: d4cfac556a248b39dc01703e1199e782");
 });
 
+test("the Unity and NuGet packages, the lock file and the changelog state the version of package.json", () => {
+  const versionOf = (text) => JSON.parse(text).version;
+  const stated = [
+    versionOf(read("package.json")),
+    read("Playtwin.csproj").match(/<Version>(.*)<\/Version>/)[1],
+    versionOf(readFileSync("package-lock.json", "utf8")),
+    readFileSync("CHANGELOG.md", "utf8").match(/^## (\d\S*)/m)[1],
+  ];
+  expect(stated).toEqual(Array(4).fill(versionOf(readFileSync("package.json", "utf8"))));
+});
+
 test("the web build's plug-in carries MQTT to a console and back, and has each function that C# imports", async () => {
   const playtwin = await startConsole();
   onTestFinished(() => playtwin.close());
