@@ -119,3 +119,21 @@ test("the size cap trims the oldest of them, and spares a pinned session's", asy
     { messages: 50 + left.length },
   ]);
 });
+
+test("a quiet console compresses small gzipped payloads once more, and a busy one leaves them", async () => {
+  const summaries = times(30, (seq) => {
+    const event = { session: "s", seq, t: seq, name: "e", data: randomBytes(600).toString("base64") };
+    return stamped(upTopic(kept, "event"), gzipSync(JSON.stringify(event)));
+  });
+  async function storedBytes(others: Stamped[]): Promise<number> {
+    const real = await opened();
+    await real.fill([...summaries, ...others]);
+    await real.compact();
+    expect(contents(await all(real.store.window(kept, {})))).toEqual(contents(summaries.map((one) => one.message)));
+    await real.store.close();
+    return Number(await runSql(real.dataDir, "", "SELECT sum(bytes) FROM chunks WHERE kind = 'event'"));
+  }
+  const [quiet, busy] = await Promise.all([storedBytes([]), storedBytes([stamped("a", Buffer.alloc(5 * MB))])]);
+  expect(busy).toBeGreaterThan(summaries.reduce((sum, { message }) => sum + message.payload.length, 0));
+  expect(quiet).toBeLessThan(0.92 * busy);
+});

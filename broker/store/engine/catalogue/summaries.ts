@@ -1,10 +1,11 @@
 import { type FrameSummary, mergeSummaries } from "../../../../shared/analysis/summary.ts";
+import { groupBy } from "../../../../shared/protocol/group-by.ts";
 import type { Range } from "../../../../shared/protocol/message.ts";
 import { type SummaryPage, summariesIn } from "../../summary-page.ts";
 import { noteChange } from "../changes/change-log.ts";
 import { readStored } from "../damage/checks.ts";
 import { Pace } from "../pace.ts";
-import { checkStored, compress } from "../recording/compression.ts";
+import { checkStored, compress, effortFor } from "../recording/compression.ts";
 import type { Generation } from "../recording/generation.ts";
 import type { Database } from "../sqlite/database.ts";
 
@@ -15,14 +16,8 @@ const PAGE_MINUTES = 20;
 /** A few seconds' row will soon be joined to the others, and is not worth compressing. */
 const PLAIN_UP_TO_BYTES = 4096;
 
-function byMinute(summaries: FrameSummary[]): Map<number, FrameSummary[]> {
-  const minutes = new Map<number, FrameSummary[]>();
-  for (const summary of summaries) {
-    const minute = Math.floor(summary.t / MINUTE_MS);
-    if (!minutes.get(minute)?.push(summary)) minutes.set(minute, [summary]);
-  }
-  return minutes;
-}
+const byMinute = (summaries: FrameSummary[]): Map<number, FrameSummary[]> =>
+  groupBy(summaries, ({ t }) => Math.floor(t / MINUTE_MS));
 
 function merged(rows: ArrayBuffer[], more: FrameSummary[]): FrameSummary[] {
   const seconds = new Map<number, FrameSummary>();
@@ -38,19 +33,22 @@ export function checkedMinute(data: ArrayBuffer): ArrayBuffer {
   return data;
 }
 
-function loadMinute(db: Database, session: string, minute: number): ArrayBuffer[] {
-  const sql = "SELECT data FROM summaries WHERE session = ? AND minute = ? ORDER BY generation";
-  return db.all<{ data: ArrayBuffer }>(sql, session, minute).map((row) => checkedMinute(row.data));
+/** The rows of each minute from `first` to `last`. */
+function loadMinutes(db: Database, session: string, first: number, last = first): Map<number, ArrayBuffer[]> {
+  const sql =
+    "SELECT minute, data FROM summaries WHERE session = ? AND minute BETWEEN ? AND ? ORDER BY minute, generation";
+  const rows = groupBy(db.all<{ minute: number; data: ArrayBuffer }>(sql, session, first, last), (row) => row.minute);
+  return new Map([...rows].map(([minute, own]) => [minute, own.map((row) => checkedMinute(row.data))]));
 }
 
 export function saveSummaries(db: Database, session: string, summaries: FrameSummary[], generation: Generation): void {
   const { number, storedAt } = generation;
   const minutes = byMinute(summaries);
   for (const [minute, more] of minutes) {
-    const earlier = minutes.has(minute + 1) ? loadMinute(db, session, minute) : [];
+    const earlier = (minutes.has(minute + 1) && loadMinutes(db, session, minute).get(minute)) || [];
     if (earlier.length > 0) db.run("DELETE FROM summaries WHERE session = ? AND minute = ?", session, minute);
     const json = Buffer.from(JSON.stringify(merged(earlier, more)));
-    const data = compress(json, json.length > PLAIN_UP_TO_BYTES);
+    const data = compress(json, json.length > PLAIN_UP_TO_BYTES ? effortFor(generation, json.length) : "none");
     db.run("INSERT INTO summaries VALUES (?, ?, ?, ?, ?)", session, minute, number, storedAt, data);
   }
 }
@@ -80,19 +78,23 @@ export async function* readSummaries(
     ...[session, first, last],
   );
   const minutes = new Set([...stored.map((row) => row.minute), ...recent.flatMap((part) => [...part.minutes.keys()])]);
+  const inOrder = [...minutes].filter((one) => one >= first && one <= last).sort((a, b) => a - b);
   const pace = new Pace();
-  let page: SummaryPage = [];
-  for (const minute of [...minutes].filter((one) => one >= first && one <= last).sort((a, b) => a - b)) {
-    const rows = loadMinute(db, session, minute);
-    const unsaved = recent.filter((part) => part.minutes.has(minute) && part.number > savedGeneration());
-    const more = unsaved.flatMap((part) => part.minutes.get(minute) ?? []);
-    const asStored = rows.length === 1 && more.length === 0 && minute > first && minute < last ? rows[0] : undefined;
-    page.push(asStored ?? JSON.stringify(merged(rows, more).filter(({ t }) => t >= from && t < to)));
-    if (page.length === PAGE_MINUTES) {
-      yield page;
-      page = [];
+  for (let at = 0; ; at += PAGE_MINUTES) {
+    const some = inOrder.slice(at, at + PAGE_MINUTES);
+    if (some.length === 0) return undefined;
+    // Both as of one moment, or a generation that is saved meanwhile would be in neither.
+    const [saved, generation] = [loadMinutes(db, session, some[0] ?? 0, some.at(-1) ?? 0), savedGeneration()];
+    const unsaved = recent.filter((part) => part.number > generation);
+    const page: SummaryPage = [];
+    for (const minute of some) {
+      const rows = saved.get(minute) ?? [];
+      const more = unsaved.flatMap((part) => part.minutes.get(minute) ?? []);
+      const asStored = rows.length === 1 && more.length === 0 && minute > first && minute < last ? rows[0] : undefined;
+      page.push(asStored ?? JSON.stringify(merged(rows, more).filter(({ t }) => t >= from && t < to)));
+      await pace.rest();
     }
-    await pace.rest();
+    if (at + PAGE_MINUTES >= inOrder.length) return page;
+    yield page;
   }
-  return page.length > 0 ? page : undefined;
 }

@@ -18,7 +18,7 @@ export function moveBundlesToChunks(db: Database, compacted: number): void {
   for (const { id } of bundles) {
     const { block } = db.get<BlockRow>("SELECT block FROM bundles WHERE id = ?", id) as BlockRow;
     db.run("DELETE FROM bundles WHERE id = ?", id);
-    const data = compress(new Uint8Array(block), false);
+    const data = compress(new Uint8Array(block), "none");
     db.run("INSERT OR IGNORE INTO chunkData VALUES (?, ?)", chunkIds.get(id) ?? ++lastId, data);
   }
 }

@@ -5,7 +5,7 @@ import type { Steps } from "../pace.ts";
 import { type Database, keyBytes } from "../sqlite/database.ts";
 import type { Bundle } from "./bundles.ts";
 import { CHUNK_BYTES, chunkKind, hashBytes, tiers, topicHash } from "./chunks.ts";
-import { compress } from "./compression.ts";
+import { compress, effortFor } from "./compression.ts";
 import { emptyExtent, extend, type Generation, type Stream } from "./generation.ts";
 
 /** A bundle is written again only if that takes it below this share of its size. */
@@ -27,7 +27,7 @@ function sessionSpan(records: BlockRecord[]): (number | null)[] {
   return [fromT, toT, baseT, fromSeq, toSeq].map(orNull);
 }
 
-/** Gzipped payloads gain little from a second pass, and are quicker to read without one. */
+/** In gzipped payloads a second pass finds only their headers, which a busy console has no time for. */
 function isMostlyGzip(records: BlockRecord[], bytes: number): boolean {
   let gzipBytes = 0;
   for (const { payload } of records) if (isGzip(payload)) gzipBytes += payload.length;
@@ -74,20 +74,22 @@ export function listChunk(db: Database, place: ChunkPlace, records: BlockRecord[
 export function* writeChunks(
   db: Database,
   segment: number,
-  { storedAt, bundles }: Generation,
+  generation: Generation,
   streams: Stream[],
   isBehind = () => false,
   leavesBundles = () => false,
 ): Steps {
+  const { storedAt, bundles } = generation;
   const block = new BlockWriter();
   let records: BlockRecord[] = [];
   let bytes = 0;
 
   function pack(session?: string): Buffer {
     for (const record of records) block.copy(record);
-    const isCompressed =
-      session !== undefined && (kindNamed(records[0]?.kind ?? null)?.compressed || isMostlyGzip(records, block.bytes));
-    return compress(block.finishInPlace(), !isBehind() && !isCompressed);
+    const isSkipped = isBehind() || (session !== undefined && kindNamed(records[0]?.kind ?? null)?.compressed);
+    const usual = session !== undefined && isMostlyGzip(records, block.bytes) ? "none" : "quick";
+    const effort = isSkipped ? "none" : effortFor(generation, block.bytes, usual);
+    return compress(block.finishInPlace(), effort);
   }
 
   /** The data that replaces a bundle on disk, or undefined if the bundle stays. */

@@ -57,6 +57,8 @@ export class Generation {
   /** When its first and last blocks were committed, in Unix milliseconds. */
   openedAt = Infinity;
   storedAt = 0;
+  /** It was sealed before it was full, so the console has time to compress it thoroughly. */
+  isQuiet = false;
 
   constructor(number: number) {
     this.number = number;

@@ -136,7 +136,9 @@ export class Journal {
   }
 
   seal(): void {
-    if (this.open.bytes > 0) this.generations.push(new Generation(this.open.number + 1));
+    if (this.open.bytes === 0) return;
+    this.open.isQuiet = !this.isFull;
+    this.generations.push(new Generation(this.open.number + 1));
   }
 
   /** Call it in the transaction that ends the oldest generation's compaction. */
