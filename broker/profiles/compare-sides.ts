@@ -8,12 +8,14 @@ import { SUMMARY_MS } from "../../shared/analysis/summary.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import type { CompareQuery, Comparison } from "../../shared/api/profiles.ts";
 import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
-import { sessionPath } from "../../shared/protocol/topics.ts";
+import { sessionKeyOf, sessionPath } from "../../shared/protocol/topics.ts";
 import type { DigestCache } from "./digest-cache.ts";
-import type { ProfileReader } from "./profile-reader.ts";
+import type { ProfileReader, SessionConfigs } from "./profile-reader.ts";
 
-/** Of a build's or a game's newest sessions. A comparison of revisions reads up to five times as many, if it must. */
+/** Of a build's or a game's newest sessions. */
 const MAX_SEARCHED_SESSIONS = 2000;
+/** A comparison of revisions reads up to this many times as many, if it must. */
+const MAX_STRETCHES = 5;
 
 /** The frames of one session that belong to a side. */
 interface Part {
@@ -32,35 +34,54 @@ async function namedParts(reader: ProfileReader, game: string, named: NamedSessi
   return [...parts.values()];
 }
 
-async function* configsOf(reader: ProfileReader, query: Partial<SessionQuery>) {
-  const sessions = (await reader.sessions(query)).filter(({ kinds }) => kinds.includes("reported"));
-  let at = 0;
-  for await (const configs of reader.configsOfEach(sessions)) yield { session: sessions[at++] as Session, configs };
+type Filter = Pick<SessionQuery, "game" | "device" | "tag">;
+
+/** Searches the sessions' configs once for both sides of a comparison. */
+function revisionFinder(reader: ProfileReader, filter: Filter, wanted: number): (rev: string) => Promise<Part[]> {
+  /** Of the newest sessions, and of each older stretch that a side has needed. */
+  const stretches: Promise<SessionConfigs[]>[] = [];
+  const stretchAt = (at: number): Promise<SessionConfigs[]> => {
+    stretches[at] ??= reader.configsOfEach({
+      ...filter,
+      offset: at * MAX_SEARCHED_SESSIONS,
+      limit: MAX_SEARCHED_SESSIONS,
+    });
+    return stretches[at];
+  };
+  return async (rev) => {
+    // By path, since a session that begins meanwhile moves another into the next stretch.
+    const found = new Map<string, Span[]>();
+    for (let at = 0; at < MAX_STRETCHES && found.size < wanted; at++) {
+      for (const { path, configs } of await stretchAt(at)) {
+        const spans = join(configs.filter((config) => config.rev === rev));
+        if (spans.length > 0 && (at === 0 || found.size < wanted)) found.set(path, spans);
+      }
+    }
+    const sessions = await reader.sessionsByKey([...found.keys()].map(sessionKeyOf));
+    return sessions.flatMap((session) => (session ? { session, spans: found.get(sessionPath(session)) ?? [] } : []));
+  };
 }
 
-/** Newest first. */
-async function findParts(reader: ProfileReader, game: string, side: Side, query: CompareQuery): Promise<Part[]> {
-  if (side.by === "session") return namedParts(reader, game, side.sessions);
+async function buildParts(reader: ProfileReader, filter: Filter, build: string): Promise<Part[]> {
+  const sessions = await reader.sessions({ ...filter, build, limit: MAX_SEARCHED_SESSIONS });
+  return sessions.map((session) => ({ session, spans: [spanOf()] }));
+}
+
+/** Returns the function that finds a side's parts, newest first. */
+function partFinder(reader: ProfileReader, game: string, query: CompareQuery): (side: Side) => Promise<Part[]> {
   const filter = { game, device: query.device, tag: query.tag };
-  const parts: Part[] = [];
-  if (side.by === "build") {
-    for (const session of await reader.sessions({ ...filter, build: side.name, limit: MAX_SEARCHED_SESSIONS }))
-      parts.push({ session, spans: [spanOf()] });
-  } else {
-    let searched = 0;
-    for await (const { session, configs } of configsOf(reader, { ...filter, limit: 5 * MAX_SEARCHED_SESSIONS })) {
-      if (searched++ >= MAX_SEARCHED_SESSIONS && parts.length >= query.sessions) break;
-      const spans = join(configs.filter((config) => config.rev === side.name));
-      if (spans.length > 0) parts.push({ session, spans });
-    }
-  }
-  if (parts.length > 0) return parts;
-  const narrowed = filter.device || filter.tag ? " on the chosen devices" : "";
-  const wanted = side.by === "build" ? "build" : "config revision";
-  throw new ApiError(
-    404,
-    `No session of ${game}${narrowed} has frames of the ${wanted} "${side.name}". Check the name, or record one.`,
-  );
+  const revisionParts = revisionFinder(reader, filter, query.sessions);
+  return async (side) => {
+    if (side.by === "session") return namedParts(reader, game, side.sessions);
+    const parts = await (side.by === "build" ? buildParts(reader, filter, side.name) : revisionParts(side.name));
+    if (parts.length > 0) return parts;
+    const narrowed = filter.device || filter.tag ? " on the chosen devices" : "";
+    const wanted = side.by === "build" ? "build" : "config revision";
+    throw new ApiError(
+      404,
+      `No session of ${game}${narrowed} has frames of the ${wanted} "${side.name}". Check the name, or record one.`,
+    );
+  };
 }
 
 const isTrimmed = ({ session, spans }: Part): boolean =>
@@ -100,7 +121,8 @@ export async function compareSides(
   query: CompareQuery,
 ): Promise<Comparison> {
   const [sideA, sideB] = [parseSide(query.a), parseSide(query.b)];
-  const [a, b] = [await findParts(reader, game, sideA, query), await findParts(reader, game, sideB, query)];
+  const partsOf = partFinder(reader, game, query);
+  const [a, b] = [await partsOf(sideA), await partsOf(sideB)];
   const [onlyA, onlyB] = [a, b].map((parts) => (parts.length === 1 ? parts[0] : undefined));
   // One session of a build cannot speak for the build, however many frames it has.
   const named = sideA.by === "session" && sideB.by === "session";
@@ -115,8 +137,9 @@ export async function compareSides(
 /** Newest first. */
 export async function listRevisions(reader: ProfileReader, game: string): Promise<{ rev: string; sessions: number }[]> {
   const counts = new Map<string, number>();
-  for await (const { configs } of configsOf(reader, { game, limit: MAX_SEARCHED_SESSIONS })) {
-    for (const rev of new Set(configs.map((config) => config.rev).reverse())) {
+  for (const { configs } of await reader.configsOfEach({ game, limit: MAX_SEARCHED_SESSIONS })) {
+    const inForce = configs.filter(({ from, to }) => from < to);
+    for (const rev of new Set(inForce.map((config) => config.rev).reverse())) {
       if (rev !== undefined) counts.set(rev, (counts.get(rev) ?? 0) + 1);
     }
   }

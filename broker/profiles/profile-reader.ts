@@ -4,7 +4,7 @@ import { Analyzer } from "../../shared/analysis/analyzer.ts";
 import { distinctFunctions, originals } from "../../shared/analysis/code-calls.ts";
 import { type ConfigSpan, configSpans } from "../../shared/analysis/config-changes.ts";
 import { type Second, toSecond } from "../../shared/analysis/findings/seconds.ts";
-import { extent, type Span, snapped } from "../../shared/analysis/span.ts";
+import { extent, type Span, snapped, spanOf } from "../../shared/analysis/span.ts";
 import { type FrameSummary, secondOf } from "../../shared/analysis/summary.ts";
 import type { Analysis } from "../../shared/api/profiles.ts";
 import type { Session, SessionQuery } from "../../shared/api/sessions.ts";
@@ -13,16 +13,25 @@ import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { TimeSlicer } from "../../shared/time-slicer.ts";
 import { type Entry, entryOf, readEntry } from "../../shared/timeline/entry.ts";
 import { Timeline } from "../../shared/timeline/timeline.ts";
+import { Track } from "../../shared/timeline/track.ts";
 import type { Remote } from "../rpc/protocol.ts";
 import { readBlock } from "../store/block.ts";
+import { sessionOf } from "../store/engine/recording/generation.ts";
 import { summariesIn } from "../store/summary-page.ts";
 import type { ConsoleFunctions } from "./console-functions.ts";
 
 /** A long analysis lets the others in this often. */
 const SLICE_MS = 4;
 
+const NEWEST_FIRST = { sort: "startedAt", order: "desc", offset: 0 } as const;
+
 /** These messages were within the console's limits when they arrived, and stay readable if those are lowered. */
 const payloadOptions = { gunzip: (bytes: Uint8Array) => gunzipSync(bytes), maxJsonDepth: Infinity };
+
+export interface SessionConfigs {
+  path: string;
+  configs: ConfigSpan[];
+}
 
 /** Reads the store for the analyses, a message or a page at a time. */
 export class ProfileReader {
@@ -39,8 +48,13 @@ export class ProfileReader {
 
   /** Those with frames, newest first. */
   async sessions(query: Partial<SessionQuery>): Promise<Session[]> {
-    const sessions = await this.#store.call("sessions", { ...query, sort: "startedAt", order: "desc", offset: 0 });
+    const sessions = await this.#store.call("sessions", { ...NEWEST_FIRST, ...query });
     return sessions.filter((session) => session.kinds.includes("profile"));
+  }
+
+  /** In the order of the keys, with undefined for one that is gone. */
+  sessionsByKey(keys: SessionKey[]): Promise<(Session | undefined)[]> {
+    return this.#store.call("sessionsByKey", keys);
   }
 
   /** In no set order, and with some from just outside the span. `onBytes` hears the size of each as it is stored. */
@@ -89,21 +103,27 @@ export class ProfileReader {
   }
 
   async configs(key: SessionKey): Promise<ConfigSpan[]> {
-    for await (const configs of this.configsOfEach([key])) return configs;
-    return [];
+    return configSpans((await this.timeline(key, spanOf(), ["reported"])).range("reported"));
   }
 
-  /** In the order of the sessions. */
-  async *configsOfEach(sessions: SessionKey[]): AsyncIterable<ConfigSpan[]> {
-    const keys = sessions.map(({ game, device, session }) => ({ game, device, session }));
-    for await (const some of this.#store.read("reported", keys)) {
-      for (const blocks of some) {
-        const timeline = new Timeline();
-        for (const record of blocks.flatMap((block) => readBlock(block)))
-          timeline.add(readEntry(record.toMessage(), payloadOptions));
-        yield configSpans(timeline.range("reported"));
+  /** Of the sessions with frames that have reported a config, newest first. */
+  async configsOfEach(query: Partial<SessionQuery>): Promise<SessionConfigs[]> {
+    const found: SessionConfigs[] = [];
+    let path: string | undefined;
+    let reports = new Track<"reported">();
+    function endSession(next?: string): void {
+      if (path) found.push({ path, configs: configSpans(reports.entries) });
+      [path, reports] = [next, new Track()];
+    }
+    for await (const block of this.#store.read("configs", { ...NEWEST_FIRST, ...query })) {
+      for (const record of readBlock(block)) {
+        const owner = sessionOf(record.address);
+        if (owner !== path) endSession(owner);
+        reports.add(readEntry(record.toMessage(), payloadOptions) as Entry<"reported">);
       }
     }
+    endSession();
+    return found;
   }
 
   /** Analyses some spans, and each of their `parts` by itself, in one pass over the frames. */

@@ -109,6 +109,7 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
     changeBacklog: (kinds, from) => link.call("changeBacklog", kinds, from),
     window: (key, query) => decoded(link.read("window", key, query)),
     windowBlocks: (key, query) => link.read("window", key, query),
+    configBlocks: (query) => link.read("configs", query),
     topics: (filter, sample) => joined(link.read("topics", filter, link.lastId, sample), fromColumns),
     latest: (topics, time = Infinity) => decoded(link.read("latest", toColumns(topics), time)),
 

@@ -189,6 +189,8 @@ export interface Store {
   window(key: SessionKey, query: WindowQuery): AsyncIterable<StoredMessage[]>;
   /** Like `window`, as blocks for `readBlock`, for a caller that passes them on unread. */
   windowBlocks(key: SessionKey, query: WindowQuery): AsyncIterable<Uint8Array>;
+  /** The `reported` messages of the matching sessions that have frames, likewise, one session after another. */
+  configBlocks(query: SessionQuery): AsyncIterable<Uint8Array>;
   /** Every topic in the recording that matches, as of the call. */
   topics(filter?: string, sample?: DeviceSample): Promise<TopicTotals[]>;
   /** The last message of each topic that arrived at or before a Unix time. It is sought within the topic's span. */

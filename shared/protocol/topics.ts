@@ -34,6 +34,10 @@ export interface TopicParts extends DeviceKey {
 
 export const devicePath = (key: DeviceKey): string => `${key.game}/${key.device}`;
 export const sessionPath = (key: SessionKey): string => `${devicePath(key)}/${key.session}`;
+export function sessionKeyOf(path: string): SessionKey {
+  const [game = "", device = "", session = ""] = path.split("/");
+  return { game, device, session };
+}
 export const upTopic = (key: DeviceKey, kind: string): string => `${ROOT}up/${devicePath(key)}/${kind}`;
 export const downTopic = (key: DeviceKey, kind: string): string => `${ROOT}down/${devicePath(key)}/${kind}`;
 

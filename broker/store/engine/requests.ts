@@ -25,6 +25,7 @@ import { excessOf } from "./lists/shelf-list.ts";
 import { inPages, type Steps, writeInSlices } from "./pace.ts";
 import type { Parts } from "./parts.ts";
 import { inBlocks } from "./reads/in-blocks.ts";
+import { configRecords } from "./reads/read-configs.ts";
 import { readIntake } from "./reads/read-intake.ts";
 import { latestRecords, readAfter, readMessages } from "./reads/read-messages.ts";
 import { windowRecords } from "./reads/read-window.ts";
@@ -52,6 +53,7 @@ export const readsOf = (
   after: (id: number) => readAfter(parts, id),
   changes: (kinds: FollowedKinds, from?: Checkpoint) => readChanges(parts, room, kinds, from),
   window: (key: SessionKey, query: WindowQuery) => inBlocks(windowRecords(parts, key, query)),
+  configs: (query: SessionQuery) => inBlocks(configRecords(parts, query)),
   topics: (filter: string | undefined, lastId: number, sample?: DeviceSample) =>
     readTopicTotals(parts, filter, lastId, sample),
   latest: (topics: TopicColumns, time: number) => inBlocks(latestRecords(parts, fromColumns(topics), time)),

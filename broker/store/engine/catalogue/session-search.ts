@@ -126,17 +126,23 @@ async function* placesOf({ db, catalogue }: Parts, search: Search, offset: numbe
   yield pastOffset(recent);
 }
 
+/** The paths of the sessions that match, in pages. The caller stops at its limit. */
+export async function* searchPaths(parts: Parts, query: SessionSearch): AsyncGenerator<string[]> {
+  if (query.ending) await noteRunning(parts.db, query.running ?? []);
+  for await (const places of placesOf(parts, searchOf(parts.db, query), query.offset ?? 0))
+    yield places.map(([, , path]) => path);
+}
+
 /** The sessions that match, in pages. */
 export async function* searchSessions(
   parts: Parts,
   query: SessionSearch,
 ): AsyncGenerator<ListedSession[], ListedSession[]> {
-  if (query.ending) await noteRunning(parts.db, query.running ?? []);
   const pace = new Pace();
   let left = query.limit ?? Infinity;
   let page: Session[] = [];
-  for await (const places of placesOf(parts, searchOf(parts.db, query), query.offset ?? 0)) {
-    for (const [, , path] of places) {
+  for await (const paths of searchPaths(parts, query)) {
+    for (const path of paths) {
       const session = parts.catalogue.listing(path);
       if (!session) continue;
       page.push(session);

@@ -1,6 +1,7 @@
 import type { Session, SessionDetail, SessionLabels } from "../../../../shared/api/sessions.ts";
 import type { Pause } from "../../../../shared/kinds/profile.ts";
 import { kinds, type UpKind, upKinds } from "../../../../shared/protocol/registry.ts";
+import { sessionKeyOf } from "../../../../shared/protocol/topics.ts";
 import type { BlockRecord } from "../../block.ts";
 import type { Facts } from "../../facts.ts";
 import { type FrameHistogram, p95Of } from "../../frame-histogram.ts";
@@ -120,7 +121,7 @@ const endOf = ({ durationMs, lastT = durationMs, endUnsaid, imported }: SessionS
   endUnsaid && imported ? lastT : durationMs;
 
 export function listingOf(path: string, state: SessionState, labels: SessionLabels): Session {
-  const [game = "", device = "", session = ""] = path.split("/");
+  const { game, device, session } = sessionKeyOf(path);
   const durationMs = endOf(state);
   const { errors, messages, bytes, imported, firstT = durationMs, inForceT = firstT } = state;
   const fromT = state.beginsLate ? Math.max(0, Math.min(inForceT, firstT)) : 0;

@@ -5,10 +5,19 @@ import type { BlockRecord } from "../../block.ts";
 import type { WindowQuery } from "../../store.ts";
 import { Pace } from "../pace.ts";
 import type { Parts } from "../parts.ts";
+import { ChunkLoader } from "../recording/chunk-loader.ts";
 import { loadChunk, type SessionChunk, segmentOf } from "../recording/chunks.ts";
-import type { Generation } from "../recording/generation.ts";
+import type { Generation, Stream } from "../recording/generation.ts";
 import { KeyedSieve } from "./keyed-records.ts";
 import { inTrackOrder } from "./track-order.ts";
+
+/** What the journal holds of one kind of a session. */
+export function recentStreams(journal: Parts["journal"], key: SessionKey, kind: UpKind): Stream[] {
+  const [topic, session] = [upTopic(key, kind), sessionPath(key)];
+  return journal.generations
+    .flatMap((generation) => generation.streamsByTopic.get(topic) ?? [])
+    .filter((stream) => stream.session === session);
+}
 
 /** `reachMs` is absent for a kind without chunks. */
 function* recordsOfKind(
@@ -20,9 +29,8 @@ function* recordsOfKind(
 ) {
   const session = sessionPath(key);
   const endSegment = segmentOf(journal.generations[0]?.number ?? 0);
-  const recent = journal.generations
-    .flatMap((generation) => generation.streamsByTopic.get(upTopic(key, kind)) ?? [])
-    .filter((stream) => stream.session === session && stream.fromT <= Math.max(from, to))
+  const recent = recentStreams(journal, key, kind)
+    .filter((stream) => stream.fromT <= Math.max(from, to))
     .map((stream) => stream.records);
 
   if (reachMs === undefined && recent.length === 0) return;
@@ -50,7 +58,7 @@ function* recordsOfKind(
     reachMs === undefined
       ? []
       : db.all(
-          `SELECT id, fromT, toT, baseT FROM chunks WHERE session = ?1 AND kind = ?2 AND fromT BETWEEN ?3 - ?5 - 1 AND ?4
+          `SELECT id, bytes, fromT, toT, baseT FROM chunks WHERE session = ?1 AND kind = ?2 AND fromT BETWEEN ?3 - ?5 - 1 AND ?4
            AND toT >= ?3 AND +segment < ?6 ${rest}`,
           ...[session, kind, baseT(), last, reachMs, endSegment],
         );
@@ -80,9 +88,10 @@ function* recordsOfKind(
   }
 
   const last = recent.flatMap((records) => records.filter(needed));
-  for (const { id, fromT } of chunks) {
-    if (fromT <= to) yield (loaded.get(id) ?? loadChunk(db, id)).filter(needed);
-  }
+  const inRange = chunks.filter(({ fromT }) => fromT <= to);
+  const unloaded = inRange.filter(({ id }) => !loaded.has(id));
+  const loader = new ChunkLoader(db, unloaded);
+  for (const chunk of inRange) yield (loaded.get(chunk.id) ?? loader.load(chunk)).filter(needed);
   yield last;
 }
 

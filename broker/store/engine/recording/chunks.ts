@@ -36,6 +36,7 @@ export interface TopicChunk extends Extent {
 
 export interface SessionChunk {
   id: number;
+  bytes: number;
   fromT: number;
   toT: number;
   /** The time of its first message that stands alone. */
@@ -68,17 +69,23 @@ export function recordsOfRow({ generation, block, checksum }: BlockRow): BlockRe
   return records;
 }
 
-/** A chunk's own data or else its bundle, in one query, since each call into libsql is slow. */
-const SELECT_DATA = `SELECT data, generation, checksum, block FROM (SELECT 1) LEFT JOIN chunkData ON chunkData.id = ?1
-  LEFT JOIN chunks ON chunks.id = iif(chunkData.id IS NULL, ?1, NULL) LEFT JOIN bundles ON bundles.id = firstId`;
+/** A chunk's own data, or else its bundle, or neither. */
+export type ChunkRow = BlockRow & { id: number; data: ArrayBuffer | null };
+
+const SELECT_DATA = `SELECT value AS id, data, generation, checksum, block
+  FROM json_each(?) LEFT JOIN chunkData ON chunkData.id = value
+  LEFT JOIN chunks ON chunks.id = iif(chunkData.id IS NULL, value, NULL) LEFT JOIN bundles ON bundles.id = firstId`;
+
+/** In one query, since each call into libsql is slow. */
+export const readChunkRows = (db: Database, ids: number[]): ChunkRow[] => db.all(SELECT_DATA, JSON.stringify(ids));
 
 /**
  * A chunk's records. Empty if it has been removed since it was listed, or is damaged. SQLite ends a transaction at
- * damage.
+ * damage. `readAhead` is its row, if the caller has that already.
  */
-export function loadChunk(db: Database, id: number): BlockRecord[] {
+export function loadChunk(db: Database, id: number, readAhead?: ChunkRow): BlockRecord[] {
   try {
-    const row = db.get<BlockRow & { data: ArrayBuffer | null }>(SELECT_DATA, id);
+    const row = readAhead ?? readChunkRows(db, [id])[0];
     if (row?.data) return recordsIn(row.data);
     if (row?.block) return recordsOfRow(row);
     if (db.get("SELECT 1 FROM chunks WHERE id = ?", id)) throw new DamageError("A chunk is missing");
