@@ -1,12 +1,7 @@
-import { once } from "node:events";
-import http from "node:http";
-import https from "node:https";
 import { json } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { type Api, createApi, type Fetch } from "../shared/api/client.ts";
-
-const CONNECT_TIMEOUT_MS = 10_000;
+import { httpRequest } from "./http-request.ts";
 
 export interface ConsoleOptions {
   server: string;
@@ -41,25 +36,13 @@ function remedyFor({ code = "" }: NodeJS.ErrnoException): string {
   return 'Start one with "playtwin serve", or give --server.';
 }
 
-/** Node's own `fetch` takes longer to start than the rest of a command takes to run. */
 const send: Fetch<Streamed> = async (url, { body, ...options }) => {
-  const { protocol, origin } = new URL(url);
-  // A connection for each call: one that was kept could be closed while a referee holds the thread.
-  const request = (protocol === "https:" ? https : http).request(url, {
-    ...options,
-    agent: false,
-    timeout: CONNECT_TIMEOUT_MS,
-  });
-  request.on("timeout", () => request.socket?.connecting && request.destroy(new Error("the connection timed out")));
-  // A failure is met below, or else by the reader of the answer.
-  request.on("error", () => {});
-  if (typeof body !== "object") request.end(body);
-  else pipeline(body as AsyncIterable<Uint8Array>, request).catch(() => {});
+  const { origin } = new URL(url);
   const fail = (error: NodeJS.ErrnoException): never => {
     if (error instanceof SyntaxError) throw error;
     throw new Error(`No console answers at ${origin} (${error.code ?? error.message}). ${remedyFor(error)}`);
   };
-  const [response] = (await once(request, "response").catch(fail)) as [http.IncomingMessage];
+  const response = await httpRequest(url, options, body as string | AsyncIterable<Uint8Array> | undefined).catch(fail);
   return { status: response.statusCode ?? 0, body: response, json: () => json(response).catch(fail) };
 };
 

@@ -19,7 +19,6 @@ const APART = [
   "@lezer/javascript",
   "pino",
   "prom-client",
-  "mqtt",
   "ws",
 ];
 

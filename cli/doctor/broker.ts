@@ -17,9 +17,7 @@ async function upgradeRefusal({ url, timeoutMs }: Target): Promise<HttpAnswer | 
   const refusal = await new Promise<HttpAnswer | undefined>((resolve) => {
     socket.on("open", () => resolve(undefined));
     socket.on("error", (error) => resolve({ status: 0, error: causeOf(error) }));
-    socket.on("unexpected-response", (_, response) =>
-      resolve(answerOf(response.statusCode ?? 0, response, response.headers.location)),
-    );
+    socket.on("unexpected-response", (_, response) => resolve(answerOf(response)));
   });
   socket.terminate();
   return refusal;

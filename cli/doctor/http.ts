@@ -1,4 +1,6 @@
+import type { IncomingMessage } from "node:http";
 import { HTTP_ADVICE } from "../../broker/mqtt/wire/wrong-protocol.ts";
+import { httpRequest } from "../http-request.ts";
 import { causeOf, type Target } from "./finding.ts";
 
 const MAX_ANSWER_CHARS = 2 ** 20;
@@ -15,15 +17,12 @@ export interface HttpAnswer {
 export const baseOf = (url: URL): string => url.href.replace(/\/+$/, "");
 
 /** Whatever answered may be any program, so its body may be anything, and endless. */
-export async function answerOf(
-  status: number,
-  body: AsyncIterable<Uint8Array> | null,
-  location?: string,
-): Promise<HttpAnswer> {
+export async function answerOf(response: IncomingMessage): Promise<HttpAnswer> {
+  const [status, location] = [response.statusCode ?? 0, response.headers.location];
   let text = "";
   const decoder = new TextDecoder();
   try {
-    for await (const chunk of body ?? []) {
+    for await (const chunk of response) {
       text += decoder.decode(chunk, { stream: true });
       if (text.length > MAX_ANSWER_CHARS) break;
     }
@@ -34,21 +33,16 @@ export async function answerOf(
   }
 }
 
-/** Unlike the API's client, it follows no redirect and never rejects, because every outcome is a symptom. */
+/** Unlike the API's client, it never rejects, because every outcome is a symptom. */
 export async function ask(
   { url, token, timeoutMs }: Target,
   { method, path }: { method: string; path: string },
   body?: object,
 ): Promise<HttpAnswer> {
   try {
-    const response = await fetch(baseOf(url) + path, {
-      method,
-      headers: token ? { authorization: `Bearer ${token}` } : {},
-      body: JSON.stringify(body),
-      redirect: "manual",
-      signal: AbortSignal.timeout(timeoutMs),
-    });
-    return await answerOf(response.status, response.body, response.headers.get("location") ?? undefined);
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
+    const signal = AbortSignal.timeout(timeoutMs);
+    return await answerOf(await httpRequest(baseOf(url) + path, { method, headers, signal }, JSON.stringify(body)));
   } catch (error) {
     return { status: 0, error: causeOf(error) };
   }

@@ -39,8 +39,11 @@ export interface Login {
 
 export const newClientId = (): string => `${REPLAY_CLIENT_PREFIX}${randomBytes(3).toString("hex")}`;
 
+/** MQTT.js is CommonJS, so its chunk of the build has only a default export. */
+const loadMqtt = async () => (await import("mqtt")).default;
+
 async function logIn(url: string, options: IClientOptions): Promise<{ client: MqttClient; connack?: IConnackPacket }> {
-  const { connect, ReasonCodes } = await import("mqtt");
+  const { connect, ReasonCodes } = await loadMqtt();
   const client = connect(url, options);
   let connack: IConnackPacket | undefined;
   client.on("packetreceive", (packet) => {
@@ -65,7 +68,7 @@ export async function connectTarget(url: string, login: Login = {}, clientId = n
     throw new Error("The broker's address must be a URL such as mqtt://127.0.0.1:1883, or mqtts://, ws:// or wss://.");
   }
   const name = `${address.protocol}//${address.host}${address.pathname}`;
-  const { ReasonCodes } = await import("mqtt");
+  const { ReasonCodes } = await loadMqtt();
   const reasonOf = (packet: { reasonCode?: number }): string =>
     describeReason(ReasonCodes[packet.reasonCode as keyof typeof ReasonCodes], packet);
   const { client, connack } = await logIn(url, {
