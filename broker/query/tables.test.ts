@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } fro
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import pino from "pino";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { pointerTo } from "../../shared/explore/fields.ts";
 import { sqlText } from "../../shared/explore/sql-text.ts";
 import { defaultLimits } from "../../shared/protocol/limits.ts";
@@ -76,8 +76,16 @@ describe("one store, through its life", () => {
   const rig = new Rig();
   afterAll(() => rig.close());
 
+  beforeAll(() => rig.open());
+
+  test("a time has its milliseconds, and any finer digits that are not zero", async () => {
+    const times = ["1969-12-31T23:59:59.9995", "1970-01-01T00:00:00.000", "9999-12-31T23:59:59.999999"];
+    times.push("2026-03-04T05:06:07.080001", "2026-03-04T05:06:07.00012", "10000-01-01T00:00:00.100");
+    const casts = times.map((time) => `'${time}'::TIMESTAMP`);
+    expect(await rig.rows(`SELECT ${casts}`)).toEqual([times.map((time) => `${time}Z`)]);
+  });
+
   test("each kind becomes rows, and a build that comes late holds for those before it", async () => {
-    await rig.open();
     rig.send("a", "event", { t: 1500, seq: 0, name: "died", data: { position: [1, 2], by: "lava" } });
     expect(await rig.rows("SELECT build, time, t, name, level, data, x, y, z FROM events")).toEqual([
       [null, "2026-01-01T00:00:01.500Z", 1500, "died", "info", { position: [1, 2], by: "lava" }, 1, 2, null],

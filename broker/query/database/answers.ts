@@ -16,7 +16,8 @@ interface TextForm {
 
 function csvCell(value: Json): string {
   if (value === null || typeof value === "number" || typeof value === "boolean") return String(value ?? "");
-  return `"${guarded(typeof value === "string" ? value : JSON.stringify(value)).replaceAll('"', '""')}"`;
+  const text = guarded(typeof value === "string" ? value : JSON.stringify(value));
+  return `"${text.includes('"') ? text.replaceAll('"', '""') : text}"`;
 }
 
 const csvLine = (values: Json[]): string => `${values.map(csvCell).join(",")}\r\n`;

@@ -20,6 +20,18 @@ const isoText = (timestamp: DuckDBValue): string =>
     (_, date: string, time: string, fraction: string) => `${date}T${time}.${fraction.padEnd(3, "0")}Z`,
   );
 
+/** The year 10000, from which on JavaScript writes a date in another way. */
+const END_MICROS = 253_402_300_800_000_000n;
+
+/** The same text, several times as fast, for a time of our own era. */
+function timestampText(timestamp: DuckDBTimestampValue): string {
+  const { micros } = timestamp;
+  if (micros < 0n || micros >= END_MICROS) return isoText(timestamp);
+  const text = new Date(Number(micros / 1000n)).toISOString();
+  const rest = Number(micros % 1000n);
+  return rest === 0 ? text : `${text.slice(0, -1)}${String(rest / 1000).slice(2)}Z`;
+}
+
 function parsed(text: string): Json {
   try {
     return JSON.parse(text);
@@ -39,8 +51,9 @@ const plainValue: DuckDBValueConverter<Json> = (value: DuckDBValue, type: DuckDB
     case DuckDBTypeId.DECIMAL:
       return Number(String(value as DuckDBDecimalValue));
     case DuckDBTypeId.TIMESTAMP_TZ:
-      return isoText(new DuckDBTimestampValue((value as DuckDBTimestampTZValue).micros));
+      return timestampText(new DuckDBTimestampValue((value as DuckDBTimestampTZValue).micros));
     case DuckDBTypeId.TIMESTAMP:
+      return timestampText(value as DuckDBTimestampValue);
     case DuckDBTypeId.TIMESTAMP_S:
     case DuckDBTypeId.TIMESTAMP_MS:
     case DuckDBTypeId.TIMESTAMP_NS:
@@ -55,8 +68,12 @@ const plainValue: DuckDBValueConverter<Json> = (value: DuckDBValue, type: DuckDB
 /** In batches. The library's own converters go by the type of each vector, which does not tell JSON from text. */
 export async function* plainRows(result: DuckDBResult): AsyncIterable<Json[][]> {
   const types = result.columnTypes();
-  for await (const rows of result.yieldRows())
-    yield rows.map((row) => types.map((type, i) => plainValue(row[i] ?? null, type, plainValue)));
+  for await (const chunk of result) {
+    const vectors = types.map((_, i) => chunk.getColumnVector(i));
+    yield Array.from({ length: chunk.rowCount }, (_, row) =>
+      types.map((type, i) => plainValue(vectors[i]?.getItem(row) ?? null, type, plainValue)),
+    );
+  }
 }
 
 export const byName = (columns: string[], values: Json[]): object =>

@@ -31,11 +31,15 @@ export const STEP_SAMPLE = {
 
 export function framesOf(batch: FrameBatch): (JsonObject & { t: number })[] {
   const measured = (value = Number.NaN): number | undefined => (Number.isNaN(value) ? undefined : value);
+  const columns = [...batch.counters];
   const tree = new ZoneTree();
   return Array.from(batch.t, (t, i) => {
-    const counters = [...batch.counters].map(([name, values]) => ({ name, value: measured(values[i]) }));
+    const counters = columns.map(([name, values]) => ({ name, value: measured(values[i]) }));
     return {
-      ...{ t, ms: batch.ms[i], cpuMs: measured(batch.cpuMs[i]), gpuMs: measured(batch.gpuMs[i]) },
+      t,
+      ms: batch.ms[i],
+      cpuMs: measured(batch.cpuMs[i]),
+      gpuMs: measured(batch.gpuMs[i]),
       zones: tree.addFrame(batch, i).map(({ name, frameMs }) => ({ name, ms: frameMs })),
       counters: counters.filter(({ value }) => value !== undefined),
     };
