@@ -1,8 +1,7 @@
 // Hashes and inspects files, which can take longer than an acknowledgement should wait.
 import { hash } from "node:crypto";
-import { parentPort } from "node:worker_threads";
 import { inspectAsset } from "../../shared/assets/inspect-asset.ts";
-import { Callee } from "../rpc/callee.ts";
+import { serveParent } from "../rpc/thread.ts";
 
 export interface Findings {
   name: string;
@@ -23,5 +22,4 @@ const functions = {
 };
 export type CheckFunctions = typeof functions;
 
-const callee = new Callee(() => functions);
-parentPort?.on("message", (question) => callee.answer(question, (answer) => parentPort?.postMessage(answer)));
+serveParent(functions);
