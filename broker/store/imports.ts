@@ -27,11 +27,11 @@ export function importsThrough(link: WorkerLink, assets: StoredAssets): Store["b
       for (const [i, { message, reading }] of batch.slice(start, end).entries()) {
         const isAsset = reading?.placed.kind === "asset";
         if (known[i] || (isAsset && (await isOldAsset(reading)))) continue;
-        link.block().add(message, ++link.lastId, reading?.placed, true);
+        link.commits.block().add(message, ++link.lastId, reading?.placed, true);
         if (isAsset) assets.emit("written");
         added++;
       }
-      if (link.status.usage.state === "diskFull") await link.committed();
+      if (link.status.usage.state === "diskFull") await link.commits.committed();
     }
     return added;
   };
@@ -53,7 +53,7 @@ export function importsThrough(link: WorkerLink, assets: StoredAssets): Store["b
       },
       end() {
         ended ??= lastStep.then(() => link.call("endImport")).finally(release);
-        return ended.then(() => link.committed());
+        return ended.then(() => link.commits.committed());
       },
     };
   };

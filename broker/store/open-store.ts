@@ -70,8 +70,8 @@ function tableThrough<T>(link: WorkerLink, table: string): Table<T> {
       return keys.map((key) => found.get(key)).map((value) => value && deserialize(value));
     },
     listNow: (prefix) => decode([...link.readNow({ table, prefix })].sort(([a], [b]) => (a < b ? -1 : 1))),
-    put: (key, value) => link.writeTable([table, key, serialize(value)]),
-    delete: (key) => link.writeTable([table, key]),
+    put: (key, value) => link.commits.writeTable([table, key, serialize(value)]),
+    delete: (key) => link.commits.writeTable([table, key]),
   };
 }
 
@@ -82,14 +82,15 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
   const summaryPages: Store["summaryPages"] = (key, range) => link.read("summaries", sessionPath(key), range);
   return {
     append(message, reading) {
-      link.block().add(message, link.lastId + 1, reading?.placed, undefined, reading?.startedAt);
+      link.commits.block().add(message, link.lastId + 1, reading?.placed, undefined, reading?.startedAt);
       if (reading?.placed.kind === "asset") assets.emit("written");
       return ++link.lastId;
     },
-    beforeCommit: (write) => link.beforeCommit(write),
-    committed: () => link.committed(),
+    beforeCommit: (write) => link.commits.beforeCommit(write),
+    holdCommit: (late) => link.commits.holdCommit(late),
+    committed: () => link.commits.committed(),
     get backlogBytes() {
-      return link.uncommittedBytes + link.status.waitingBytes;
+      return link.commits.uncommittedBytes + link.status.waitingBytes;
     },
     get compactingBytes() {
       return link.status.compactingBytes;

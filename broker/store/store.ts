@@ -13,7 +13,7 @@ import type { Backlog, Change, Checkpoint, FollowedKinds } from "./changes.ts";
 import type { Intake } from "./intake.ts";
 import type { SummaryPage } from "./summary-page.ts";
 
-/** What the console understood of a readable `up` message. A packed profile comes without its zones. */
+/** What the console understood of a readable `up` message. Its value may be only its kind's `outline`. */
 export interface Reading {
   key: SessionKey;
   /** Its `game/device`. */
@@ -23,6 +23,14 @@ export interface Reading {
   startedAt?: number;
   /** The earlier message that this one corrects (see `placed.corrects`), at its new `t`. */
   corrected?: Message;
+}
+
+export interface LateWrite {
+  /** Counted in the backlog until it is written. */
+  bytes: number;
+  /** It must resolve, and within a bounded time. Without it, the write only waits for its turn. */
+  ready?: Promise<void>;
+  write(): void;
 }
 
 export interface MessageQuery extends Range {
@@ -144,6 +152,11 @@ export interface Store {
   append(message: Message, reading?: Reading): number;
   /** Calls `write` before the next commit closes and before any later read, so that its writes count as made now. */
   beforeCommit(write: () => void): void;
+  /**
+   * Makes the next commit wait for a write that cannot be made yet. Later commits and reads wait behind it. Late writes
+   * are made in the order of these calls, and what one writes belongs to the commit that it held.
+   */
+  holdCommit(late: LateWrite): void;
   /** Resolves once every write so far is synced. On a full disk it waits for room. One commit has one promise. */
   committed(): Promise<void>;
   /** Bytes written but not yet committed or indexed. Sources slow down while this is high. */

@@ -5,32 +5,12 @@ import { workerFile } from "../package-files.ts";
 import type { Problems } from "../problems.ts";
 import { Caller } from "../rpc/caller.ts";
 import type { Question } from "../rpc/protocol.ts";
-import { BlockWriter } from "./block.ts";
 import { openBlockingLine } from "./blocking-line.ts";
+import { Commits } from "./commits.ts";
 import type { Calls, Reads } from "./engine/requests.ts";
 import { readGarbageCollector } from "./read-garbage.ts";
-import type {
-  BlockingRequest,
-  EngineSetup,
-  EngineStatus,
-  Entry,
-  Reply,
-  Request,
-  TableWrite,
-} from "./worker-protocol.ts";
+import type { BlockingRequest, EngineSetup, EngineStatus, Entry, Reply } from "./worker-protocol.ts";
 
-interface Commit {
-  bytes: number;
-  tableWrites: TableWrite[];
-  lastWrites: (() => void)[];
-  isDue?: true;
-  resolve(): void;
-}
-
-/**
- * A block this large is sent as soon as the synchronous run ends, so that the worker writes it while the turn goes on.
- */
-const EARLY_BYTES = 512 * 1024;
 const CLOSED = "The store is closed.";
 
 /** The main thread's end of the store: it gathers each turn's writes in batches, and passes on calls. */
@@ -38,15 +18,11 @@ export class WorkerLink {
   status: EngineStatus;
   readonly identity: string;
   lastId: number;
+  readonly commits = new Commits((request, transfer) => this.#worker.postMessage(request, transfer));
   readonly #worker: Worker;
   readonly #problems: Problems;
   readonly #collectGarbage = readGarbageCollector();
-  readonly #block = new BlockWriter();
   readonly #askNow: (request: BlockingRequest) => Entry[];
-  #open?: Commit;
-  readonly #sent: Commit[] = [];
-  #sentBytes = 0;
-  #lastCommit = Promise.resolve();
   #closed = false;
   readonly #caller = new Caller<Calls & Reads>({
     send: (question) => this.#send(question),
@@ -85,26 +61,6 @@ export class WorkerLink {
     throw new Error(reply.reason);
   }
 
-  get uncommittedBytes(): number {
-    return this.#block.bytes + (this.#open?.bytes ?? 0) + this.#sentBytes;
-  }
-
-  /** The block of this turn's batch, to add a message to. */
-  block(): BlockWriter {
-    const commit = this.#open ?? this.#begin();
-    if (this.#block.bytes >= EARLY_BYTES && !commit.isDue) {
-      commit.isDue = true;
-      queueMicrotask(() => this.#flush());
-    }
-    return this.#block;
-  }
-
-  writeTable(write: TableWrite): void {
-    const commit = this.#open ?? this.#begin();
-    commit.bytes += write[1].length + (write[2]?.length ?? 0);
-    commit.tableWrites.push(write);
-  }
-
   /** Reads a table, blocking. The worker answers from what is committed, and pending writes are applied on top here. */
   readNow(request: BlockingRequest): Map<string, Uint8Array> {
     if (this.#closed) throw new Error(CLOSED);
@@ -112,23 +68,12 @@ export class WorkerLink {
     const keys = "keys" in request ? new Set(request.keys) : undefined;
     const isAsked = (key: string): boolean =>
       "prefix" in request ? key.startsWith(request.prefix) : keys?.has(key) === true;
-    for (const { tableWrites } of this.#open ? [...this.#sent, this.#open] : this.#sent) {
-      for (const [table, key, value] of tableWrites) {
-        if (table !== request.table || !isAsked(key)) continue;
-        if (value) found.set(key, value);
-        else found.delete(key);
-      }
+    for (const [table, key, value] of this.commits.tableWrites()) {
+      if (table !== request.table || !isAsked(key)) continue;
+      if (value) found.set(key, value);
+      else found.delete(key);
     }
     return found;
-  }
-
-  beforeCommit(write: () => void): void {
-    (this.#open ?? this.#begin()).lastWrites.push(write);
-  }
-
-  /** The same promise for all writes of one batch. */
-  committed(): Promise<void> {
-    return this.#lastCommit;
   }
 
   async close(): Promise<void> {
@@ -140,44 +85,17 @@ export class WorkerLink {
     this.#caller.close(new Error(CLOSED));
   }
 
-  #begin(): Commit {
-    let resolve = (): void => {};
-    this.#lastCommit = new Promise((done) => {
-      resolve = done;
-    });
-    this.#open = { bytes: 0, tableWrites: [], lastWrites: [], resolve };
-    setImmediate(() => this.#flush());
-    return this.#open;
-  }
-
-  #flush(): void {
-    const commit = this.#open;
-    if (!commit) return;
-    for (const write of commit.lastWrites) write();
-    const block = this.#block.bytes > 0 ? this.#block.finish() : undefined;
-    commit.bytes += block?.length ?? 0;
-    this.#sentBytes += commit.bytes;
-    this.#sent.push(commit);
-    const batch: Request = { type: "batch", block, tableWrites: commit.tableWrites };
-    this.#worker.postMessage(batch, block ? [block.buffer] : []);
-    this.#open = undefined;
-  }
-
   async #send(question: Question): Promise<void> {
     // Let the caller's synchronous run end first, so that its writes stay in one batch.
     await undefined;
     if (this.#closed) throw new Error(CLOSED);
-    if (question.type === "call") this.#flush();
-    this.#worker.postMessage(question);
+    this.commits.ask(question);
   }
 
   #take(reply: Reply): void {
     if (reply.type === "status") {
       this.status = reply.status;
-      for (const commit of this.#sent.splice(0, reply.batches)) {
-        this.#sentBytes -= commit.bytes;
-        commit.resolve();
-      }
+      this.commits.confirm(reply.batches);
     } else if (reply.type === "answer") {
       this.#caller.take(reply);
     } else if (reply.type === "problem") {

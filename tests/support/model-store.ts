@@ -99,6 +99,9 @@ export function modelStore(): Store {
     backlogBytes: 0,
     compactingBytes: 0,
     beforeCommit: queueMicrotask,
+    holdCommit() {
+      throw new Error("The model holds no commits. Test readers on the real store.");
+    },
     get lastId() {
       return lastId;
     },
