@@ -7,6 +7,7 @@ import { LEAST_JUMP_MS } from "./clock.ts";
 import type { Core, News } from "./feature.ts";
 import { Devices } from "./fleet/devices.ts";
 import { changeAnnouncer, startFeed } from "./ingest/feed.ts";
+import { Readers, startReaderThread } from "./ingest/readers.ts";
 import { Recorder } from "./ingest/recorder.ts";
 import { problemLogger } from "./log.ts";
 import type { Broker } from "./mqtt/broker.ts";
@@ -56,7 +57,8 @@ export async function startCore(
   const tokens = await Tokens.load(store);
   const access = new Access(tokens, options.shared);
 
-  const recorder = new Recorder(store, limits, problems);
+  const readers = new Readers(() => startReaderThread(limits), problems);
+  const recorder = new Recorder(store, limits, problems, readers);
   recorder.clock.onJump((byMs) => {
     noteJump(store, byMs);
     // A little earlier than now, so that it is also before the messages that are about to be stored.
@@ -96,6 +98,8 @@ export async function startCore(
     broker = undefined;
     return core.broker.close();
   });
+  // They stop before the broker, so that its last acknowledgements do not wait for them.
+  onStop(() => readers.close());
   startFeed(recorder, store, core.broker);
 
   if (options.upstream) {

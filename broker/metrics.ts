@@ -35,7 +35,7 @@ async function createRegistry(core: Core, traffic: Traffic): Promise<Registry> {
   counter(
     "payloads_skimmed_total",
     "Packed payloads that were taken by their heads alone.",
-    () => recorder.spotChecks.skipped,
+    () => recorder.runReader.skimmed,
   );
   gauge("mqtt_connections", "Open MQTT connections.", () => broker.connections);
   gauge("store_bytes", "The store's size on disk.", () => store.usage().bytes);

@@ -13,7 +13,6 @@ import { packedSteps, worldStep } from "../../tests/support/moving-world.ts";
 import { factsOf } from "../store/facts.ts";
 import { payloadOptions } from "./payload-options.ts";
 import { readMessage } from "./read-message.ts";
-import { SpotChecks } from "./spot-checks.ts";
 
 const options = payloadOptions(defaultLimits);
 const read = (kind, payload, skips: boolean) =>
@@ -90,23 +89,4 @@ test.each(batches)("a damaged %s is read or refused, by its head or whole", (kin
       expect(up ? place(up, 0).endT >= 0 : typeof fault === "string").toBe(true);
     }),
   );
-});
-
-test("a quiet console reads every payload whole, and a busy one a steady number", () => {
-  const wholeBytes = (bytesPerMs: number) => {
-    const checks = new SpotChecks(defaultLimits.maxInflatedBytes);
-    const payload = new Uint8Array(bytesPerMs);
-    for (let time = 0; time < 100_000; time++) checks.skips({ topic: "a", payload, time });
-    return (100_000 - checks.skipped) * bytesPerMs;
-  };
-  expect(wholeBytes(200)).toBe(20_000_000);
-  for (const bytesPerMs of [2000, 20_000]) expect(wholeBytes(bytesPerMs) / 1e6).toBeCloseTo(26.6, 0);
-});
-
-test("a topic that had a fault, and a payload that might inflate past the limit, are always read whole", () => {
-  const checks = new SpotChecks(1032 * 60_000);
-  const skips = (topic: string, bytes: number) => checks.skips({ topic, payload: new Uint8Array(bytes), time: 0 });
-  while (!skips("a", 60_000));
-  checks.suspect("b");
-  expect([skips("a", 60_000), skips("a", 60_001), skips("b", 1)]).toEqual([true, false, false]);
 });

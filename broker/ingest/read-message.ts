@@ -6,6 +6,7 @@ import {
   isUpKind,
   kinds,
   readUp,
+  type UpKind,
   type UpPayload,
   unwrapUp,
   upKinds,
@@ -46,14 +47,29 @@ export function readMessage<M extends Publish>(
   if (payload.length === 0 && retain) return { sender };
   const { kind } = sender;
   if (!isUpKind(kind)) return { sender, fault: `"${kind}" is no kind of telemetry; use one of ${upKinds.join(", ")}.` };
+  const skimmed = skipsBulk?.(message) ? readByHead(kind, payload, options, sender) : undefined;
+  return skimmed ?? readWhole(kind, payload, options, sender);
+}
+
+/** Gives nothing unless the payload has a head that can be read. The value's bulk is empty. */
+export function readByHead(
+  kind: UpKind,
+  payload: Uint8Array,
+  options: PayloadOptions,
+  sender?: KnownTopic,
+): Content | undefined {
   const { bulk, flaw } = kinds[kind];
   const head = bulk && readHead(payload, bulk, options);
-  const outline =
-    head && skipsBulk?.(message) && unlessUnreadable(() => readUp(kind, bulk.emptied(head), compiledReaders));
-  if (outline) return { sender, payload: outline, fault: flaw?.(outline.value) };
+  const read = head && unlessUnreadable(() => readUp(kind, bulk.emptied(head), compiledReaders));
+  return read && { sender, payload: read, fault: flaw?.(read.value) };
+}
+
+export function readWhole(kind: UpKind, payload: Uint8Array, options: PayloadOptions, sender?: KnownTopic): Content {
+  const { bulk, flaw } = kinds[kind];
   try {
     const json = unwrapUp(kind, payload, options);
     const read = readUp(kind, json, compiledReaders);
+    const head = bulk && readHead(payload, bulk, options);
     return { sender, payload: read, fault: (head && headFlaw(head, json, bulk)) ?? flaw?.(read.value) };
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;

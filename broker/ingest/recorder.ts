@@ -1,15 +1,14 @@
 import type { Limits } from "../../shared/protocol/limits.ts";
 import type { Publish, StoredMessage } from "../../shared/protocol/message.ts";
-import type { PayloadOptions } from "../../shared/protocol/payload.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { Clock } from "../clock.ts";
 import type { Problems } from "../problems.ts";
 import type { Reading, Store } from "../store/store.ts";
 import { shiftClock } from "./device-clock.ts";
-import { payloadOptions } from "./payload-options.ts";
-import { type Content, readMessage } from "./read-message.ts";
+import type { Content } from "./read-message.ts";
+import type { Readers } from "./readers.ts";
 import { REPLAY_CLIENT_PREFIX } from "./replay-client.ts";
-import { SpotChecks } from "./spot-checks.ts";
+import { RunReader } from "./run-reader.ts";
 import { Stamper } from "./stamper.ts";
 
 // Messages wait for the end of the event loop's turn, or until this much has gathered, and are then read together. That
@@ -37,7 +36,7 @@ export interface Source {
 
 export interface Recorded {
   message: StoredMessage;
-  /** Given for a readable `up` message. Its value may lack its kind's bulk. */
+  /** Given for a readable `up` message. Its value may be only its kind's `outline`. */
   reading?: Reading;
   source: Source;
 }
@@ -46,7 +45,7 @@ export interface Recorded {
 export class Recorder {
   readonly stamper = new Stamper();
   readonly clock = new Clock();
-  readonly spotChecks: SpotChecks;
+  readonly runReader: RunReader;
   /**
    * Called with the paths of devices that have no clock in memory, before their messages are stamped, to restore it.
    */
@@ -54,21 +53,20 @@ export class Recorder {
   /** The names under which the console's running replays publish. Their messages are marked. */
   readonly replaySources = new Set<string>();
   readonly #store: Store;
-  readonly #options: PayloadOptions;
   readonly #problems: Problems;
   readonly #listeners: ((recorded: Recorded) => void)[] = [];
   #run: Recorded[] = [];
-  #stamping: Recorded[] = [];
+  /** The runs that have ended and are not yet in the store, oldest first. */
+  readonly #unstored: Recorded[][] = [];
   #runBytes = 0;
 
-  constructor(store: Store, limits: Limits, problems: Problems) {
+  constructor(store: Store, limits: Limits, problems: Problems, readers: Readers) {
     this.#store = store;
-    this.#options = payloadOptions(limits);
-    this.spotChecks = new SpotChecks(limits.maxInflatedBytes);
+    this.runReader = new RunReader(readers, limits, problems);
     this.#problems = problems;
     this.stamper.onFault = (topic, fault) => problems.report(topic, fault);
     this.clock.onJump((byMs) => {
-      for (const { message } of [...this.#stamping, ...this.#run]) if (message.id === 0) message.time += byMs;
+      for (const { message } of [...this.#unstored.flat(), ...this.#run]) if (message.id === 0) message.time += byMs;
       for (const clock of this.stamper.clocks.values()) shiftClock(clock, byMs);
       problems.report(
         "clock",
@@ -111,11 +109,17 @@ export class Recorder {
 
   #endRun(): void {
     const run = this.#run;
+    const bytes = this.#runBytes;
+    if (run.length === 0) return;
     this.#run = [];
-    this.#stamping = run;
     this.#runBytes = 0;
-    const skipsBulk = (message: StoredMessage): boolean => this.spotChecks.skips(message);
-    const contents = run.map(({ message }) => readMessage(message, this.#options, skipsBulk));
+    const isFirst = this.#unstored.push(run) === 1;
+    const { contents, ready } = this.runReader.read(run.map(({ message }) => message));
+    if (isFirst && !ready) this.#storeRun(run, contents);
+    else this.#store.holdCommit({ bytes, ready, write: () => this.#storeRun(run, contents) });
+  }
+
+  #storeRun(run: Recorded[], contents: Content[]): void {
     const unclocked: string[] = [];
     for (const { sender } of contents) {
       if (sender && !this.stamper.clocks.has(sender.path)) unclocked.push(sender.path);
@@ -126,7 +130,7 @@ export class Recorder {
       const content = contents[i] as Content;
       if (content.fault) {
         this.#problems.report(message.topic, content.fault);
-        if (content.sender) this.spotChecks.suspect(message.topic);
+        if (content.sender) this.runReader.suspect(message.topic);
       }
       recorded.reading = this.stamper.stamp(message, content, source.overdue);
       const placed = recorded.reading?.placed;
@@ -137,6 +141,6 @@ export class Recorder {
         this.#checkCorrection(recorded.reading.key, recorded.reading.placed.corrects.strayT);
       for (const listener of this.#listeners) listener(recorded);
     });
-    this.#stamping = [];
+    this.#unstored.shift();
   }
 }

@@ -33,6 +33,11 @@ export interface Kind<Value = unknown> extends Delivery {
   reader(tools: ReaderTools): (json: JsonObject) => Value;
   /** Its packed form may have a head, which is all that the recorder needs. */
   bulk?: Bulk;
+  /**
+   * A value without what only a view needs. It has the same place and assets, and a profile's frames and pauses. Only a
+   * kind that has this is read on the console's other threads, which send it back.
+   */
+  outline?(value: Value): Value;
   /** `t` is the message's time as the console resolved it. */
   place?(value: Value, t: number): Placing;
   /**

@@ -73,6 +73,12 @@ function flawOf(value: PackedPhysics | PlainStep): string | undefined {
   return `A body's "${value.unshown}" is not shown; put its numbers, strings and booleans directly into "state".`;
 }
 
+function outlineOf(value: PackedPhysics | PlainStep): PackedPhysics | PlainStep {
+  if (!("packed" in value)) return { bodies: [], looks: value.looks?.filter((look) => assetsOfLook(look).length > 0) };
+  const looks = value.looks?.filter(({ look }) => assetsOfLook(look).length > 0);
+  return { packed: 1, key: value.key, times: value.times, columns: {}, looks };
+}
+
 export const physicsKind = kind<PackedPhysics | PlainStep>({
   qos: 1,
   retain: false,
@@ -84,6 +90,7 @@ export const physicsKind = kind<PackedPhysics | PlainStep>({
     fields: ["columns", "steps", "predicted", "details", "paints", "contacts"],
     emptied: (head) => ({ ...head, columns: {} }),
   },
+  outline: outlineOf,
   place: (value, t) => ("packed" in value ? { standsAlone: value.key === true, times: stepTimes(value, t) } : {}),
   flow: "stream",
   inForceAtClipStart: true,

@@ -1,6 +1,6 @@
 import { misfitFlaw, misfitOf, notingMisfits, withMisfit } from "../protocol/lenient.ts";
 import { kind } from "./kind.ts";
-import { placeFrames, toFrameBatch } from "./profile/frame-batch.ts";
+import { framesAlone, placeFrames, toFrameBatch } from "./profile/frame-batch.ts";
 import { packedProfileSchema, unpackProfile, withoutZones } from "./profile/packed-profile.ts";
 import { profileSchema } from "./profile.ts";
 
@@ -17,6 +17,7 @@ export const profileKind = kind({
   },
   flaw: misfitFlaw,
   bulk: { fields: ["layouts", "names", "threads", "zones"], emptied: withoutZones },
+  outline: framesAlone,
   place(batch, t) {
     placeFrames(batch, t);
     const { t: starts, pauses } = batch;

@@ -3,6 +3,7 @@ import { createServer as createHttpServer } from "node:http";
 import { type AddressInfo, createServer, type Server } from "node:net";
 import { onTestFinished } from "vitest";
 import type { AdmitMqtt, Grant } from "../../broker/access/grant.ts";
+import { Readers, startReaderThread } from "../../broker/ingest/readers.ts";
 import { Recorder } from "../../broker/ingest/recorder.ts";
 import { startBroker } from "../../broker/mqtt/start-broker.ts";
 import { Problems } from "../../broker/problems.ts";
@@ -67,7 +68,8 @@ interface BrokerSetup {
 export async function brokerInProcess(setup: BrokerSetup = {}) {
   const limits = { ...defaultLimits, ...setup.limits };
   const [store, problems] = [setup.store ?? stoppableStore(), new Problems()];
-  const recorder = new Recorder(store, limits, problems);
+  const noReaders = new Readers(() => startReaderThread(limits), problems, 1);
+  const recorder = new Recorder(store, limits, problems, noReaders);
   const broker = await startBroker({ store, recorder, problems, limits, admit: setup.admit ?? (() => ANYONE) });
   onTestFinished(() => broker.close());
   const mqttPort = await listen(createServer((socket) => broker.accept(socket)));

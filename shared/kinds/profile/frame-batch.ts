@@ -73,6 +73,15 @@ export function emptyBatch(frames: number, zones: number, counterNames: readonly
   };
 }
 
+/** A copy of a batch's frames, counters and pauses, without its zones and code. */
+export function framesAlone(batch: FrameBatch): FrameBatch {
+  const alone = emptyBatch(batch.t.length, 0, [...batch.counters.keys()]);
+  for (const column of ["t", "ms", "cpuMs", "gpuMs"] as const) alone[column].set(batch[column]);
+  for (const [name, values] of batch.counters) alone.counters.get(name)?.set(values);
+  alone.pauses = batch.pauses;
+  return alone;
+}
+
 type ColumnType<T> = new (buffer: ArrayBuffer, offset: number, length: number) => T;
 type PlainZones = NonNullable<Profile["frames"][number]["zones"]>;
 
