@@ -22,7 +22,7 @@ export async function measureWindows({ store, dataDir }: TestStore, report: Repo
   const fromOf = (round: number): number => Math.round(scattered(round) * (HOUR_MS - WINDOW_MS));
   const rivals = [
     { name: "zstd chunks, as it comes", file: files[0], checksCrcs: true, atLeast: 2 },
-    { name: "zstd chunks, no CRC check (nor has the store)", file: files[0], checksCrcs: false, atLeast: 2 },
+    { name: "zstd chunks, no CRC check", file: files[0], checksCrcs: false, atLeast: 2 },
     { name: "uncompressed chunks, no CRC check", file: files[1], checksCrcs: false },
   ];
   const readers = [

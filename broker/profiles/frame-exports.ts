@@ -31,14 +31,25 @@ async function survey(reader: ProfileReader, key: SessionKey, span: Span) {
   return { pages: pages.map(snapped), counters: [...counters] };
 }
 
+/** Loads each page while the one before it is written, so that the store and this process work at once. */
+async function* loadedAhead<T>(pages: Span[], load: (page: Span) => Promise<T>): AsyncIterable<[Span, T]> {
+  let next: Promise<T> | undefined;
+  for (const [i, page] of pages.entries()) {
+    const [own, nextPage] = [next ?? load(page), pages[i + 1]];
+    next = nextPage && load(nextPage);
+    // Nobody waits for it if this page fails, or the reader leaves.
+    next?.catch(() => {});
+    yield [page, await own];
+  }
+}
+
 export async function* traceText(reader: ProfileReader, key: SessionKey, span: Span): AsyncIterable<string> {
   const { pages } = await survey(reader, key, span);
   const writer = new TraceWriter();
   yield writer.begin(sessionPath(key));
-  for (const page of pages) {
-    const withItsCode = { ...page, to: page.to + CODE_LAG_MS };
-    yield writer.write(await reader.timeline(key, withItsCode, ["profile", "event", "reported"]), page);
-  }
+  const withItsCode = (page: Span) =>
+    reader.timeline(key, { ...page, to: page.to + CODE_LAG_MS }, ["profile", "event", "reported"]);
+  for await (const [page, timeline] of loadedAhead(pages, withItsCode)) yield writer.write(timeline, page);
   yield writer.end();
 }
 
@@ -63,8 +74,8 @@ export async function* csvText(reader: ProfileReader, key: SessionKey, span: Spa
   const framesOf = async (page: Span) => framesIn(await reader.timeline(key, page, ["profile"]), page);
   const tree = new ZoneTree();
   const columns = new Map<Zone, number>();
-  for (const page of pages) {
-    for (const { batch, index } of await framesOf(page)) {
+  for await (const [, frames] of loadedAhead(pages, framesOf)) {
+    for (const { batch, index } of frames) {
       for (const zone of tree.addFrame(batch, index)) if (!columns.has(zone)) columns.set(zone, columns.size);
     }
   }
@@ -73,8 +84,8 @@ export async function* csvText(reader: ProfileReader, key: SessionKey, span: Spa
   // Without the BOM, Excel reads names that are not ASCII in the system's code page.
   yield `${Papa.BYTE_ORDER_MARK}${Papa.unparse([headings])}\n`;
 
-  for (const page of pages) {
-    const rows = (await framesOf(page)).map(({ t, ms, batch, index }) => {
+  for await (const [, frames] of loadedAhead(pages, framesOf)) {
+    const rows = frames.map(({ t, ms, batch, index }) => {
       const zoneMs = new Array<number | undefined>(columns.size).fill(undefined);
       for (const zone of tree.addFrame(batch, index)) {
         const column = columns.get(zone);
