@@ -5,11 +5,24 @@ import type { BlockRecord } from "../../block.ts";
 import type { WindowQuery } from "../../store.ts";
 import { Pace } from "../pace.ts";
 import type { Parts } from "../parts.ts";
-import { ChunkLoader } from "../recording/chunk-loader.ts";
 import { loadChunk, type SessionChunk, segmentOf } from "../recording/chunks.ts";
 import type { Generation, Stream } from "../recording/generation.ts";
 import { KeyedSieve } from "./keyed-records.ts";
 import { inTrackOrder } from "./track-order.ts";
+
+/** A session's chunks of a kind that reach from one time to another. */
+const spanning = (from: string, to: string): string =>
+  `session = ?1 AND kind = ?2 AND fromT BETWEEN ${from} - ?6 - 1 AND ${to} AND toT >= ${from} AND +segment < ?7`;
+
+/**
+ * The chunks that a window from ?4 to ?5 may need, given that its base is no earlier than ?3. Nor is it earlier than a
+ * base in the last chunk that has one by then. The outer LIMIT makes SQLite work that out only once.
+ */
+const SELECT_CHUNKS = `SELECT id, fromT, toT, baseT FROM (
+    SELECT max(?3, coalesce((
+      SELECT baseT FROM chunks WHERE ${spanning("?3", "?4")} AND baseT <= ?4 ORDER BY fromT DESC LIMIT 1
+    ), ?3)) AS leastT LIMIT 1
+  ) CROSS JOIN chunks WHERE ${spanning("leastT", "?5")} ORDER BY fromT`;
 
 /** What the journal holds of one kind of a session. */
 export function recentStreams(journal: Parts["journal"], key: SessionKey, kind: UpKind): Stream[] {
@@ -54,26 +67,17 @@ function* recordsOfKind(
 
   for (const records of recent) seekBase(records);
   const loaded = new Map<number, BlockRecord[]>();
-  const chunksUpTo = (last: number, rest: string): SessionChunk[] =>
+  const listed =
     reachMs === undefined
       ? []
-      : db.all(
-          `SELECT id, bytes, fromT, toT, baseT FROM chunks WHERE session = ?1 AND kind = ?2 AND fromT BETWEEN ?3 - ?5 - 1 AND ?4
-           AND toT >= ?3 AND +segment < ?6 ${rest}`,
-          ...[session, kind, baseT(), last, reachMs, endSegment],
-        );
-  const seekBaseIn = (chunks: SessionChunk[]): void => {
-    for (const chunk of chunks) {
-      if ((chunk.baseT ?? Infinity) > from || chunk.toT < baseT() || loaded.has(chunk.id)) continue;
-      const records = loadChunk(db, chunk.id);
-      seekBase(records);
-      if (loaded.size < 4) loaded.set(chunk.id, records);
-    }
-  };
+      : db.all<SessionChunk>(SELECT_CHUNKS, session, kind, baseT(), from, Math.max(from, to), reachMs, endSegment);
   // The chunk that begins last nearly always holds the base. Late messages make chunks overlap, so check the others.
-  seekBaseIn(chunksUpTo(from, "AND baseT <= ?4 ORDER BY fromT DESC LIMIT 1"));
-  const listed = chunksUpTo(Math.max(from, to), "ORDER BY fromT");
-  seekBaseIn(listed.toReversed());
+  for (const chunk of listed.toReversed()) {
+    if ((chunk.baseT ?? Infinity) > from || chunk.toT < baseT()) continue;
+    const records = loadChunk(db, chunk.id);
+    seekBase(records);
+    if (loaded.size < 4) loaded.set(chunk.id, records);
+  }
   const chunks = listed.filter(({ toT }) => toT >= baseT());
 
   if (flow === "keyed") {
@@ -88,10 +92,9 @@ function* recordsOfKind(
   }
 
   const last = recent.flatMap((records) => records.filter(needed));
-  const inRange = chunks.filter(({ fromT }) => fromT <= to);
-  const unloaded = inRange.filter(({ id }) => !loaded.has(id));
-  const loader = new ChunkLoader(db, unloaded);
-  for (const chunk of inRange) yield (loaded.get(chunk.id) ?? loader.load(chunk)).filter(needed);
+  for (const { id, fromT } of chunks) {
+    if (fromT <= to) yield (loaded.get(id) ?? loadChunk(db, id)).filter(needed);
+  }
   yield last;
 }
 

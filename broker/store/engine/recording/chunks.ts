@@ -36,7 +36,6 @@ export interface TopicChunk extends Extent {
 
 export interface SessionChunk {
   id: number;
-  bytes: number;
   fromT: number;
   toT: number;
   /** The time of its first message that stands alone. */
@@ -72,12 +71,14 @@ export function recordsOfRow({ generation, block, checksum }: BlockRow): BlockRe
 /** A chunk's own data, or else its bundle, or neither. */
 export type ChunkRow = BlockRow & { id: number; data: ArrayBuffer | null };
 
-const SELECT_DATA = `SELECT value AS id, data, generation, checksum, block
-  FROM json_each(?) LEFT JOIN chunkData ON chunkData.id = value
+/** `ids` is a table with the column `value`. */
+const selectData = (ids: string): string => `SELECT value AS id, data, generation, checksum, block
+  FROM ${ids} LEFT JOIN chunkData ON chunkData.id = value
   LEFT JOIN chunks ON chunks.id = iif(chunkData.id IS NULL, value, NULL) LEFT JOIN bundles ON bundles.id = firstId`;
+const [SELECT_ONE, SELECT_MANY] = [selectData("(SELECT ? AS value)"), selectData("json_each(?)")];
 
 /** In one query, since each call into libsql is slow. */
-export const readChunkRows = (db: Database, ids: number[]): ChunkRow[] => db.all(SELECT_DATA, JSON.stringify(ids));
+export const readChunkRows = (db: Database, ids: number[]): ChunkRow[] => db.all(SELECT_MANY, JSON.stringify(ids));
 
 /**
  * A chunk's records. Empty if it has been removed since it was listed, or is damaged. SQLite ends a transaction at
@@ -85,7 +86,7 @@ export const readChunkRows = (db: Database, ids: number[]): ChunkRow[] => db.all
  */
 export function loadChunk(db: Database, id: number, readAhead?: ChunkRow): BlockRecord[] {
   try {
-    const row = readAhead ?? readChunkRows(db, [id])[0];
+    const row = readAhead ?? db.get<ChunkRow>(SELECT_ONE, id);
     if (row?.data) return recordsIn(row.data);
     if (row?.block) return recordsOfRow(row);
     if (db.get("SELECT 1 FROM chunks WHERE id = ?", id)) throw new DamageError("A chunk is missing");
