@@ -183,7 +183,16 @@ export class StepRecorder {
     if (this.inPixels) step.inPixels = true;
     this.#steps.push(step);
     this.#recorded = this.#tape.length;
+    const nextT = 2 * step.t - this.#lastT;
     this.#lastT = step.t;
-    this.#timer ??= setTimeout(() => this.flush(), this.#batchMs);
+    const [first = step] = this.#steps;
+    if (step === first) this.#flushIn(this.#batchMs);
+    // Waking a sleeping thread costs it more than the hand-over does, so a full batch leaves right after its frame.
+    else if (nextT - first.t >= this.#batchMs) this.#flushIn(0);
+  }
+
+  #flushIn(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), ms);
   }
 }

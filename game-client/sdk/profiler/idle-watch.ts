@@ -1,4 +1,6 @@
 const TICK_MS = 500;
+/** A frame puts off a tick that is this near, so that none wakes the thread of a game that is drawing. */
+const PUT_OFF_MS = 50;
 /** After this many ticks within one frame, the game's thread is free and the game has stopped drawing. */
 const IDLE_TICKS = 6;
 /** A timer that is this late was held up by a blocked thread. */
@@ -31,7 +33,9 @@ export class IdleWatch {
   beginFrame(): void {
     this.ticks = 0;
     this.#blockedUntilT = undefined;
-    if (this.#timer === undefined) this.#wait();
+    if (this.#timer !== undefined && this.#dueAtMs - performance.now() > PUT_OFF_MS) return;
+    clearTimeout(this.#timer);
+    this.#wait();
   }
 
   stop(): void {
