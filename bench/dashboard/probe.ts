@@ -75,14 +75,20 @@ export async function addProbe(page: Page, skipsDrawing: boolean): Promise<void>
   await page.addInitScript(installProbe, skipsDrawing);
 }
 
+/** The dashboard then loads only the code that its page needs. */
+export async function saveData(page: Pick<Page, "addInitScript">): Promise<void> {
+  await page.addInitScript(`Object.defineProperty(NetworkInformation.prototype, "saveData", { value: true })`);
+}
+
 /** Headless Chromium draws in software, on the cores that are being timed, so most figures skip the drawing. */
 export async function openProbed(
   browser: Browser,
   url: string,
-  { width = 1280, height = 720, skipsDrawing = true } = {},
+  { width = 1280, height = 720, skipsDrawing = true, savesData = false } = {},
 ): Promise<Page> {
   const page = await browser.newPage({ viewport: { width, height } });
   await addProbe(page, skipsDrawing);
+  if (savesData) await saveData(page);
   await page.goto(url);
   return page;
 }

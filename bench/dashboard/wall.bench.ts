@@ -40,7 +40,11 @@ const benchmark: Benchmark = async (report) => {
   const browser = await launchBrowser();
   const fleets = await Promise.all(games.map(({ game, count }) => Fleet.connect(playtwin.mqttUrl, game, count)));
   try {
-    const page = await openProbed(browser, `${playtwin.url}/?size=small`, { width: 1920, height: 1080 });
+    const page = await openProbed(browser, `${playtwin.url}/?size=small`, {
+      width: 1920,
+      height: 1080,
+      savesData: true,
+    });
     await page.getByText("No devices yet").waitFor();
 
     const playing = Promise.all(fleets.map((fleet, i) => fleet.play(games[i]?.lines ?? [], unixNow())));

@@ -16,7 +16,9 @@ const benchmark: Benchmark = async (report) => {
     try {
       await fill(playtwin, sessions);
       await fillTables(playtwin, sessions, hook.url);
-      const visits = await timePages(playtwin.url, { ...pages, ...tablePages });
+      const all = { ...pages, ...tablePages };
+      const visits = await timePages(playtwin.url, all);
+      for (const [name, ms] of await timePages(playtwin.url, all, true)) visits.set(`${name}, saving data`, ms);
       const routes = [...(await timeRoutes(playtwin))].sort((a, b) => b[1] - a[1]);
       const rest = `the slowest of ${routes.length - NAMED_ROUTES} other routes`;
       const others: [string, number] = [rest, routes[NAMED_ROUTES]?.[1] ?? 0];

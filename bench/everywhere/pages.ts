@@ -2,12 +2,15 @@ import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContext, Page } from "@playwright/test";
 import { median } from "simple-statistics";
-import { addProbe, launchBrowser } from "../dashboard/probe.ts";
+import { addProbe, launchBrowser, saveData } from "../dashboard/probe.ts";
+import { numbersIn } from "../settings.ts";
 
 const SESSION = "/sessions/game/d0/s0";
+/** From the address being entered to the first move. */
+const OPEN_MS = 2000;
 const REST_MS = 120;
 const MOST_REST_MS = 2000;
-const ROUNDS = process.env.PLAYTWIN_BENCH_LONG ? 9 : 3;
+const [ROUNDS = process.env.PLAYTWIN_BENCH_LONG ? 9 : 3] = numbersIn("PLAYTWIN_BENCH_ROUNDS");
 
 /** Each page with what shows that its data has come. */
 export const pages = {
@@ -70,22 +73,31 @@ async function untilAtRest(): Promise<void> {
   }
 }
 
-/** A dashboard in a new tab with an empty cache, which has shown no page yet. */
-export async function openShell(context: BrowserContext, url: string): Promise<Page> {
+/**
+ * A dashboard in a new tab with an empty cache, which has shown no page yet. It has been open for `OPEN_MS`, or else it
+ * `savesData`, and so has fetched no code ahead.
+ */
+export async function openShell(context: BrowserContext, url: string, savesData = false): Promise<Page> {
   const page = await context.newPage();
   await (await context.newCDPSession(page)).send("Network.clearBrowserCache");
+  if (savesData) await saveData(page);
   await addProbe(page, false);
   await page.goto(`${url}/nowhere`);
   await page.getByText("There is no page").waitFor();
-  await untilAtRest();
+  if (savesData) await untilAtRest();
+  else await sleep(Math.max(0, OPEN_MS - (await page.evaluate(() => performance.now()))));
   return page;
 }
 
 /**
  * From a move within the open dashboard to the page's data. Each page gets a dashboard of its own, so that a first
- * visit fetches all of the page's code, and gains nothing from the pages before it.
+ * visit gains nothing from the pages before it. With `savesData` it also has to fetch all of the page's code.
  */
-export async function timePages(url: string, timed: Record<string, string> = pages): Promise<Map<string, number>> {
+export async function timePages(
+  url: string,
+  timed: Record<string, string> = pages,
+  savesData = false,
+): Promise<Map<string, number>> {
   const browser = await launchBrowser();
   const times = new Map<string, number[]>();
   const note = (name: string, ms: number): unknown => times.set(name, [...(times.get(name) ?? []), ms]);
@@ -95,8 +107,8 @@ export async function timePages(url: string, timed: Record<string, string> = pag
     await openShell(context, url).then((page) => page.goto("about:blank"));
     for (let round = 0; round < ROUNDS; round++) {
       for (const [address, selector] of Object.entries(timed)) {
-        const page = await openShell(context, url);
-        for (const visit of round === 0 ? ["first", "later"] : ["first"]) {
+        const page = await openShell(context, url, savesData);
+        for (const visit of round === 0 && !savesData ? ["first", "later"] : ["first"]) {
           if (visit === "later") {
             await untilAtRest();
             await timeMove(page, "/nowhere", "a[href='/']");

@@ -65,17 +65,22 @@ export const apiQuery = <E extends Endpoint>(
     ...options,
   });
 
+/** Asks at once for an answer that a part further down will need, so that the console works on it meanwhile. */
+export function useApiAhead<E extends Endpoint>(endpoint: E, call: Call<E>, options: QueryOptions<E> = {}): void {
+  const queries = useQueryClient();
+  const query = apiQuery(endpoint, call, options);
+  if ((options.enabled ?? true) === true && !queries.getQueryState(query.queryKey)) void queries.prefetchQuery(query);
+}
+
 /** An endpoint's answer, refetched when the console announces a change of its subject and after a reconnection. */
 export function useApi<E extends Endpoint>(
   endpoint: E,
   call: Call<E> = {},
   options: QueryOptions<E> = {},
 ): UseQueryResult<AnswerOf<E>> {
-  const queries = useQueryClient();
-  const query = apiQuery(endpoint, call, options);
   // `useQuery` fetches only after the whole page has rendered. Prefetching lets the console work in the meantime.
-  if ((options.enabled ?? true) === true && !queries.getQueryState(query.queryKey)) void queries.prefetchQuery(query);
-  return useQuery(query);
+  useApiAhead(endpoint, call, options);
+  return useQuery(apiQuery(endpoint, call, options));
 }
 
 /** What went wrong and what to do. `fetch` rejects with a bare TypeError when nothing answers. */

@@ -64,6 +64,7 @@ export class SessionLoader {
   #request?: { abort: AbortController; urgent: boolean };
   /** Only the first backfill may rely on the `endT` that the loader was given. Later ones ask the console. */
   #hasBackfilled = false;
+  #isBackfillDue = false;
   #running = false;
   #closed = false;
 
@@ -74,7 +75,7 @@ export class SessionLoader {
     this.#unsubscribe = connection.subscribe(
       feedTopic(key, "+"),
       (_, records) => this.#take(feedEntries(records, key.session)),
-      () => this.#backfill(),
+      () => this.#onSubscribed(),
     );
     // The recording can be read before the connection is up, and without it.
     queueMicrotask(() => void this.#run());
@@ -160,6 +161,12 @@ export class SessionLoader {
     this.#backfill();
   }
 
+  /** The first picture is not given up for the first backfill, which follows it instead. */
+  #onSubscribed(): void {
+    if (!this.#hasBackfilled && !this.#isBackfillDue && this.#request?.urgent) this.#isBackfillDue = true;
+    else this.#backfill();
+  }
+
   /**
    * Loads everything again after a break in the feed. Messages may have been missed at any `t`, because a device's
    * backlog is older than its last message.
@@ -169,6 +176,7 @@ export class SessionLoader {
     if (this.#hasBackfilled || performance.now() - (this.#endAskedAtMs ?? 0) > FRESH_END_MS)
       this.#endAskedAtMs = undefined;
     this.#hasBackfilled = true;
+    this.#isBackfillDue = false;
     this.#unmarkedT = 0;
     for (const lane of this.#lanes) lane.held = undefined;
     void this.#run();
@@ -189,6 +197,7 @@ export class SessionLoader {
         this.error = error as Error;
       }
       this.#options.onChange?.();
+      if (this.#isBackfillDue) this.#backfill();
       if (this.error) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
     this.#request = undefined;

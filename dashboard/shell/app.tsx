@@ -14,6 +14,7 @@ import { onDemand } from "../ui/on-demand.tsx";
 import { cssVariables, theme } from "../ui/theme.ts";
 import { Banners } from "./banners.tsx";
 import { CatchingUp } from "./catching-up.tsx";
+import { CodeAhead } from "./code-ahead.ts";
 import { keepFocus } from "./keep-focus.ts";
 import { Pages, usePageAhead } from "./pages.tsx";
 import classes from "./shell.module.css";
@@ -50,6 +51,7 @@ function Shell(): ReactNode {
         <Pages />
       </main>
       <CatchingUp />
+      <CodeAhead />
     </ConnectionProvider>
   );
 }

@@ -1,5 +1,5 @@
 const codeOfModes = new Map<string, () => Promise<unknown>[]>([
-  ["chart", () => [import("../pages/explore/chart/chart-view.tsx"), import("../pages/explore/plot.tsx")]],
+  ["chart", () => [import("../pages/explore/chart/chart-view.tsx")]],
   ["sql", () => [import("../pages/explore/sql/sql-view.tsx"), import("../pages/explore/sql/editor.tsx")]],
 ]);
 

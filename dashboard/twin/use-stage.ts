@@ -1,4 +1,5 @@
 import { type RefCallback, use, useCallback, useState } from "react";
+import { useSettled } from "../data/use-settled.ts";
 import { Stage } from "./stage.ts";
 import { type StageName, StagesContext } from "./stages-context.ts";
 
@@ -12,8 +13,11 @@ interface StageState {
 export function useStage(name: StageName): StageState & { ref: RefCallback<HTMLElement> } {
   const stages = use(StagesContext);
   const [state, setState] = useState<StageState>({});
+  // Starting WebGL and compiling the first shaders hold the page's thread, so the page's text comes first.
+  const isDue = useSettled() || stages.has(name);
   const ref = useCallback(
     (host: HTMLElement) => {
+      if (!isDue) return undefined;
       try {
         // The wall needs no antialiasing, since its shader smooths its own edges.
         const stage = stages.get(name) ?? new Stage({ antialias: name === "twin" });
@@ -26,7 +30,7 @@ export function useStage(name: StageName): StageState & { ref: RefCallback<HTMLE
         return undefined;
       }
     },
-    [stages, name],
+    [stages, name, isDue],
   );
   return { ...state, ref };
 }

@@ -17,6 +17,9 @@ export const formatMs = (ms: number | undefined): string => (Number.isFinite(ms)
 
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+export const shortened = (text: string, mostChars = 60): string =>
+  text.length > mostChars ? `${text.slice(0, mostChars - 1)}…` : text;
+
 /** In steps of 1,024, as the console's limits are. */
 export function formatBytes(bytes: number): string {
   const units = ["B", "KB", "MB", "GB", "TB"];

@@ -39,6 +39,8 @@ export const theme = createTheme({
     ...Object.fromEntries(compactParts.map((name) => [name, compact])),
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 500 } },
+    // Mantine would render and place every closed list of options.
+    Combobox: { defaultProps: { keepMounted: false } },
     Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
     Drawer: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
     Tooltip: { defaultProps: { openDelay: 300, fz: "xs", events: { hover: true, focus: true, touch: false } } },

@@ -1,7 +1,8 @@
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { startConsole } from "../support/console.ts";
 import { PlainDevice } from "../support/plain-device.ts";
+import { test } from "../support/saving-data.ts";
 import { startWebhook } from "../support/webhook.ts";
 
 test("a rule is made, tested and silenced by keyboard, and its alert leads to the session", async ({ page }) => {

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { CLI, startConsole, type TestConsole } from "../support/console.ts";
 import { operatorOf } from "../support/operator.ts";
+import { test } from "../support/saving-data.ts";
 
 // Small, and with few device pixels, because Chromium draws it in software.
 test.use({ viewport: { width: 360, height: 640 }, deviceScaleFactor: 0.25, hasTouch: true });

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { lacks } from "../../scripts/programs.ts";
 import { selfSigned } from "../support/certificate.ts";
 import { runCli, startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 import { BASE_PATH, startWebProxy } from "../support/web-proxies.ts";
 import { startWebhook } from "../support/webhook.ts";
 

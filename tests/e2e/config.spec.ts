@@ -1,5 +1,5 @@
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { connect, type Twin } from "playtwin/sdk";
 import { z } from "zod";
@@ -7,6 +7,7 @@ import { listCommands, sendCommand } from "../../shared/api/commands.ts";
 import { deviceLayer, gameLayer } from "../../shared/api/config.ts";
 import { upTopic } from "../../shared/protocol/topics.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 const game = "kiosk";
 const config = z.object({

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { twinPicture } from "../../bench/twin/likeness.ts";
 import { lacks, programs } from "../../scripts/programs.ts";
 import { listProblems } from "../../shared/api/problems.ts";
@@ -8,6 +8,7 @@ import { scratchDir, startConsole } from "../support/console.ts";
 import { playCsharpScene } from "../support/csharp-scenes.ts";
 import { operatorOf } from "../support/operator.ts";
 import { likenessOf } from "../support/pictures.ts";
+import { test } from "../support/saving-data.ts";
 import { ServerProcess } from "../support/server-process.ts";
 
 test.skip(lacks("chromium", "dotnet-sdk-10.0"));

@@ -1,5 +1,6 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 import { runSql, TestStore, telemetry } from "../support/store.ts";
 
 test("an export from a damaged store saves what is left, and says what it lacks", async ({ page }) => {

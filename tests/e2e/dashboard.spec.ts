@@ -1,11 +1,12 @@
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { loadedKilobytes } from "../../bench/dashboard/probe.ts";
 import { lacks } from "../../scripts/programs.ts";
 import { getConsole } from "../../shared/api/console.ts";
 import { putVerdict } from "../../shared/api/verdicts.ts";
 import { startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 
@@ -128,6 +129,32 @@ test("a page's code is fetched, gzipped, while the pointer is on its link", asyn
   }).toPass();
 });
 
+test("an open dashboard fetches the other pages' code by itself", async ({ browser }) => {
+  const page = await browser.newPage();
+  // Explore's SQL editor is behind the code of its page, and of its mode.
+  const last = page.waitForResponse(/\/editor-[^/]*\.js$/);
+  await page.goto(`${playtwin.url}/nowhere`);
+  await last;
+  await page.route(/\.js$/, (route) => route.abort());
+  await page.getByRole("link", { name: "Connect" }).click();
+  await expect(page.getByRole("heading", { name: "Add your game" })).toBeVisible();
+  await page.close();
+});
+
+test("an icon names itself to the pointer and to the keyboard", async ({ page }) => {
+  await page.goto(`${playtwin.url}/nowhere`);
+  const [icon, tip] = [button(page, "Use the dark theme"), page.getByRole("tooltip")];
+  await icon.hover();
+  await expect(tip).toHaveText("Use the dark theme");
+  await page.mouse.move(0, 400);
+  await expect(tip).toHaveCount(0);
+  await icon.press("Shift+Tab");
+  await page.keyboard.press("Tab");
+  await expect(tip).toHaveText("Use the dark theme");
+  await page.keyboard.press("Escape");
+  await expect(tip).toHaveCount(0);
+});
+
 test("without WebGL the pages say so, and a board is a table", async ({ page }) => {
   await page.addInitScript(() => {
     const { getContext } = HTMLCanvasElement.prototype;
@@ -152,7 +179,7 @@ test("frame times are summed up only once they are all loaded, beside an empty t
   });
   await page.route(/[?&]from=0&/, (route) => held.then(() => route.continue()));
   await page.goto(`${playtwin.url}/sessions/slow/run/s?t=5000`);
-  await expect(page.getByRole("figure", { name: "Frame times" }).locator(".recharts-line")).toBeAttached();
+  await expect(page.getByRole("figure", { name: "Frame times" }).locator("svg path")).toBeAttached();
   await expect(page.getByRole("tabpanel")).toContainText("Frame timeLoading…");
   release();
   await expect(page.getByRole("tabpanel")).toContainText("5 fps · worst 300 ms");
@@ -358,7 +385,7 @@ test("the twin outlasts an outage, and a page that was asked for in it opens aft
   await send("outage/desk/profile", { t: 0, frames: [{ ms: 20 }] });
   await page.goto(`${playtwin.url}/devices/outage/desk`);
   await expect(page.getByRole("tabpanel")).toContainText("50 fps");
-  // The code of both comes after the page's.
+  // The twin's code comes after the page's.
   await expect(page.getByRole("region", { name: "Twin" }).locator("canvas")).toBeVisible();
   await expect(page.getByRole("figure", { name: "Frame times" })).toBeVisible();
   await playtwin.stop();

@@ -1,8 +1,9 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { connect } from "playtwin/sdk";
 import { lacks } from "../../scripts/programs.ts";
 import { getTwin } from "../../shared/api/devices.ts";
 import { startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 

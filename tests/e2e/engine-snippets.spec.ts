@@ -1,10 +1,11 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { createServer } from "vite";
 import { getTwin } from "../../shared/api/devices.ts";
 import { getSession } from "../../shared/api/sessions.ts";
 import { scratchDir, startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 const withBody = { physics: { bodies: expect.arrayContaining([expect.objectContaining({ label: "Hero" })]) } };
 

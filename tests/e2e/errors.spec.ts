@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { build, preview } from "vite";
 import real from "../../broker/errors/fixtures/stacks.json" with { type: "json" };
 import { putAlert } from "../../shared/api/alerts.ts";
@@ -9,6 +9,7 @@ import { runQuery } from "../../shared/api/query.ts";
 import { startConsole } from "../support/console.ts";
 import { SOURCES, writeProject } from "../support/minified-game.ts";
 import { PlainDevice } from "../support/plain-device.ts";
+import { test } from "../support/saving-data.ts";
 import { startWebhook } from "../support/webhook.ts";
 
 let server;

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { getAlert } from "../../shared/api/alerts.ts";
 import { startConsole } from "../support/console.ts";
 import { PlainDevice } from "../support/plain-device.ts";
+import { test } from "../support/saving-data.ts";
 
 const DIED = "it's <b>over</b>";
 let server;
@@ -38,13 +39,15 @@ test("a chart is built without SQL, leads to its moments, and is saved, linked a
   await select(page, "Along").selectOption("Session time");
   const totals = page.getByRole("region", { name: "The whole period" }).getByRole("row");
   await expect(totals).toHaveText(["BuildEventsMean", "1.4220", "1.5170"]);
+  await page.getByRole("slider").hover({ position: { x: 1, y: 100 } });
+  await expect(page.getByRole("slider")).toContainText("0:00 to 0:01 of a session1.4 – (0 events)");
   await page.getByRole("slider").press("End");
   await expect(momentsOf(page)).toHaveText([/^desk30 .*at 0:08.0/]);
   await expectAccessible(page);
 
   await page.getByText("Distribution", { exact: true }).click();
   // The pointer has not been over the chart, as a finger never has.
-  await page.locator(".recharts-bar-rectangle path").last().click();
+  await page.getByRole("slider").locator("rect").last().click();
   await expect(select(page, "Series").locator(":checked")).toHaveText("1.5");
   await page.reload();
   await momentsOf(page).click();

@@ -1,7 +1,8 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { deleteSession, getSession, labelSession } from "../../shared/api/sessions.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { PlainDevice } from "../support/plain-device.ts";
+import { test } from "../support/saving-data.ts";
 
 const game = "racer";
 let server: TestConsole;

@@ -1,8 +1,9 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { measureScene, serveGame } from "../../bench/twin/likeness.ts";
 import { lacks } from "../../scripts/programs.ts";
 import { startConsole } from "../support/console.ts";
 import { likenessOf } from "../support/pictures.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 test.use({ viewport: { width: 320, height: 180 } });

@@ -1,6 +1,7 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import mqtt from "mqtt";
 import { startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 import { visit } from "../support/visitors.ts";
 
 test("Fleet pages through past devices, and its search finds one that is on no page shown", async ({ page }) => {

@@ -1,10 +1,11 @@
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { serveGame } from "../../bench/twin/likeness.ts";
 import { withPhaser } from "../../bench/twin/phaser/site.ts";
 import { lacks } from "../../scripts/programs.ts";
 import { startConsole } from "../support/console.ts";
 import { PlainDevice } from "../support/plain-device.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 

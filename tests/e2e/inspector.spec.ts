@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { lacks } from "../../scripts/programs.ts";
 import { startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 

@@ -1,7 +1,8 @@
-import { expect, type Locator, test } from "@playwright/test";
+import { expect, type Locator } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { startConsole } from "../support/console.ts";
 import { sessionSender } from "../support/profiled-session.ts";
+import { test } from "../support/saving-data.ts";
 
 test.use({ viewport: { width: 900, height: 500 } });
 

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { lacks, programs } from "../../scripts/programs.ts";
 import { getTwin } from "../../shared/api/devices.ts";
 import { CLI, startConsole } from "../support/console.ts";
 import { linkIsUp, startMosquitto } from "../support/mosquitto.ts";
+import { test } from "../support/saving-data.ts";
 import { ServerProcess } from "../support/server-process.ts";
 
 test.skip(lacks("chromium", "mosquitto-clients"));
@@ -79,7 +80,7 @@ async function mainJob(page, context) {
       await expect(cellsOf(page)).toHaveText(boards.at(-1));
     }
     await expect(page.getByRole("status", { name: "Score" })).toHaveText(await game.locator("#score").textContent());
-    await expect(page.getByRole("figure", { name: "Frame times" }).locator(".recharts-curve").first()).toBeAttached();
+    await expect(page.getByRole("figure", { name: "Frame times" }).locator("svg path").first()).toBeAttached();
   });
 
   await test.step("3. the chance of a 4 is applied", async () => {

@@ -2,13 +2,14 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { listCommands, listPresets, savePreset, sendCommand } from "../../shared/api/commands.ts";
 import { deviceLayer, gameLayer } from "../../shared/api/config.ts";
 import { listRollouts, startRollout } from "../../shared/api/rollouts.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { operatorOf } from "../support/operator.ts";
 import { PlainDevice } from "../support/plain-device.ts";
+import { test } from "../support/saving-data.ts";
 
 const manifest = {
   config: { properties: { coins: { type: "number", default: 5 }, lives: { type: "integer", default: 3 } } },

@@ -1,4 +1,4 @@
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { getComparison } from "../../shared/api/profiles.ts";
 import { importRecording } from "../../shared/api/recordings.ts";
@@ -6,6 +6,7 @@ import { deleteSession } from "../../shared/api/sessions.ts";
 import type { TestConsole } from "../support/console.ts";
 import { flatStep } from "../support/moving-world.ts";
 import { sessionSender } from "../support/profiled-session.ts";
+import { test } from "../support/saving-data.ts";
 import { startTrimmed } from "../support/trimmed-session.ts";
 
 let running: TestConsole;

@@ -1,9 +1,10 @@
 import AxeBuilder from "@axe-core/playwright";
 import { encode } from "@msgpack/msgpack";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { connectAsync, type MqttClient } from "mqtt";
 import { png } from "../support/art.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 let running: TestConsole;
 let client: MqttClient;

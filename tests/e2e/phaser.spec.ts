@@ -1,10 +1,11 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { measureScene, serveGame } from "../../bench/twin/likeness.ts";
 import { PHASER_MAJORS, PHASER_PAGE, withPhaser } from "../../bench/twin/phaser/site.ts";
 import { SCREEN } from "../../bench/twin/phaser/stage.ts";
 import { lacks } from "../../scripts/programs.ts";
 import { startConsole } from "../support/console.ts";
 import { operatorOf } from "../support/operator.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 test.use({ viewport: SCREEN });

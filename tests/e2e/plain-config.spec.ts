@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 test("a script tag's plain defaults become a form, even in a blob: frame", async ({ page, context }) => {
   const site = createServer((_, response) => response.end("<!doctype html><body>")).listen(0, "127.0.0.1");

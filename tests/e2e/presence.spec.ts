@@ -1,4 +1,4 @@
-import { chromium, expect, type Page, test } from "@playwright/test";
+import { chromium, expect, type Page } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import type * as sdk from "../../game-client/sdk/index.ts";
 import { chromiumOptions } from "../../scripts/programs.ts";
@@ -6,6 +6,7 @@ import { listDevices } from "../../shared/api/devices.ts";
 import { getProfile } from "../../shared/api/profiles.ts";
 import { getSession } from "../../shared/api/sessions.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 declare const Playtwin: typeof sdk;
 

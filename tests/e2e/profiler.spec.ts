@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Locator, type Page, test } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import { connectAsync, type MqttClient } from "mqtt";
 import { getFindings } from "../../shared/api/profiles.ts";
 import { setTarget } from "../../shared/api/targets.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { sessionSender } from "../support/profiled-session.ts";
+import { test } from "../support/saving-data.ts";
 import type { Frame } from "../support/simulated-frames.ts";
 import { openInSpeedscope } from "../support/speedscope.ts";
 

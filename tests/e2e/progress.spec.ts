@@ -1,6 +1,7 @@
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { deviceLayer } from "../../shared/api/config.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 let server: TestConsole;
 

@@ -1,8 +1,9 @@
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { connectAsync, type MqttClient } from "mqtt";
 import { importRecording } from "../../shared/api/recordings.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { sessionSender } from "../support/profiled-session.ts";
+import { test } from "../support/saving-data.ts";
 
 let running: TestConsole;
 let client: MqttClient;
@@ -139,7 +140,7 @@ test("a chart under a wildcard has a line for each topic, and ticks that differ 
   await page.goto(`${running.url}/topics?filter=${encodeURIComponent("van/+/gps")}`);
   await page.getByRole("button", { name: '"52.520395"' }).click();
   const chart = page.getByRole("figure");
-  await expect(chart.locator("path.recharts-curve")).toHaveCount(2);
+  await expect(chart.locator("svg path")).toHaveCount(2);
   for (const text of ["van/0/gps", "van/1/gps", "52.5201", "52.5204", "09:30"]) await expect(chart).toContainText(text);
 
   await page.getByRole("button", { name: "149500000" }).click();

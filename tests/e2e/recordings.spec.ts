@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { connectAsync, type MqttClient } from "mqtt";
 import { importRecording } from "../../shared/api/recordings.ts";
 import { readRetained } from "../../shared/api/topics.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { recordedText } from "../support/recorded.ts";
+import { test } from "../support/saving-data.ts";
 
 let running: TestConsole;
 let client: MqttClient;
@@ -46,7 +47,7 @@ test("a topic's history, exact payloads, changes, chart and past are a few click
   await page.getByLabel("Changes").check();
   await expect(content.locator("[data-change]")).toHaveText(['  "c.deg": 398.50', '  "c.deg": 399.50']);
   await button(page, "399.50").click();
-  await expect(page.getByRole("figure", { name: "Chart of c.deg" }).locator("path.recharts-curve")).toBeVisible();
+  await expect(page.getByRole("figure", { name: "Chart of c.deg" }).locator("svg path")).toBeVisible();
   await expect(page.getByText(/^400 values, thinned/)).toBeVisible();
   await expectAccessible(page);
 

@@ -1,9 +1,10 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { lacks } from "../../scripts/programs.ts";
 import { getSession } from "../../shared/api/sessions.ts";
 import { serveCanvasGame } from "../support/canvas-game.ts";
 import { startConsole } from "../support/console.ts";
 import { startProxy } from "../support/proxy.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 test.use({ viewport: { width: 800, height: 450 }, hasTouch: true });

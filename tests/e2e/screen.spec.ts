@@ -1,4 +1,4 @@
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { connectAsync } from "mqtt";
 import { twinPicture } from "../../bench/twin/likeness.ts";
 import { fetchEntries } from "../../dashboard/data/entries.ts";
@@ -6,6 +6,7 @@ import { lacks, quickChromiumOptions } from "../../scripts/programs.ts";
 import { LAN_FLAG, onLan, serveCanvasGame } from "../support/canvas-game.ts";
 import { startConsole } from "../support/console.ts";
 import { likenessOf } from "../support/pictures.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 const launchOptions = quickChromiumOptions();

@@ -3,10 +3,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { renderSVG } from "uqr";
 import { lacks, programs } from "../../scripts/programs.ts";
 import { scratchDir, startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium", "mosquitto-clients", "python3-paho-mqtt"));
 

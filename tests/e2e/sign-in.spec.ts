@@ -2,9 +2,10 @@ import { exec } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { createToken, listTokens, revokeToken } from "../../shared/api/access.ts";
 import { scratchDir, startConsole, type TestConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 /** Short, so that the limit on wrong tokens would lock it out. */
 const TOKEN = "a-short-token-123";

@@ -1,8 +1,9 @@
 import { createServer } from "node:http";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { getFindings } from "../../shared/api/profiles.ts";
 import { startConsole } from "../support/console.ts";
 import { recordedSession } from "../support/recorded.ts";
+import { test } from "../support/saving-data.ts";
 
 /** Its loop runs before `connect`, and it has no zones. It ends a few frames after its hitch. */
 const GAME = `function findPath() {

@@ -1,9 +1,10 @@
-import { expect, type Page, test } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { connectAsync, type MqttClient } from "mqtt";
 import { exportRecording, importRecording } from "../../shared/api/recordings.ts";
 import { readRetained } from "../../shared/api/topics.ts";
 import { startConsole, type TestConsole } from "../support/console.ts";
 import { recordedText } from "../support/recorded.ts";
+import { test } from "../support/saving-data.ts";
 
 let running: TestConsole;
 let client: MqttClient;

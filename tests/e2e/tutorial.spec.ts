@@ -2,7 +2,7 @@
 import { execSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { lacks } from "../../scripts/programs.ts";
 import { createApi } from "../../shared/api/client.ts";
 import { getTwin } from "../../shared/api/devices.ts";
@@ -10,6 +10,7 @@ import { listSessions } from "../../shared/api/sessions.ts";
 import { getValueHistory } from "../../shared/api/values.ts";
 import { freePort, scratchDir } from "../support/console.ts";
 import { edit } from "../support/page-edits.ts";
+import { test } from "../support/saving-data.ts";
 import { ServerProcess } from "../support/server-process.ts";
 
 test.skip(lacks("chromium"));

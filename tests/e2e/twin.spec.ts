@@ -1,4 +1,4 @@
-import { expect as expectSoon, type Page, test } from "@playwright/test";
+import { expect as expectSoon, type Page } from "@playwright/test";
 import { STAGE_ALONE, twinPicture } from "../../bench/twin/likeness.ts";
 import { lacks } from "../../scripts/programs.ts";
 import { gameLayer } from "../../shared/api/config.ts";
@@ -6,6 +6,7 @@ import { sessionPath } from "../../shared/protocol/topics.ts";
 import { startConsole } from "../support/console.ts";
 import { operatorOf } from "../support/operator.ts";
 import { likenessOf } from "../support/pictures.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium"));
 

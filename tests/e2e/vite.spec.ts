@@ -3,11 +3,12 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { join, resolve } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import mqtt from "mqtt";
 import { build, createLogger, createServer, preview } from "vite";
 import { createToken } from "../../shared/api/access.ts";
 import { freePort, scratchDir, startConsole } from "../support/console.ts";
+import { test } from "../support/saving-data.ts";
 
 const GAME = `import { connect } from "playtwin/sdk";
 const own = Object.fromEntries(new URLSearchParams(location.search));

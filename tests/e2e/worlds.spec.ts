@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { promisify } from "node:util";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { measureScene, SCENES_PAGE, serveGame } from "../../bench/twin/likeness.ts";
 import { lacks, programs } from "../../scripts/programs.ts";
 import { listProblems } from "../../shared/api/problems.ts";
@@ -9,6 +9,7 @@ import { glb, nameOf } from "../support/art.ts";
 import { startConsole } from "../support/console.ts";
 import { operatorOf } from "../support/operator.ts";
 import { likenessOf } from "../support/pictures.ts";
+import { test } from "../support/saving-data.ts";
 
 test.skip(lacks("chromium", "mosquitto-clients"));
 

@@ -2,9 +2,9 @@ import { NativeSelect } from "@mantine/core";
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { listConfigStates, listLayers } from "../../../shared/api/config.ts";
+import { getForms, listConfigStates, listLayers } from "../../../shared/api/config.ts";
 import { scopeOf } from "../../../shared/config/layers.ts";
-import { useApi } from "../../data/api.ts";
+import { useApi, useApiAhead } from "../../data/api.ts";
 import { configAddress } from "../../ui/addresses.ts";
 import { Answer } from "../../ui/answer.tsx";
 import { ConnectButton } from "../../ui/connect-button.tsx";
@@ -26,6 +26,7 @@ export function ConfigPage(): ReactNode {
   const games = [...new Set([...(states.data?.games ?? []), ...(game ? [game] : [])])];
   const layers = useApi(listLayers, { params: { game: game ?? "" } }, { enabled: game !== undefined });
   const scope = scopeOf({ tag: parameter("tag"), device: parameter("device") });
+  useApiAhead(getForms, { params: { game: game ?? "" }, query: scope }, { enabled: game !== undefined });
   const open = (name: string): void => navigate(configAddress(name));
 
   return (

@@ -10,6 +10,3 @@ export function formatFigure(value: number | null | undefined, unit = ""): strin
   const format = isFar ? scientific : size >= 1e5 || unit === "%" ? tenths : fraction;
   return `${format.format(value || 0)}\u00a0${unit}`.trim();
 }
-
-export const shortened = (text: string, mostChars = 60): string =>
-  text.length > mostChars ? `${text.slice(0, mostChars - 1)}…` : text;

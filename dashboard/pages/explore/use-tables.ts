@@ -21,8 +21,8 @@ export interface Subject {
 }
 
 /** The events and values that a game has sent. */
-export function useSubjects(game: string): Subject[] {
-  const { data } = useSql(subjectsSql(game), { refetchInterval: CATALOGUE_MS });
+export function useSubjects(game: string, enabled = true): Subject[] {
+  const { data } = useSql(subjectsSql(game), { enabled, refetchInterval: CATALOGUE_MS });
   return useMemo(
     () =>
       (data ? recordsOf<Subject>(data) : [])

@@ -1,8 +1,8 @@
-import { useElementSize } from "@mantine/hooks";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useLayoutEffect, useMemo, useRef } from "react";
 import { devicePath, sessionPath } from "../../../shared/protocol/topics.ts";
 import { onDemand } from "../../ui/on-demand.tsx";
+import { useSize } from "../../ui/use-size.ts";
 import { type CardSize, cardLayout, GAP_PX, HEAD_PX } from "./card-layout.ts";
 import { DeviceCard } from "./device-card.tsx";
 import classes from "./fleet.module.css";
@@ -27,7 +27,7 @@ interface WallProps {
 
 export function Wall({ devices, size, selected, onToggle }: WallProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const { ref: content, width: wallWidth } = useElementSize();
+  const { ref: content, width: wallWidth } = useSize();
   const { columns, width, height, pictureHeight, terse, nameChars, leftOf } = cardLayout(size, wallWidth);
   const rowPx = height + GAP_PX;
   const virtualizer = useVirtualizer({

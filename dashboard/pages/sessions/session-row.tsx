@@ -1,4 +1,4 @@
-import { ActionIcon, Anchor, Badge, Box, Checkbox, Group, Menu, Table, Text } from "@mantine/core";
+import { ActionIcon, Anchor, Badge, Checkbox, Group, Menu, Table, Text } from "@mantine/core";
 import { Download, Ellipsis, NotebookPen, RadioTower, Trash } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
@@ -8,12 +8,15 @@ import { useCanOperate } from "../../data/console.ts";
 import { describeTrimmed } from "../../data/playback/lacks.ts";
 import { sessionAddress } from "../../ui/addresses.ts";
 import { formatBytes, formatCount, formatDateTime, formatDuration, formatMs } from "../../ui/format.ts";
+import type { Tone } from "../../ui/status.tsx";
+import { useLater } from "../../ui/use-later.ts";
 import { EndingStatus } from "./ending.tsx";
 import { ReportMenu } from "./report-menu.tsx";
 import { type OpenDialog, PinButton } from "./session-dialogs.tsx";
+import classes from "./sessions.module.css";
 
 /** For the columns that a phone has no room for. */
-export const wide = { visibleFrom: "sm" };
+export const wide = { className: "mantine-visible-from-sm" };
 
 function RowMenu({ session, open }: { session: Session; open: OpenDialog }): ReactNode {
   const disabled = !useCanOperate();
@@ -85,53 +88,54 @@ interface SessionRowProps {
   open: OpenDialog;
 }
 
+/** Its cells are plain elements, which render many times as fast as Mantine's. Its controls follow its text. */
 export const SessionRow = memo(({ session, chosen, onChoose, open }: SessionRowProps): ReactNode => {
-  const trouble = (count: number, color: string): ReactNode => (
-    <Table.Td ta="right" {...wide} c={count > 0 ? color : "dimmed"}>
-      {formatCount(count)}
-    </Table.Td>
+  const hasControls = useLater();
+  const figure = (text: string, tone?: Tone): ReactNode => (
+    <td className={`${classes.figure} ${wide.className}`} style={tone && { color: `var(--pt-${tone})` }}>
+      {text}
+    </td>
   );
+  const trouble = (count: number, tone: Tone): ReactNode => figure(formatCount(count), count > 0 ? tone : "dimmed");
   return (
     <Table.Tr>
-      <Table.Td>
-        <Checkbox
-          aria-label={`Choose ${sessionPath(session)} to compare`}
-          checked={chosen}
-          onChange={() => onChoose(session)}
-        />
-      </Table.Td>
-      <Table.Td>
+      <td>
+        {hasControls && (
+          <Checkbox
+            aria-label={`Choose ${sessionPath(session)} to compare`}
+            checked={chosen}
+            onChange={() => onChoose(session)}
+          />
+        )}
+      </td>
+      <td>
         <Identity session={session} />
-      </Table.Td>
-      <Table.Td {...wide} title={session.platform}>
+      </td>
+      <td {...wide} title={session.platform}>
         {session.build ?? "–"}
-      </Table.Td>
-      <Table.Td ta="right" {...wide}>
-        {formatDateTime(session.startedAt)}
-      </Table.Td>
-      <Table.Td ta="right">
+      </td>
+      {figure(formatDateTime(session.startedAt))}
+      <td className={classes.figure}>
         {formatDuration(lengthMsOf(session))}
-        <Box hiddenFrom="sm">
+        <div className="mantine-hidden-from-sm">
           <EndingStatus ending={session.ending} />
-        </Box>
-      </Table.Td>
-      <Table.Td {...wide}>
+        </div>
+      </td>
+      <td {...wide}>
         <EndingStatus ending={session.ending} />
-      </Table.Td>
-      <Table.Td ta="right" {...wide}>
-        {formatMs(session.p95Ms)}
-      </Table.Td>
-      {trouble(session.errors, "red")}
-      {trouble(session.missing, "yellow")}
-      <Table.Td ta="right" {...wide}>
-        {formatBytes(session.bytes)}
-      </Table.Td>
-      <Table.Td>
-        <Group gap={2} wrap="nowrap" justify="end">
-          <PinButton session={session} />
-          <RowMenu session={session} open={open} />
-        </Group>
-      </Table.Td>
+      </td>
+      {figure(formatMs(session.p95Ms))}
+      {trouble(session.errors, "bad")}
+      {trouble(session.missing, "warn")}
+      {figure(formatBytes(session.bytes))}
+      <td>
+        {hasControls && (
+          <Group gap={2} wrap="nowrap" justify="end">
+            <PinButton session={session} />
+            <RowMenu session={session} open={open} />
+          </Group>
+        )}
+      </td>
     </Table.Tr>
   );
 });

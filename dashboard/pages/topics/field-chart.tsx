@@ -3,7 +3,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { readSeries, type Series, type SeriesQuery } from "../../../shared/api/topics.ts";
 import { Answer } from "../../ui/answer.tsx";
-import { Chart } from "../../ui/chart/chart.tsx";
+import { TimeChart } from "../../ui/chart/time-chart.tsx";
 import { formatCount, formatDateTime, plural } from "../../ui/format.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 import classes from "./topics.module.css";
@@ -27,11 +27,13 @@ function Charted({
   return (
     <>
       {values > 0 && (
-        <Chart
+        <TimeChart
           label={`Chart of ${name}`}
-          points={points.map(({ topic, time, value }) => ({ t: time, [`s${topics.indexOf(topic)}`]: value }))}
-          series={topics.map((_, i) => `s${i}`)}
-          names={topics}
+          points={points.map(({ topic, time, value }) => ({
+            x: time,
+            values: topics.map((one) => (one === topic ? value : undefined)),
+          }))}
+          series={topics}
           span={{ from, to: Math.max(from + 1, to) }}
           unit=""
           height={130}

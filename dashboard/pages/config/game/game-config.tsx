@@ -8,6 +8,7 @@ import type { DeviceKey } from "../../../../shared/protocol/topics.ts";
 import { useApi } from "../../../data/api.ts";
 import { configAddress, deviceAddress } from "../../../ui/addresses.ts";
 import { Answer } from "../../../ui/answer.tsx";
+import { useLater } from "../../../ui/use-later.ts";
 import { CommandConsole } from "../../commands/command-console.tsx";
 import classes from "../config.module.css";
 import { STATES_REFETCH_MS } from "../config-state.tsx";
@@ -62,6 +63,7 @@ export function GameConfig(props: GameConfigProps): ReactNode {
   const { device = "" } = scope;
   const resolved = useApi(getResolved, { params: { game, device } }, { enabled: device !== "" }).data;
   const below = device && resolved ? layersBelow(resolved, scope) : scope.tag ? [findLayer(layers, {})] : [];
+  const isListed = useLater();
   const kept = resolved?.kept;
   const heading = (
     <Title order={2} className={classes.wrap}>
@@ -105,7 +107,7 @@ export function GameConfig(props: GameConfigProps): ReactNode {
           {scope.device ? (
             <DeviceDetail game={game} device={scope.device} />
           ) : (
-            <DeviceStates devices={under} away={awayUnder} />
+            isListed && <DeviceStates devices={under} away={awayUnder} />
           )}
         </Tabs.Panel>
         <Tabs.Panel value="history">

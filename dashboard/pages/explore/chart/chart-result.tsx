@@ -11,7 +11,7 @@ import { formatDateTime, formatDuration } from "../../../ui/format.ts";
 import { AlertMenu, type Watchable } from "../alert-menu.tsx";
 import { exploreAddress } from "../explore-address.ts";
 import { ExportMenu } from "../export-menu.tsx";
-import { Plot } from "../lazy-plot.ts";
+import { Plot } from "../plot.tsx";
 import { SaveButton } from "../saved/save-button.tsx";
 import { TablesAnswer } from "../tables-answer.tsx";
 import classes from "./chart.module.css";

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import type { ChartQuestion } from "../../../../shared/explore/question.ts";
 import { useAddressState } from "../../../ui/address-state.ts";
 import { Empty } from "../../../ui/empty.tsx";
+import { useLater } from "../../../ui/use-later.ts";
 import { chartParameters, questionIn } from "../explore-address.ts";
 import classes from "./chart.module.css";
 import { ChartResult } from "./chart-result.tsx";
@@ -13,6 +14,8 @@ import { QuestionForm } from "./question-form.tsx";
 export function ChartView({ game }: { game: string }): ReactNode {
   const [address, change] = useAddressState();
   const question = questionIn(address, game);
+  // The chart's first query is sent before the form is rendered.
+  const hasForm = useLater();
   if (typeof question === "string") {
     const restart = (
       <Button component={Link} href="/explore" variant="default">
@@ -29,7 +32,7 @@ export function ChartView({ game }: { game: string }): ReactNode {
     change({ mode: "chart", ...chartParameters(next), at: undefined, of: undefined, lost: undefined });
   return (
     <div className={classes.panes}>
-      <QuestionForm {...{ question, onChange }} />
+      {hasForm ? <QuestionForm {...{ question, onChange }} /> : <div className={classes.form} />}
       {question.view === "funnel" && !question.steps?.length ? (
         <Empty icon={ListOrdered} title="A funnel needs steps">
           Add the events that a player should reach, in order. It shows how many sessions get to each.

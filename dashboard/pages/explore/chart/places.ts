@@ -1,7 +1,7 @@
 import type { Cell } from "../../../../shared/explore/answer.ts";
 import { type ChartQuestion, countStats, isAmong, statOf } from "../../../../shared/explore/question.ts";
+import type { Place, PlotData } from "../../../ui/chart/plot-data.ts";
 import { formatDateTime, formatSessionTime, plural } from "../../../ui/format.ts";
-import type { Place, PlotData } from "../plot-data.ts";
 import type { Chart } from "./use-chart.ts";
 import { figureTitle, nounOf, seriesLabel, titleOf, unitOf } from "./words.ts";
 

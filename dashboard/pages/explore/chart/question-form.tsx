@@ -12,6 +12,7 @@ import {
   valueStats,
   views,
 } from "../../../../shared/explore/question.ts";
+import { useSettled } from "../../../data/use-settled.ts";
 import { formatCount } from "../../../ui/format.ts";
 import { type Subject, useFields, useSubjects } from "../use-tables.ts";
 import classes from "./chart.module.css";
@@ -81,9 +82,11 @@ function SubjectSelect({ question, subjects, onChange }: FormProps & { subjects:
 export function QuestionForm({ question, onChange }: FormProps): ReactNode {
   const { game, view, event, field, steps = [], over, split, where } = question;
   const set = (changed: Partial<ChartQuestion>): void => onChange({ ...question, ...changed });
-  const subjects = useSubjects(game);
+  // The chart's own queries go first.
+  const isDue = useSettled();
+  const subjects = useSubjects(game, isDue);
   const first = event ?? steps[0]?.event;
-  const fields = useFields(game, isAboutEvents(question) ? (first ? [first] : []) : undefined);
+  const fields = useFields(game, isDue && isAboutEvents(question) ? (first ? [first] : []) : undefined);
   const numeric = [
     ...new Set([...fields.flatMap((one) => (one.numbers > 0 ? one.field : [])), ...(field ? [field] : [])]),
   ];

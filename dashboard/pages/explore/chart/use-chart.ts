@@ -1,4 +1,4 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, type UseQueryResult, usePrefetchQuery, useQuery } from "@tanstack/react-query";
 import { runQuery } from "../../../../shared/api/query.ts";
 import { answerChart, type Cell, type Series } from "../../../../shared/explore/answer.ts";
 import { chartSql } from "../../../../shared/explore/compile.ts";
@@ -36,11 +36,17 @@ async function ask(question: ChartQuestion, signal: AbortSignal): Promise<Chart>
 }
 
 /** Runs a chart's question. The last chart stays until the new one is there. With `isHeld` it is not refreshed. */
-export const useChart = (question: ChartQuestion, isHeld: boolean): UseQueryResult<Chart> =>
-  useQuery({
+export function useChart(question: ChartQuestion, isHeld: boolean): UseQueryResult<Chart> {
+  const query = queryOptions({
     queryKey: ["query", "chart", question],
     queryFn: ({ signal }) => ask(question, signal),
+  });
+  // `useQuery` asks only once the whole page has been rendered.
+  usePrefetchQuery(query);
+  return useQuery({
+    ...query,
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => (isHeld || state.error ? false : REFRESH_MS),
     refetchOnWindowFocus: !isHeld,
   });
+}

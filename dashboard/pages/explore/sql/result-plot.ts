@@ -1,7 +1,7 @@
 import type { QueryResult } from "../../../../shared/api/query.ts";
 import type { Display } from "../../../../shared/api/saved-queries.ts";
+import type { Place, PlotData } from "../../../ui/chart/plot-data.ts";
 import { formatCount, formatDateTime, formatSessionTime } from "../../../ui/format.ts";
-import type { Place, PlotData } from "../plot-data.ts";
 import { type ColumnKind, cellText, isPlacing } from "./columns.ts";
 
 /** More would hold up the page, and say no more. */

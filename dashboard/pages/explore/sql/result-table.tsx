@@ -5,7 +5,7 @@ import { Link } from "wouter";
 import type { QueryResult } from "../../../../shared/api/query.ts";
 import type { NamedMoment } from "../../../../shared/explore/moments.ts";
 import { clamp } from "../../../data/span.ts";
-import { shortened } from "../figures.ts";
+import { shortened } from "../../../ui/format.ts";
 import { type ColumnKind, cellText, momentAddress, momentReader } from "./columns.ts";
 import classes from "./sql.module.css";
 

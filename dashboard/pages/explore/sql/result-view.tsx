@@ -5,7 +5,7 @@ import type { QueryResult } from "../../../../shared/api/query.ts";
 import { type Display, displayForms } from "../../../../shared/api/saved-queries.ts";
 import { Empty } from "../../../ui/empty.tsx";
 import { capitalised } from "../chart/words.ts";
-import { Plot } from "../lazy-plot.ts";
+import { Plot } from "../plot.tsx";
 import { type ColumnKind, momentReader } from "./columns.ts";
 import { useOpenMoment } from "./open-moment.tsx";
 import { axesOf, plotOf } from "./result-plot.ts";

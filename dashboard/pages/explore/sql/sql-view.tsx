@@ -7,11 +7,13 @@ import { useLocationProperty } from "wouter/use-browser-location";
 import type { Display } from "../../../../shared/api/saved-queries.ts";
 import { examplesFor } from "../../../../shared/explore/examples.ts";
 import { describeError } from "../../../data/api.ts";
+import { useSettled } from "../../../data/use-settled.ts";
 import { useAddressState } from "../../../ui/address-state.ts";
 import { Loading } from "../../../ui/answer.tsx";
 import { Empty } from "../../../ui/empty.tsx";
 import { formatDateTime, formatDuration, plural } from "../../../ui/format.ts";
 import { onDemand } from "../../../ui/on-demand.tsx";
+import { useLater } from "../../../ui/use-later.ts";
 import { AlertMenu } from "../alert-menu.tsx";
 import { displayIn, exploreAddress, sqlIn } from "../explore-address.ts";
 import { ExportMenu } from "../export-menu.tsx";
@@ -26,10 +28,8 @@ import { isAnswered, useRun } from "./use-run.ts";
 import { useSchema } from "./use-schema.ts";
 import { watchablesOf } from "./watchables.ts";
 
-const Editor = onDemand(
-  async () => (await import("./editor.tsx")).Editor,
-  () => <div className={classes.editor} />,
-);
+const NoEditor = (): ReactNode => <div className={classes.editor} />;
+const Editor = onDemand(async () => (await import("./editor.tsx")).Editor, NoEditor);
 
 const RUN_KEY = /Mac|iP/.test(navigator.platform) ? "⌘ Enter" : "Ctrl+Enter";
 
@@ -49,7 +49,14 @@ export function SqlView({ game }: { game: string }): ReactNode {
   const [text, setText] = useState(linked);
   const run = useRun(linked);
   const editor = useRef<EditorHandle>(null);
-  const vocabulary = { schema: useSchema(), subjects: useSubjects(game), fields: useFields(game, []) };
+  // The first query is sent before the editor starts, and answered before the queries for its words.
+  const isSent = useLater();
+  const isDue = useSettled({ isWaiting: run.state === "running" });
+  const vocabulary = {
+    schema: useSchema(isDue),
+    subjects: useSubjects(game, isDue),
+    fields: useFields(game, isDue ? [] : undefined),
+  };
 
   // The address follows the editor. When it changes by a link or by the browser's history, the editor follows it.
   const follow = useEffectEvent((sql: string) => {
@@ -82,7 +89,11 @@ export function SqlView({ game }: { game: string }): ReactNode {
   return (
     <div className={classes.panes}>
       <div className={classes.work}>
-        <Editor ref={editor} {...{ given, vocabulary }} onChange={setText} onBlur={keep} onRun={start} />
+        {isSent ? (
+          <Editor ref={editor} {...{ given, vocabulary }} onChange={setText} onBlur={keep} onRun={start} />
+        ) : (
+          <NoEditor />
+        )}
         <Group gap={6} px={16} py={6} className={classes.tools}>
           <Button
             w={92}

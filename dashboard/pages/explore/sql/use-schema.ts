@@ -13,8 +13,8 @@ export interface Column {
 /** The columns of each table, as the console describes them. */
 export type Schema = Map<string, Column[]>;
 
-export function useSchema(): Schema {
-  const tables = useSql("SHOW TABLES").data?.rows.map(([name]) => String(name));
+export function useSchema(enabled: boolean): Schema {
+  const tables = useSql("SHOW TABLES", { enabled }).data?.rows.map(([name]) => String(name));
   const described = tables?.map(
     (name) =>
       `SELECT ${sqlText(name)} AS owner, column_name AS name, column_type AS type FROM (DESCRIBE ${sqlName(name)})`,

@@ -8,11 +8,11 @@ import { inPercent } from "../../../../shared/analysis/words.ts";
 import { getComparison, metrics } from "../../../../shared/api/profiles.ts";
 import { listSessions, type Session } from "../../../../shared/api/sessions.ts";
 import { useApi } from "../../../data/api.ts";
+import { useSettled } from "../../../data/use-settled.ts";
 import { Answer } from "../../../ui/answer.tsx";
 import { ConnectButton } from "../../../ui/connect-button.tsx";
 import { Empty } from "../../../ui/empty.tsx";
 import { Page } from "../../../ui/page.tsx";
-import { useLater } from "../../../ui/use-later.ts";
 import { ComparisonResult } from "./comparison-result.tsx";
 import { MeasurePicker, NO_MEASURE, NoMeasure } from "./measure-picker.tsx";
 import { MeasureResult } from "./measure-result.tsx";
@@ -33,7 +33,7 @@ const distinct = (values: (string | undefined)[]): string[] => [
 
 function Comparer(): ReactNode {
   // Fetch the long list later, so that the console first works on the verdict that the address asks for.
-  const listed = useApi(listSessions, { query: { limit: LISTED_SESSIONS } }, { enabled: useLater() });
+  const listed = useApi(listSessions, { query: { limit: LISTED_SESSIONS } }, { enabled: useSettled() });
   const all = listed.data ?? [];
   const profiled = all.filter((session) => session.kinds.includes("profile"));
   const [params, setParams] = useSearchParams();

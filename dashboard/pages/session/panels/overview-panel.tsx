@@ -6,7 +6,7 @@ import { useSession, useSessionEvery, useSessionStore } from "../../../data/sess
 import { hasKind } from "../../../data/session-store.ts";
 import { holds, type Span } from "../../../data/span.ts";
 import { useSessionCondition } from "../../../data/use-condition.ts";
-import { CHART_PERIOD_MS, Chart, MAX_CHART_POINTS } from "../../../ui/chart/chart.tsx";
+import { TimeChart } from "../../../ui/chart/time-chart.tsx";
 import {
   formatBytes,
   formatCount,
@@ -18,12 +18,13 @@ import {
   plural,
 } from "../../../ui/format.ts";
 import { conditionLooks } from "../../../ui/presence.tsx";
-import { useLater } from "../../../ui/use-later.ts";
 import { Facts } from "../facts.tsx";
 import { type FramePoints, framePoints } from "./frame-points.ts";
 
 const CHART_MS = 15_000;
 const CHART_PX = 140;
+const CHART_PERIOD_MS = 500;
+const MAX_CHART_POINTS = 200;
 /** Once the frames have stopped for this long, their rate is no longer that of the moment. */
 const HOLD_MS = 5000;
 
@@ -38,8 +39,6 @@ function summaryOf({ points, frames, totalMs, endT }: FramePoints, { from, to }:
 const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): ReactNode => {
   const { timeline, loaded, ready, endT, detail, live, seek } = useSessionStore().getState();
   const condition = useSessionCondition() ?? "live";
-  // Recharts is slow to start, and would hold up the twin's first state.
-  const isCharted = useLater(useSession((state) => state.ready));
   const from = Math.max(detail.fromT, cursorT - CHART_MS);
   const span = { from, to: from + CHART_MS };
   const found = framePoints(timeline, span, MAX_CHART_POINTS);
@@ -60,26 +59,22 @@ const FrameChart = memo(({ cursorT }: { cursorT: number; version: number }): Rea
                 : "Loading…"}
         </Text>
       </Group>
-      {isCharted ? (
-        <Chart
-          label="Frame times"
-          points={found.points}
-          series={["ms"]}
-          span={span}
-          unit="ms"
-          height={CHART_PX}
-          fromZero
-          onPick={seek}
-        />
-      ) : (
-        <div style={{ height: CHART_PX }} />
-      )}
+      <TimeChart
+        label="Frame times"
+        points={found.points.map(({ t, ms }) => ({ x: t, values: [ms] }))}
+        series={["Frame"]}
+        span={span}
+        unit="ms"
+        height={CHART_PX}
+        fromZero
+        onPick={seek}
+      />
     </Stack>
   );
 });
 
 function FrameTimes(): ReactNode {
-  // Deferred, so that a message or a key press interrupts the chart's slow render.
+  // Deferred, so that a message or a key press interrupts the chart's render.
   const cursorT = useDeferredValue(useSessionEvery(CHART_PERIOD_MS, (state) => state.cursorT));
   const version = useDeferredValue(useSessionEvery(CHART_PERIOD_MS, (state) => state.version));
   return <FrameChart cursorT={cursorT} version={version} />;

@@ -1,3 +1,5 @@
+import type { Span } from "../../data/span.ts";
+
 export interface Place {
   /** On an axis of categories, its index. */
   x: number;
@@ -19,6 +21,8 @@ export interface PlotData {
   isNamed?: boolean;
   /** In order of `x`. */
   places: Place[];
+  /** Of an axis of time, if not from the first place to the last. */
+  span?: Span;
   series: string[];
   unit?: string;
   fromZero: boolean;

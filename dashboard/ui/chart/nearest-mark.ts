@@ -7,8 +7,8 @@ export const BAR_MARGIN = 0.08;
 
 /** From values to pixels. */
 export interface Scales {
-  /** For bars, `side` chooses between the start and the middle of the place's band. */
-  x(value: number, side: "start" | "middle"): number;
+  /** A category's band reaches half a unit to each side of its index. */
+  x(value: number): number;
   y(value: number): number;
 }
 
@@ -16,15 +16,14 @@ export interface Scales {
 export function nearestMark(
   { form, places, series }: PlotData,
   scales: Scales,
-  x: number,
-  y: number,
+  { x, y }: { x: number; y: number },
 ): [place: number, series?: number] {
-  const gaps = places.map((place) => Math.abs(scales.x(place.x, "middle") - x));
+  const gaps = places.map((place) => Math.abs(scales.x(place.x) - x));
   const nearest = gaps.indexOf(Math.min(...gaps));
   if (form === "bar") {
     const { x: at = 0, values = [] } = places[nearest] ?? {};
-    const start = scales.x(at, "start");
-    const share = (x - start) / (2 * (scales.x(at, "middle") - start));
+    const start = scales.x(at - 0.5);
+    const share = (x - start) / (2 * (scales.x(at) - start));
     const own = Math.floor((series.length * (share - BAR_MARGIN)) / (1 - 2 * BAR_MARGIN));
     const ends = [scales.y(0), scales.y(values[own] ?? 0)];
     const isOnBar = Boolean(values[own]) && y > Math.min(...ends) - REACH_PX && y < Math.max(...ends) + REACH_PX;
