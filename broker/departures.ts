@@ -2,6 +2,8 @@
 export const KEPT_AWAY = 1000;
 
 const LOOK_PERIOD_MS = 5000;
+/** A look walks the whole map, so a large one is looked at less often. */
+const PERIOD_MS_PER_ITEM = 6;
 const LEAST_GROWTH = 256;
 const DROPPED_PER_TURN = 100;
 
@@ -21,7 +23,10 @@ export interface DepartureRules<T> {
 export class Departures<T> {
   readonly #items: Map<string, T>;
   readonly #rules: DepartureRules<T>;
-  readonly #timer = setInterval(() => this.#look(), LOOK_PERIOD_MS).unref();
+  readonly #timer = setInterval(() => {
+    if (performance.now() - this.#lookedAtMs >= this.#items.size * PERIOD_MS_PER_ITEM) this.#look();
+  }, LOOK_PERIOD_MS).unref();
+  #lookedAtMs = -Infinity;
   #arrivals = 0;
   /** The items that are to be dropped. The one that has been away longest is last. */
   #due: [path: string, awaySince: number][] = [];
@@ -59,6 +64,7 @@ export class Departures<T> {
   }
 
   #findDue(kept: number): void {
+    this.#lookedAtMs = performance.now();
     const away: [string, number, T][] = [];
     for (const [path, item] of this.#items) {
       const since = this.#rules.awaySince(item);

@@ -32,7 +32,7 @@ export async function pageOfDevices(
   const { game, limit } = query;
   const words = searchWords(query.search ?? "");
   const connected = devices.list(game).filter((device) => devices.presence(device) !== "offline");
-  const skipped = new Set(connected.map(devicePath));
+  const skipped = new Set(connected.map(({ path }) => path));
   const others: DevicePlace[] = [];
   for await (const places of store.findDevices({
     game,

@@ -1,7 +1,7 @@
 import type { Manifest } from "../../shared/kinds/manifest.ts";
 import type { Reported } from "../../shared/kinds/reported.ts";
 import type { Status } from "../../shared/kinds/status.ts";
-import type { DeviceKey } from "../../shared/protocol/topics.ts";
+import { type DeviceKey, devicePath } from "../../shared/protocol/topics.ts";
 import { applyStatus } from "../../shared/timeline/presence.ts";
 import { type DeviceClock, shiftClock } from "../ingest/device-clock.ts";
 import type { Reading } from "../store/store.ts";
@@ -11,6 +11,8 @@ import { isNoNewer } from "./seqs.ts";
 export type StateKind = "status" | "manifest" | "reported";
 
 export interface DeviceState extends DeviceKey, Absence {
+  /** Its `devicePath`. */
+  path: string;
   clock: DeviceClock;
   status?: Status;
   manifest?: Manifest;
@@ -22,7 +24,7 @@ export interface DeviceState extends DeviceKey, Absence {
 /** The session and `seq` of the value in force of each kind, so that a late or repeated message cannot replace it. */
 type Latest = Partial<Record<StateKind, { session: string; seq?: number }>>;
 
-export interface SavedDevice extends Omit<DeviceState, "clock"> {
+export interface SavedDevice extends Omit<DeviceState, "clock" | "path"> {
   latest?: Latest;
   clock: Omit<DeviceClock, "origins"> & { origins: [string, number][] };
 }
@@ -66,7 +68,8 @@ export function restored(saved: SavedDevice, heard: boolean, now: number): Track
   const isAhead = clock.lastSeen > now;
   if (isAhead) shiftClock(clock, now - clock.lastSeen);
   // The last status is cleared from `latest`, so that the next one counts as a change even if it is only a heartbeat.
-  return { ...saved, clock, heard: heard && !isAhead, latest: { ...saved.latest, status: undefined } };
+  const latest = { ...saved.latest, status: undefined };
+  return { ...saved, path: devicePath(saved), clock, heard: heard && !isAhead, latest };
 }
 
 /** Returns the kind whose value changed. */

@@ -7,11 +7,11 @@ import {
   pageDevices,
 } from "../../shared/api/devices.ts";
 import { ApiError } from "../../shared/api/endpoint.ts";
-import type { Session } from "../../shared/api/sessions.ts";
 import { type DeviceKey, devicePath, upTopic } from "../../shared/protocol/topics.ts";
 import type { Core, Feature } from "../feature.ts";
 import { jsonArray } from "../http/json-array.ts";
 import { route } from "../http/route.ts";
+import type { SessionBrief } from "../store/store.ts";
 import { countsByGame, devicesByName, pageOfDevices } from "./device-pages.ts";
 import type { DeviceState } from "./devices.ts";
 import { FrameRates } from "./frame-rates.ts";
@@ -70,7 +70,7 @@ export function startDevices(core: Core): Feature {
     return now.activity === "frozen" && !status ? { fps: [] } : now;
   }
 
-  function describe(state: DeviceState, current: Session | undefined): Device {
+  function describe(state: DeviceState, current: SessionBrief | undefined): Device {
     const { game, device, status, clock } = state;
     const { session, lastSeen } = clock;
     const presence = devices.presence(state);
@@ -96,7 +96,7 @@ export function startDevices(core: Core): Feature {
 
   async function describeAll(states: DeviceState[]): Promise<Device[]> {
     const keys = states.map(({ game, device, clock }) => ({ game, device, session: clock.session }));
-    const sessions = await store.sessionsByKey(keys);
+    const sessions = await store.sessionBriefs(keys);
     return states.map((state, i) => describe(state, sessions[i]));
   }
 

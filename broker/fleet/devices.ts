@@ -5,7 +5,7 @@ import type { Clock } from "../clock.ts";
 import { Departures, KEPT_AWAY } from "../departures.ts";
 import type { DeviceClock } from "../ingest/device-clock.ts";
 import type { Recorded, Recorder } from "../ingest/recorder.ts";
-import type { DeviceQuery, Store, Table } from "../store/store.ts";
+import type { DeviceQuery, Reading, Store, Table } from "../store/store.ts";
 import { absenceAfter } from "./absence.ts";
 import {
   type DeviceState,
@@ -24,6 +24,9 @@ const SAVE_PERIOD_MS = 60_000;
 /** Of the devices that may still be connected to an upstream broker. The others return with their next message. */
 const MOST_LOADED_ONLINE = 20_000;
 const PAGE_DEVICES = 250;
+
+/** A path that is built anew has to be hashed anew, which is most of the time of a walk through a large fleet. */
+const pathOf = (key: DeviceKey | DeviceState): string => ("heard" in key ? (key as Tracked).path : devicePath(key));
 
 export const tagsOf = (device: DeviceState | undefined): string[] => device?.status?.tags ?? [];
 
@@ -99,7 +102,7 @@ export class Devices extends EventEmitter<DeviceEvents> {
 
   /** Finds any device. For one that is not in memory it waits for the disk, so a loop over many uses `all`. */
   get(key: DeviceKey): DeviceState | undefined {
-    return this.#find(devicePath(key));
+    return this.#find(pathOf(key));
   }
 
   /** Those in memory: every live device, and the last that left. */
@@ -152,20 +155,20 @@ export class Devices extends EventEmitter<DeviceEvents> {
 
   /** Never waits for the disk if it is given a device. */
   presence(key: DeviceKey): Presence {
-    const path = devicePath(key);
+    const path = pathOf(key);
     const device = this.#byPath.get(path) ?? ("heard" in key ? (key as Tracked) : this.#find(path));
     return device ? this.#presenceOf(device) : "offline";
   }
 
   /** Never waits for the disk. */
   isLive(key: DeviceKey): boolean {
-    const device = this.#byPath.get(devicePath(key));
+    const device = this.#byPath.get(pathOf(key));
     return device !== undefined && this.#presenceOf(device) === "live";
   }
 
   /** The paths of the sessions that live devices are in. */
   runningSessions(game?: string): string[] {
-    return this.list(game).flatMap((one) => (this.isLive(one) ? `${devicePath(one)}/${one.clock.session}` : []));
+    return this.list(game).flatMap((one) => (this.isLive(one) ? `${one.path}/${one.clock.session}` : []));
   }
 
   /** Stores a change of its `notes`. */
@@ -202,7 +205,7 @@ export class Devices extends EventEmitter<DeviceEvents> {
     const { reading } = recorded;
     if (!reading) return;
     const known = this.#byPath.get(reading.path);
-    const device = known ?? this.#add(reading.key);
+    const device = known ?? this.#add(reading);
     const { clock } = device;
     device.heard = true;
 
@@ -257,14 +260,14 @@ export class Devices extends EventEmitter<DeviceEvents> {
     return device;
   }
 
-  #add({ game, device }: DeviceKey): Tracked {
+  #add({ key: { game, device }, path }: Reading): Tracked {
     // The stamper has just given the device its clock.
-    const clock = this.#clocks.get(devicePath({ game, device })) as DeviceClock;
-    return this.#keep({ game, device, clock, heard: true, latest: {} });
+    const clock = this.#clocks.get(path) as DeviceClock;
+    return this.#keep({ game, device, path, clock, heard: true, latest: {} });
   }
 
   #keep(device: Tracked): Tracked {
-    const path = devicePath(device);
+    const { path } = device;
     this.#byPath.set(path, device);
     this.#clocks.set(path, device.clock);
     this.#unknown.delete(path);

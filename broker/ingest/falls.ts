@@ -1,3 +1,4 @@
+import type { UpKind } from "../../shared/protocol/registry.ts";
 import type { DeviceClock } from "./device-clock.ts";
 import { LEAP_MS } from "./leaps.ts";
 
@@ -7,7 +8,7 @@ const JITTER_MS = 500;
 
 /** A message at the `t` that its device meant. */
 interface Timed {
-  kind: string;
+  kind: UpKind;
   seq?: number;
   t: number;
   time: number;
@@ -26,18 +27,21 @@ export function afterFall({ fall, origins }: DeviceClock, session: string, t: nu
  */
 export class Falls {
   /** By kind, the message with the highest `seq`. */
-  readonly #newest = new Map<string, Timed>();
+  readonly #newest: Partial<Record<UpKind, { seq: number; t: number }>> = {};
   /** The first of a run of messages without a `seq` that keep to real time, far below the highest `t`. */
   #low?: Timed;
 
   /** Call this for each message that is placed at its own `t`, with the session's highest `t` before it. */
   hasFallen(message: Timed, highestT: number): boolean {
     const { kind, seq, t, time } = message;
-    const newest = this.#newest.get(kind);
+    const newest = this.#newest[kind];
     const isNewest = seq !== undefined && seq > (newest?.seq ?? -1);
-    if (isNewest) this.#newest.set(kind, message);
+    const newestT = newest?.t ?? -Infinity;
+    // Changed in place, since an object that lasts until a device's next message is costly to collect.
+    if (isNewest && newest) [newest.seq, newest.t] = [seq, t];
+    else if (isNewest) this.#newest[kind] = { seq, t };
     if (t >= highestT - LEAP_MS) this.#low = undefined;
-    else if (seq !== undefined) return isNewest && newest !== undefined && t < newest.t - LEAP_MS;
+    else if (seq !== undefined) return isNewest && t < newestT - LEAP_MS;
     else {
       const low = this.#low ?? message;
       const keepsTime = Math.abs(t - low.t - (time - low.time)) <= JITTER_MS + (time - low.time) / 10;

@@ -91,9 +91,11 @@ export class Stamper {
   /** The detectors of leaps and falls. Only a device's current session has them. */
   #watchOf(clock: DeviceClock, session: string): { leaps: Leaps; falls: Falls } | undefined {
     if (session !== clock.session) return undefined;
-    if (this.#watches.get(clock)?.leaps.session !== session)
-      this.#watches.set(clock, { leaps: new Leaps(session), falls: new Falls() });
-    return this.#watches.get(clock);
+    const known = this.#watches.get(clock);
+    if (known?.leaps.session === session) return known;
+    const watch = { leaps: new Leaps(session), falls: new Falls() };
+    this.#watches.set(clock, watch);
+    return watch;
   }
 
   /** Finds a message's session and `t`. The `origin` that it returns is the session's from before this message. */
@@ -105,7 +107,9 @@ export class Stamper {
   ): { clock: DeviceClock; session: string; t: number; ownT?: number; origin?: number } {
     const known = this.clocks.get(device);
     const time = overdue && known ? known.lastSeen : message.time;
-    const named = message.session ?? payload.session;
+    const given = message.session ?? payload.session;
+    // The clock's own copy of the name is quicker to compare and to look up than one that was just parsed.
+    const named = given === known?.session ? known?.session : given;
     const conn = payload.kind === "status" && payload.value.online ? payload.value.conn : undefined;
     const session = named ?? unnamedSession(known, { t: payload.t, seq: payload.seq, conn }, time);
     const clock = known ?? { session, lastSeen: time, sendsStatus: false, origins: new Map<string, number>(), conn };
@@ -172,7 +176,8 @@ export class Stamper {
     const highestT = reached?.session === session ? reached.t : 0;
     const hasFallen = this.#watchOf(clock, session)?.falls.hasFallen({ kind, seq, t, time }, highestT);
     const placedT = Math.max(hasFallen ? Math.max(highestT, sinceOrigin(time, clock.origins.get(session))) : 0, t);
-    clock.reached = { session, t: Math.max(highestT, placedT) };
+    if (reached?.session === session) reached.t = Math.max(highestT, placedT);
+    else clock.reached = { session, t: placedT };
     if (!hasFallen) return placedT;
     this.#lift(clock, t, placedT, highestT);
     this.onFault(topic, FALLEN);

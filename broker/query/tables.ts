@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import type { MeasureComparison, MeasureQuery } from "../../shared/api/measures.ts";
 import { type QueryResult, type Question, queryLimits, type ResultFormat } from "../../shared/api/query.ts";
@@ -10,11 +11,14 @@ import type { Remote } from "../rpc/protocol.ts";
 import { tablesMapFunctions } from "../source-maps/source-maps.ts";
 import { type Change, type Checkpoint, tablesFile } from "../store/changes.ts";
 import { type ConsoleFunctions, followedKinds, type Parameters, type TableFunctions, UNSUPPORTED } from "./protocol.ts";
+import { SpareCore } from "./spare-core.ts";
 
 const IDLE_MS = 60_000;
 const LOOK_PERIOD_MS = { awake: 1000, asleep: 15_000, failed: 300_000 };
 /** A question indexes fewer than these in a moment, so they are not worth a process. */
 const LEAST_BACKLOG_MESSAGES = 50_000;
+/** How soon indexing that waits for a core notices a question. */
+const BUSY_POLL_MS = 50;
 const MAX_WAITING = 64;
 /** The process ends itself to start afresh, or to stop another caller's query. */
 const TRIES = 3;
@@ -37,6 +41,7 @@ export class Tables {
   removals = 0;
   readonly #core: Pick<Core, "store" | "limits" | "problems" | "log" | "sourceMaps">;
   readonly #dataDir: string;
+  readonly #spareCore = new SpareCore();
   #running?: Running;
   #checkpoint?: Checkpoint;
   #lastUpdate: Promise<unknown> = Promise.resolve();
@@ -198,6 +203,8 @@ export class Tables {
     for await (const batch of this.#core.store.changes(followedKinds, from)) {
       if (batch.some(removesEvents)) this.removals++;
       yield batch;
+      // Indexing also works the console's threads, which a low priority does not hold back. Recording goes first.
+      while (this.#users === 0 && !this.#isClosed && !this.#spareCore.exists) await delay(BUSY_POLL_MS);
     }
   }
 
@@ -239,7 +246,7 @@ export class Tables {
 
   async #isDue(): Promise<boolean> {
     const { store } = this.#core;
-    if (store.usage().state === "diskFull") return false;
+    if (store.usage().state === "diskFull" || !this.#spareCore.exists) return false;
     const exists = existsSync(tablesFile(this.#dataDir));
     // Only the file knows how far an earlier run came.
     if (exists && !this.#checkpoint) return true;

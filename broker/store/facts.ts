@@ -5,7 +5,7 @@ import type { Status } from "../../shared/kinds/status.ts";
 import { reportNote } from "../../shared/protocol/report.ts";
 import type { Placed } from "../../shared/timeline/entry.ts";
 import { type AssetPiece, mentionsOf, pieceOf } from "./asset-facts.ts";
-import { binOf } from "./frame-histogram.ts";
+import { binCountsOf } from "./frame-histogram.ts";
 
 const LISTED_NOTE_CHARS = 200;
 
@@ -20,7 +20,9 @@ export interface Facts {
   /** The session's new start time, after the host's clock was changed. It replaces what earlier messages imply. */
   startedAt?: number;
   corrects?: Placed["corrects"];
-  /** The histogram bin of each frame. */
+  /** Each bin of the frames' histogram in turn, followed by its count. */
+  binCounts?: number[];
+  /** In the journal of release 0.1.0 instead: the bin of each frame. */
   bins?: number[];
   summaries?: FrameSummary[];
   /** A pause that has begun. The summaries have only those that have ended. */
@@ -36,11 +38,8 @@ export const factsOf = (placed: Placed): Facts | undefined =>
 
 function factsOfValue(placed: Placed): Facts | undefined {
   if (placed.kind === "profile") {
-    const { ms } = placed.value;
-    const bins: number[] = [];
-    for (let i = 0; i < ms.length; i++) bins.push(binOf(ms[i] ?? 0));
     return {
-      bins,
+      binCounts: binCountsOf(placed.value.ms),
       summaries: summarise(placed.value),
       announced: placed.value.pauses.findLast((pause) => pause.ms === 0),
     };

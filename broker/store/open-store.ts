@@ -119,6 +119,7 @@ export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }
     countEndings: (query, running) => link.call("countEndings", query, running),
     session: (key) => link.call("session", sessionPath(key)),
     sessionsByKey: (keys) => joined(link.read("sessionsByPath", keys.map(sessionPath)), (part) => part),
+    sessionBriefs: (keys) => joined(link.read("sessionBriefs", keys.map(sessionPath)), (part) => part),
     summaries: (key, range) => joined(summaryPages(key, range), summariesIn),
     summaryPages,
     labelSession: (key, labels) => link.call("labelSession", sessionPath(key), labels),

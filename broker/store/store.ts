@@ -147,6 +147,8 @@ export interface Shelved {
  * share a commit. A read reflects every write made before it. Long reads come in batches, in flat memory,
  * and never hold up a commit for long.
  */
+export type SessionBrief = Pick<Session, "missing" | "errors" | "kinds" | "holding">;
+
 export interface Store {
   /** Records a live message and returns its id. `reading` is given for a readable `up` message. */
   append(message: Message, reading?: Reading): number;
@@ -216,6 +218,8 @@ export interface Store {
   countEndings(query: EndingsQuery, running: readonly string[]): Promise<BuildEndings[]>;
   /** Many sessions for the price of one call, in the order of the keys. */
   sessionsByKey(keys: readonly SessionKey[]): Promise<(Session | undefined)[]>;
+  /** The same with only what a device's row shows, which is several times quicker. */
+  sessionBriefs(keys: readonly SessionKey[]): Promise<(SessionBrief | undefined)[]>;
   /** One for each second of the range that has frames, in order. They outlast the frames in retention. */
   summaries(key: SessionKey, range: Range): Promise<FrameSummary[]>;
   /** Like `summaries`, in pages of up to 1,200, for a caller that passes them on unread. */

@@ -1,6 +1,7 @@
 import type { EventEmitter } from "node:events";
 import type { Duplex } from "node:stream";
 import { Aedes } from "aedes";
+import mqttPacket from "mqtt-packet";
 import type { PublishPacket, ReceiptPacket } from "../wire/packets.ts";
 import { persistence } from "./persistence.ts";
 import { type Host, Stream, streamOf } from "./stream.ts";
@@ -20,6 +21,8 @@ export interface Handshakes {
 export class Engine extends Aedes {
   /** Every hook answers synchronously, so packets keep their order. */
   static async start(): Promise<Engine> {
+    // Aedes' writer would keep a buffer for each of the 65,536 packet ids, which every full collection then has to visit.
+    Object.assign(mqttPacket.writeToStream, { cacheNumbers: false });
     const engine = new Engine({
       persistence,
       authenticate: (client, _username, _password, done) => done(null, streamOf(client).host.logIn()),

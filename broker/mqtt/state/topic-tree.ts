@@ -1,5 +1,6 @@
 class Level<T> {
-  readonly below = new Map<string, Level<T>>();
+  /** Most levels are the last of their topic, and an empty map takes more room than all else of them. */
+  below?: Map<string, Level<T>>;
   value?: T;
 }
 
@@ -12,13 +13,14 @@ export class TopicTree<T> {
 
   get(key: string): T | undefined {
     let level: Level<T> | undefined = this.#root;
-    for (const name of key.split("/")) level = level?.below.get(name);
+    for (const name of key.split("/")) level = level?.below?.get(name);
     return level?.value;
   }
 
   set(key: string, value: T): void {
     let level = this.#root;
     for (const name of key.split("/")) {
+      level.below ??= new Map();
       const next = level.below.get(name) ?? new Level<T>();
       level.below.set(name, next);
       level = next;
@@ -29,9 +31,9 @@ export class TopicTree<T> {
   delete(key: string): void {
     const prune = (level: Level<T>, [name, ...rest]: string[]): boolean => {
       if (name === undefined) level.value = undefined;
-      const next = name === undefined ? undefined : level.below.get(name);
-      if (name !== undefined && next && prune(next, rest)) level.below.delete(name);
-      return level.value === undefined && level.below.size === 0;
+      const next = name === undefined ? undefined : level.below?.get(name);
+      if (name !== undefined && next && prune(next, rest)) level.below?.delete(name);
+      return level.value === undefined && !level.below?.size;
     };
     prune(this.#root, key.split("/"));
   }
@@ -44,11 +46,11 @@ export class TopicTree<T> {
       if (!level) return;
       const name = names[depth];
       const wild = !isHidden(name ?? "", depth);
-      const rest = wild ? level.below.get("#")?.value : undefined;
+      const rest = wild ? level.below?.get("#")?.value : undefined;
       if (rest !== undefined) found.push(rest);
       if (name !== undefined) {
-        if (wild) visit(level.below.get("+"), depth + 1);
-        visit(level.below.get(name), depth + 1);
+        if (wild) visit(level.below?.get("+"), depth + 1);
+        visit(level.below?.get(name), depth + 1);
       } else if (level.value !== undefined) {
         found.push(level.value);
       }
@@ -66,9 +68,9 @@ export class TopicTree<T> {
       const name = depth >= names.length && names.at(-1) === "#" ? "#" : names[depth];
       if ((name === undefined || name === "#") && level.value !== undefined) found.push(level.value);
       if (name === "#" || name === "+") {
-        for (const [below, next] of level.below) if (!isHidden(below, depth)) visit(next, depth + 1);
+        for (const [below, next] of level.below ?? []) if (!isHidden(below, depth)) visit(next, depth + 1);
       } else if (name !== undefined) {
-        visit(level.below.get(name), depth + 1);
+        visit(level.below?.get(name), depth + 1);
       }
     };
     visit(this.#root, 0);

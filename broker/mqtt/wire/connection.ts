@@ -41,6 +41,8 @@ export class Connection extends EventEmitter {
   /** May throw a `PacketFault`. */
   onPacket: (packet: ClientPacket) => void = () => {};
   destroyed = false;
+  /** For `Arrivals`. */
+  countedIn = -1;
   readonly #transport: Transport;
   readonly #parts: ConnectionParts;
   readonly #reader = new PacketReader();
@@ -221,7 +223,7 @@ export class Connection extends EventEmitter {
     this.#chunksHeard++;
     this.#silence?.refresh();
     this.#reader.add(bytes);
-    if (this.#reader.bytes < FEW_BYTES) this.#parts.arrivals.add(this);
+    if (this.#reader.bytes < FEW_BYTES && this.#phase === "open") this.#parts.arrivals.add(this);
     else this.read();
   }
 

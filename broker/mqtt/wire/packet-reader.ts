@@ -3,6 +3,9 @@ const MAX_HEADER_BYTES = 5;
 /** Chunks are joined at this count, or a packet that comes a byte at a time would cost a hundred times its size. */
 const MAX_LOOSE_CHUNKS = 1024;
 
+/** Shared, since a list for each of thousands of waiting connections would be costly to collect. */
+const NO_CHUNKS: Buffer[] = [];
+
 const isPublish = (firstByte = 0): boolean => firstByte >> 4 === PUBLISH;
 
 /** A packet that is refused for what its header says. */
@@ -33,7 +36,7 @@ export function packetBytes(bytes: Uint8Array, offset: number): number {
 
 /** Cuts a stream at the ends of packets. One that is too large is refused from its header, before it is gathered. */
 export class PacketReader {
-  #chunks: Buffer[] = [];
+  #chunks = NO_CHUNKS;
   #bytes = 0;
   #looseChunks = 0;
   /** Nothing can be taken until this much is here, so a large packet is joined only once. */
@@ -48,7 +51,8 @@ export class PacketReader {
   }
 
   add(chunk: Buffer): void {
-    this.#chunks.push(chunk);
+    if (this.#chunks === NO_CHUNKS) this.#chunks = [chunk];
+    else this.#chunks.push(chunk);
     this.#bytes += chunk.length;
     if (++this.#looseChunks < MAX_LOOSE_CHUNKS) return;
     this.#chunks.push(Buffer.concat(this.#chunks.splice(-MAX_LOOSE_CHUNKS)));
@@ -85,7 +89,8 @@ export class PacketReader {
     }
     this.#bytes -= end;
     this.#looseChunks = 0;
-    this.#chunks = this.#bytes > 0 ? [bytes.subarray(end)] : [];
-    return end > 0 ? bytes.subarray(0, end) : undefined;
+    this.#chunks = this.#bytes > 0 ? [bytes.subarray(end)] : NO_CHUNKS;
+    if (end === 0) return undefined;
+    return end === bytes.length ? bytes : bytes.subarray(0, end);
   }
 }

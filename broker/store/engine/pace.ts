@@ -6,6 +6,9 @@ import type { Database } from "./sqlite/database.ts";
 const SLICE_MS = 1.5;
 /** The longest pause between two slices, for a job that is not urgent. It leaves the core to the broker. */
 const MOST_REST_MS = 8;
+/** Each transaction writes the same busy pages again, so the upkeep of a large fleet runs in longer slices. */
+const SESSIONS_PER_SLICE_MS = 100;
+const MOST_SLICE_MS = 10;
 const PAGE_ITEMS = 250;
 
 /**
@@ -28,12 +31,22 @@ export class Pace extends TimeSlicer {
   }
 }
 
-/**
- * Runs steps in one short transaction, and resolves to true once there are no more. It then pauses for `restShare` of
- * the longest pause: 0 for an urgent job, up to 1.
- */
-export async function writeSlice(db: Database, steps: Steps, restShare = 0): Promise<boolean> {
-  const end = performance.now() + SLICE_MS;
+export interface Tempo {
+  sliceMs: number;
+  restMs: number;
+}
+
+/** `restShare` is 0 for an urgent job, up to 1. `sessions` are those that keep sending. */
+export function tempoOf(restShare: number, sessions: number): Tempo {
+  const sliceMs = Math.max(SLICE_MS, Math.min(MOST_SLICE_MS, sessions / SESSIONS_PER_SLICE_MS));
+  return { sliceMs, restMs: restShare * Math.max(MOST_REST_MS, 2 * sliceMs) };
+}
+
+const URGENT = tempoOf(0, 0);
+
+/** Runs steps in one short transaction. Resolves to true once there are no more. */
+export async function writeSlice(db: Database, steps: Steps, { sliceMs, restMs } = URGENT): Promise<boolean> {
+  const end = performance.now() + sliceMs;
   const done = db.transaction(() => {
     for (let step = steps.next(), count = 1; !step.done; step = steps.next(), count++) {
       const isFull = db.usesReserve ? count === RESERVE_SLICE_STEPS : performance.now() > end;
@@ -41,13 +54,12 @@ export async function writeSlice(db: Database, steps: Steps, restShare = 0): Pro
     }
     return true;
   });
-  const restMs = done ? 0 : restShare * MOST_REST_MS;
-  await (restMs < 1 ? setImmediate() : setTimeout(restMs));
+  await (done || restMs < 1 ? setImmediate() : setTimeout(restMs));
   return done;
 }
 
-export async function writeInSlices(db: Database, steps: Steps, restShare = () => 0): Promise<void> {
-  for (let done = false; !done; ) done = await writeSlice(db, steps, restShare());
+export async function writeInSlices(db: Database, steps: Steps, tempo = () => URGENT): Promise<void> {
+  for (let done = false; !done; ) done = await writeSlice(db, steps, tempo());
 }
 
 /** Splits a long list into pages that either thread handles quickly. The last page is the return value. */

@@ -62,6 +62,7 @@ export const readsOf = (
   deviceNames: (game?: string, after?: string) => readNames(db, game, after),
   cohorts: (game?: string) => readCohorts(db, game),
   sessionsByPath: (sessions: string[]) => inPages(sessions, (session) => catalogue.listing(session)),
+  sessionBriefs: (sessions: string[]) => inPages(sessions, (session) => catalogue.brief(session)),
   summaries: (session: string, range: Range) =>
     readSummaries(db, journal.generations, () => catalogue.savedGeneration(session), session, range),
   tableList: (name: string, query: TableQuery) => listTable(db, () => committer.heldWrites, name, query),

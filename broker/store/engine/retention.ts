@@ -11,6 +11,7 @@ import type { Steps } from "./pace.ts";
 import type { Parts } from "./parts.ts";
 import { chunksInForce } from "./reads/keyed-records.ts";
 import { tiers } from "./recording/chunks.ts";
+import { USUAL_SHARE } from "./recording/generation-size.ts";
 import { type ChunkEntry, moveToTier, removeChunk, removeSession, SELECT_ENTRY } from "./removal.ts";
 import { Holdings } from "./reports/holdings.ts";
 import { isMinuteNeeded, isNeededByReport } from "./reports/needed.ts";
@@ -24,6 +25,10 @@ const WARN_AT = 0.7;
 const TRIM_AT = 0.9;
 const TRIM_TO = 0.85;
 const URGENT_AT = 0.93;
+/** What the recording and a fleet's generations may take together. */
+const FULL_AT = 0.96;
+/** As its compaction ends, a generation is in the journal and in chunks, and the next one has filled. */
+const GENERATIONS_AT_ONCE = 3;
 /**
  * After weeks, boards and events alone could fill the store and leave no physics even of the last minute. So an early
  * tier is skipped while it holds less than this share of the cap, and its oldest data is less than this share of the
@@ -32,6 +37,9 @@ const URGENT_AT = 0.93;
 const SPARED_SHARE = 0.1;
 /** The share of a full store that bug reports may keep. */
 const REPORTED_SHARE = 0.25;
+
+/** One choice of a tier holds for this share of the cap, so that small chunks do not each cost a choice. */
+const RUN_SHARE = 1 / 1024;
 
 /** The journal reuses this much free space, so it is not worth returning to the disk. */
 const SPARE_BYTES = 96 * 1024 * 1024;
@@ -49,6 +57,8 @@ const reportsDropped = (session: string): string =>
 interface Candidate {
   storedAt: number;
   session: string | null;
+  /** Of a chunk: its size, and the next of its tier if that was stored with it. */
+  run?: { bytes: number; next(): Candidate | undefined };
   /** True if it must be skipped even though its session is not pinned. */
   isKept?(): boolean;
   /** Leaves it where it is, and goes on to the next. */
@@ -86,6 +96,7 @@ export class Retention {
     this.maxAgeMs = limits.maxAgeDays * DAY_MS || Infinity;
     this.#report = report;
     this.#holdings = new Holdings(parts.db);
+    parts.journal.size.roomBytes = () => this.#roomForGeneration();
     this.#clock.onJump((byMs) => {
       const at = Date.now();
       const standing = at - byMs - this.#jump.at < DAY_MS ? this.#jump.ms : 0;
@@ -96,24 +107,26 @@ export class Retention {
   get state(): StoreUsage["state"] {
     // This getter runs often, so reading the clock here notices a jump when it happens.
     this.#clock.now();
-    if (this.#share() >= WARN_AT) return this.#hasTrimmed ? "trimming" : "nearCap";
+    if (this.#share() >= this.#lowered(WARN_AT)) return this.#hasTrimmed ? "trimming" : "nearCap";
     this.#hasTrimmed = false;
     return "ok";
   }
 
   get isDue(): boolean {
-    const candidates = this.maxAgeMs < Infinity || this.#share() >= TRIM_AT ? this.#candidates() : [];
-    if (candidates.some((one) => this.#isExpired(one))) return true;
-    return this.#share() >= TRIM_AT && (candidates.length > 0 || !this.#isStuck);
+    const isFull = this.#share() >= this.#lowered(TRIM_AT);
+    const candidates = this.maxAgeMs < Infinity || isFull ? this.#candidates() : [];
+    if (candidates.some((one) => isFull || this.#isExpired(one))) return true;
+    return this.#share() >= TRIM_AT && !this.#isStuck;
   }
 
   /** What the recording takes on average in a store that is being trimmed. */
   get roomBytes(): number {
-    return ((TRIM_AT + TRIM_TO) / 2) * this.maxBytes - this.#countedTablesBytes();
+    return this.#lowered((TRIM_AT + TRIM_TO) / 2) * this.maxBytes - this.#countedTablesBytes();
   }
 
+  /** With the journal. */
   get isPastCap(): boolean {
-    return this.#share() > 1;
+    return this.#parts.db.usedBytes + this.#countedTablesBytes() > this.maxBytes;
   }
 
   /**
@@ -121,13 +134,14 @@ export class Retention {
    * recording.
    */
   get restShare(): number {
-    return Math.max(0, Math.min(1, (URGENT_AT - this.#share()) / (URGENT_AT - TRIM_TO)));
+    return Math.max(0, Math.min(1, (URGENT_AT - this.#share()) / (URGENT_AT - this.#lowered(TRIM_TO))));
   }
 
   /** The free space that may stay in the file. A store at its cap is about to fill what it has trimmed. */
   get spareBytes(): number {
     const trimmedShare = this.state === "trimming" ? Math.max(0, TRIM_AT - this.#share()) : 0;
-    return Math.min(SPARE_BYTES, SPARE_SHARE * this.maxBytes) + trimmedShare * this.maxBytes;
+    const journalBytes = 2 * this.#parts.journal.size.wantedBytes;
+    return Math.max(journalBytes, Math.min(SPARE_BYTES, SPARE_SHARE * this.maxBytes)) + trimmedShare * this.maxBytes;
   }
 
   /** Forgets what was skipped. Call it when a session is unpinned, or when trimming has failed. */
@@ -142,13 +156,14 @@ export class Retention {
   }
 
   *trim(): Steps {
-    const bySize = this.#share() >= TRIM_AT;
+    const bySize = this.#share() >= this.#lowered(TRIM_AT);
     this.#hasTrimmed ||= bySize;
     this.#passedDevice = undefined;
     for (;;) {
       if (bySize) yield* this.#holdings.update();
       const candidates = this.#candidates();
-      const needsRoom = bySize && this.#share() > TRIM_TO;
+      const excessShare = this.#share() - this.#lowered(TRIM_TO);
+      const needsRoom = bySize && excessShare > 0;
       if (needsRoom && this.#forgetDevice(candidates)) {
         yield;
         continue;
@@ -157,14 +172,13 @@ export class Retention {
         candidates.find((one) => this.#isExpired(one)) ??
         (needsRoom ? (this.#excessOfReports() ?? this.#choose(candidates)) : undefined);
       if (!next) break;
-      if (next.session !== null && (this.#parts.catalogue.labels(next.session).pinned || next.isKept?.())) {
-        next.pass();
-      } else {
-        next.remove();
-        if (next.session !== null && this.#removeIfEmpty(next.session) && needsRoom) this.#forgetIfGone(next.session);
-        yield* sweepFiles(this.#parts.db);
+      let leftBytes = this.maxBytes * (this.#isExpired(next) ? RUN_SHARE : Math.min(RUN_SHARE, excessShare));
+      for (let one: Candidate | undefined = next; one; one = leftBytes > 0 ? one.run?.next() : undefined) {
+        this.#passOrRemove(one, needsRoom);
+        leftBytes -= one.run?.bytes ?? 0;
+        yield;
       }
-      yield;
+      yield* sweepFiles(this.#parts.db);
     }
     const wasStuck = this.#isStuck;
     this.#isStuck = this.#share() >= TRIM_AT;
@@ -174,6 +188,27 @@ export class Retention {
           "Unpin sessions, or raise --max-store-bytes.",
       );
     }
+  }
+
+  /**
+   * The most that the next generation may take even if nothing is trimmed meanwhile. It fills while the last one is in
+   * the journal and in chunks at once, and is then in both itself.
+   */
+  #roomForGeneration(): number {
+    const { generations, open } = this.#parts.journal;
+    const freeBytes = generations.reduce((bytes, one) => bytes - one.bytes, (FULL_AT - this.#share()) * this.maxBytes);
+    return Math.min(freeBytes - open.bytes, freeBytes / 2);
+  }
+
+  /** A mark among the shares of the cap, less the room that a large fleet's generations need beyond the usual. */
+  #lowered(mark: number): number {
+    return mark - GENERATIONS_AT_ONCE * Math.max(0, this.#parts.journal.size.wantedBytes / this.maxBytes - USUAL_SHARE);
+  }
+
+  #passOrRemove({ session, isKept, pass, remove }: Candidate, needsRoom: boolean): void {
+    if (session !== null && (this.#parts.catalogue.labels(session).pinned || isKept?.())) return void pass();
+    remove();
+    if (session !== null && this.#removeIfEmpty(session) && needsRoom) this.#forgetIfGone(session);
   }
 
   /** The share of the cap in use, without the journal. A burst of physics there must not push out boards and events. */
@@ -258,20 +293,21 @@ export class Retention {
     );
   }
 
-  #oldestChunk(tier: number): Candidate | undefined {
+  /** With a `segment`, only if it is in that one. */
+  #oldestChunk(tier: number, segment?: number): Candidate | undefined {
     const { db } = this.#parts;
     const passed = this.#passed.get(tier) ?? { id: 0, bytes: 0 };
     const chunk = db.get<ChunkEntry>(`${SELECT_ENTRY} WHERE tier = ? AND id > ? ORDER BY id LIMIT 1`, tier, passed.id);
-    return (
-      chunk && {
-        ...chunk,
-        storedAt: chunk.storedAt > Date.now() ? this.#storedNoLaterThan(chunk) : chunk.storedAt,
-        pass: () => this.#passed.set(tier, { id: chunk.id, bytes: passed.bytes + chunk.bytes }),
-        remove: () => this.#removeUnlessInForce(chunk),
-        tierBytes: () =>
-          (db.get<{ bytes: number }>("SELECT bytes FROM tiers WHERE tier = ?", tier)?.bytes ?? 0) - passed.bytes,
-      }
-    );
+    if (!chunk || chunk.segment !== (segment ?? chunk.segment)) return undefined;
+    return {
+      session: chunk.session,
+      storedAt: chunk.storedAt > Date.now() ? this.#storedNoLaterThan(chunk) : chunk.storedAt,
+      run: { bytes: chunk.bytes, next: () => this.#oldestChunk(tier, chunk.segment) },
+      pass: () => this.#passed.set(tier, { id: chunk.id, bytes: passed.bytes + chunk.bytes }),
+      remove: () => this.#removeUnlessInForce(chunk),
+      tierBytes: () =>
+        (db.get<{ bytes: number }>("SELECT bytes FROM tiers WHERE tier = ?", tier)?.bytes ?? 0) - passed.bytes,
+    };
   }
 
   /** Corrects the age of a chunk that was stored while the host's clock was ahead, which would block all later ones. */

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { needsSweep, sweepFiles } from "./assets/files.ts";
 import { isDamage } from "./damage/checks.ts";
 import { writeOffChunks } from "./damage/write-off.ts";
-import { type Steps, writeInSlices, writeSlice } from "./pace.ts";
+import { type Steps, type Tempo, tempoOf, writeInSlices, writeSlice } from "./pace.ts";
 import type { Parts } from "./parts.ts";
 import { compact } from "./recording/compaction.ts";
 import { forgetOldRemovals, vacuum } from "./removal.ts";
@@ -18,7 +18,7 @@ const RESERVE_TRIES = 1;
 interface Chore {
   start(): Steps;
   steps?: Steps;
-  /** As for `writeSlice`. */
+  /** As for `tempoOf`. */
   restShare(): number;
   done(): void;
 }
@@ -157,9 +157,9 @@ export class Upkeep {
     const began = performance.now();
     const [generation] = journal.sealed;
     if (generation) {
-      const restShare = (): number => Math.min(this.#restShare(), journal.restShareFor(generation));
-      await writeInSlices(db, compact(this.#parts, generation), restShare);
-      await writeInSlices(db, journal.sweep(), restShare);
+      const tempo = (): Tempo => tempoOf(Math.min(this.#restShare(), journal.restShareFor(generation)), journal.fleet);
+      await writeInSlices(db, compact(this.#parts, generation), tempo);
+      await writeInSlices(db, journal.sweep(), tempo);
       this.onChange();
     }
     const next = journal.generations[0]?.number ?? Infinity;
@@ -178,7 +178,7 @@ export class Upkeep {
     // Under a steady flood, an urgent chore gets twice the time that compaction takes, so trimming keeps up with it.
     const until = performance.now() + 2 * (performance.now() - began);
     chore.steps ??= chore.start();
-    while (!(await writeSlice(db, chore.steps, this.#restShare()))) {
+    while (!(await writeSlice(db, chore.steps, tempoOf(this.#restShare(), journal.fleet)))) {
       if (this.#rescues.length > 0) return true;
       // Past the cap, keep trimming and let compaction wait. The backlog that builds up slows the publishers.
       if (retention.isPastCap) continue;

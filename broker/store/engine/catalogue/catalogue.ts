@@ -3,6 +3,7 @@ import type { Session, SessionDetail, SessionLabels } from "../../../../shared/a
 import { isReplayId } from "../../../../shared/protocol/topics.ts";
 import type { BlockRecord } from "../../block.ts";
 import type { Facts } from "../../facts.ts";
+import type { SessionBrief } from "../../store.ts";
 import { noteChange, noteIfRoom } from "../changes/change-log.ts";
 import { checksumOf, readStored, verify } from "../damage/checks.ts";
 import { unlist } from "../lists/word-index.ts";
@@ -12,12 +13,14 @@ import type { Database } from "../sqlite/database.ts";
 import { recounting } from "./ending-counts.ts";
 import { applyLoss, type Loss } from "./loss.ts";
 import { Originals } from "./originals.ts";
+import type { Report } from "./reports.ts";
 import { hasSeq } from "./sequence.ts";
 import { type Fate, fateOf, readEnd } from "./session-end.ts";
 import { createLiveList, listSession } from "./session-search.ts";
 import {
   applyRecord,
   applyTrim,
+  briefOf,
   detailOf,
   emptyState,
   listingOf,
@@ -138,6 +141,8 @@ export class Catalogue {
       }
       saveSummaries(this.#db, session, summaries, compacted);
       this.#write(session, { state, generation: number });
+      // The live list stands for a session that goes on, so its row in the saved list can wait for its last generation.
+      if (generation === 0 || !this.#goesOnAfter(session, number)) this.relist(session, undefined, state);
       release();
       yield;
     }
@@ -173,6 +178,15 @@ export class Catalogue {
     const listing = saved && listingOf(session, saved.state, this.labels(session));
     if (listing && this.#live.has(session)) this.#listings.set(session, listing);
     return listing;
+  }
+
+  brief(session: string): SessionBrief | undefined {
+    const saved = this.#live.get(session) ?? this.#load(session);
+    return saved && briefOf(saved.state);
+  }
+
+  reports(session: string): Report[] {
+    return (this.#live.get(session) ?? this.#load(session))?.state.reports ?? [];
   }
 
   listingWithFate(session: string): (Session & Fate) | undefined {
@@ -222,21 +236,28 @@ export class Catalogue {
   /** Like `relist`, but first adds what a row of release 0.1.0 lacks. */
   upgrade(session: string): void {
     const saved = this.#load(session);
-    if (!saved || saved.state.end) this.relist(session, undefined, saved?.state);
-    else this.#write(session, { ...saved, state: { ...saved.state, end: readEnd(this.#db, session, saved.state) } });
+    if (!saved) return;
+    if (!saved.state.end) {
+      saved.state.end = readEnd(this.#db, session, saved.state);
+      this.#write(session, saved);
+    }
+    this.relist(session, undefined, saved.state);
   }
 
+  /** The lists hold nothing that this changes. */
   trim(session: string, removed: BlockRecord[]): void {
     this.#amend(session, (state) => applyTrim(state, removed));
   }
 
   lose(session: string, loss: Loss): void {
     this.#amend(session, (state) => applyLoss(state, loss));
+    this.relist(session);
   }
 
   /** Saves the state that was rebuilt from the chunks of a session whose row is lost. */
   restore(session: string, state: SessionState, generation: number): void {
     this.#write(session, { state, generation });
+    this.relist(session, undefined, state);
   }
 
   /** Removes a session whose chunks are gone. If it still runs, it begins again with what the journal holds. */
@@ -272,8 +293,11 @@ export class Catalogue {
 
   /** Frees the memory of a session that has nothing in the journal past what is saved. */
   #release(session: string, saved: number): void {
-    if (!this.#generations.some(({ number, sessions }) => number > saved && sessions.has(session)))
-      this.#unload(session);
+    if (!this.#goesOnAfter(session, saved)) this.#unload(session);
+  }
+
+  #goesOnAfter(session: string, generation: number): boolean {
+    return this.#generations.some(({ number, sessions }) => number > generation && sessions.has(session));
   }
 
   #unload(session: string): void {
@@ -299,6 +323,5 @@ export class Catalogue {
       "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET generation = ?2, state = ?3, checksum = ?4",
       ...[session, generation, json, checksumOf(`${session} ${generation}`, json)],
     );
-    this.relist(session, undefined, state);
   }
 }

@@ -4,7 +4,8 @@ import { kinds, type UpKind, upKinds } from "../../../../shared/protocol/registr
 import { sessionKeyOf } from "../../../../shared/protocol/topics.ts";
 import type { BlockRecord } from "../../block.ts";
 import type { Facts } from "../../facts.ts";
-import { type FrameHistogram, p95Of } from "../../frame-histogram.ts";
+import { addFrames, type FrameHistogram, p95Of } from "../../frame-histogram.ts";
+import type { SessionBrief } from "../../store.ts";
 import { noteLoss, type Report, trimmedAround, withReport } from "./reports.ts";
 import { addSeq, emptySequence, type Sequence } from "./sequence.ts";
 import { applyToEnd, type SessionEnd } from "./session-end.ts";
@@ -93,7 +94,9 @@ export function applyRecord(state: SessionState, record: BlockRecord): Facts | u
   if (facts.run) state.run = facts.run;
   if (facts.holding !== undefined) state.turns = withTurn(state.turns ?? [], [fromT, seq || 0, facts.holding]);
   applyToEnd(state, record, facts);
-  for (const bin of facts.bins ?? []) state.frames[bin] = (state.frames[bin] ?? 0) + 1;
+  const { binCounts = [], bins = [] } = facts;
+  for (let at = 0; at < binCounts.length; at += 2) addFrames(state.frames, binCounts[at], binCounts[at + 1]);
+  for (const bin of bins) addFrames(state.frames, bin, 1);
   for (const { pauses } of facts.summaries ?? []) {
     if (pauses) state.pauses = [...state.pauses, ...pauses].slice(-MAX_PAUSES);
   }
@@ -120,22 +123,27 @@ function unrecordedStart(state: SessionState, kind: UpKind): number {
 const endOf = ({ durationMs, lastT = durationMs, endUnsaid, imported }: SessionState): number =>
   endUnsaid && imported ? lastT : durationMs;
 
-export function listingOf(path: string, state: SessionState, labels: SessionLabels): Session {
-  const { game, device, session } = sessionKeyOf(path);
-  const durationMs = endOf(state);
-  const { errors, messages, bytes, imported, firstT = durationMs, inForceT = firstT } = state;
-  const fromT = state.beginsLate ? Math.max(0, Math.min(inForceT, firstT)) : 0;
-  // Backlog arrives late, so for a session that was never online the manifest's start time may be earlier.
-  const startedAt = Math.min(state.startedAt, (state.device ? undefined : state.run?.startedAt) ?? Infinity);
-  const { name, note, pinned } = labels;
-  const { build, platform, tags = [] } = state.device ?? state.run ?? {};
+export function briefOf(state: SessionState): SessionBrief {
   const heard = upKinds.filter((kind) => state.kinds[kind]);
   const missing = heard.reduce(
     (sum, kind) => sum + (state.kinds[kind]?.missing ?? 0) - unrecordedStart(state, kind),
     0,
   );
+  return { missing, errors: state.errors, kinds: heard, ...(state.turns?.at(-1)?.[2] && { holding: true }) };
+}
+
+export function listingOf(path: string, state: SessionState, labels: SessionLabels): Session {
+  const { game, device, session } = sessionKeyOf(path);
+  const durationMs = endOf(state);
+  const { messages, bytes, imported, firstT = durationMs, inForceT = firstT } = state;
+  const fromT = state.beginsLate ? Math.max(0, Math.min(inForceT, firstT)) : 0;
+  // Backlog arrives late, so for a session that was never online the manifest's start time may be earlier.
+  const startedAt = Math.min(state.startedAt, (state.device ? undefined : state.run?.startedAt) ?? Infinity);
+  const { name, note, pinned } = labels;
+  const { build, platform, tags = [] } = state.device ?? state.run ?? {};
+  const brief = briefOf(state);
   const p95Ms = p95Of(state.frames);
-  const trimmed = heard.flatMap((kind) =>
+  const trimmed = brief.kinds.flatMap((kind) =>
     state.trimmed[kind] && kinds[kind].flow !== "files"
       ? trimmedAround(state.reports ?? [], kind, state.trimmed[kind]).map((span) => ({ kind, ...span }))
       : [],
@@ -143,8 +151,8 @@ export function listingOf(path: string, state: SessionState, labels: SessionLabe
   const reports = (state.reports ?? []).map(({ t, note }) => ({ t, note }));
   // biome-ignore format: one field a line would hide that this is only a list
   return {
-    game, device, session, name, note, pinned, startedAt, fromT, durationMs, missing, errors, messages, bytes, kinds: heard,
-    build, platform, tags, p95Ms, imported, trimmed, reports, ...(state.turns?.at(-1)?.[2] && { holding: true }),
+    game, device, session, name, note, pinned, startedAt, fromT, durationMs, messages, bytes,
+    build, platform, tags, p95Ms, imported, trimmed, reports, ...brief,
   };
 }
 

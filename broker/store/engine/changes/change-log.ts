@@ -46,7 +46,7 @@ export function noteChange(db: Database, change: Parameters<typeof note>[1]): vo
 /** Call it while the chunk still has its row. */
 export function noteChunkRemoval(db: Database, id: number): void {
   const sql = "SELECT session, kind, firstId, lastId, fromT, toT FROM chunks WHERE id = ? AND session IS NOT NULL";
-  const chunk = isFollowed(db) ? db.get<LoggedChange>(sql, id) : undefined;
+  const chunk = db.get<LoggedChange>(`${sql} AND EXISTS (SELECT 1 FROM changes)`, id);
   if (chunk) note(db, { ...chunk, what: "messages" });
 }
 

@@ -183,9 +183,10 @@ export async function* readChanges(
 ): AsyncGenerator<Change[]> {
   const { db, journal } = parts;
   if (from && (from.lastId > journal.lastId || !isInLog(db, from))) return yield [{ type: "lost" }];
-  if (room.generations() < 1 && journal.lastId > (from?.lastId ?? 0)) await room.make();
+  const fitting = (): number => room.generations(kinds, from?.lastId ?? 0);
+  if (journal.lastId > (from?.lastId ?? 0) && fitting() < 1) await room.make();
   const start = from ?? firstCheckpoint(db, journal.lastId);
-  const read = new ChangeRead(parts, kinds, start, Math.max(1, room.generations()));
+  const read = new ChangeRead(parts, kinds, start, Math.max(1, fitting()));
   const pace = new Pace();
   let [batch, bytes]: [Change[], number] = [[], 0];
   for await (const change of read.all()) {

@@ -64,6 +64,11 @@ export class Generation {
     this.number = number;
   }
 
+  /** How many of its sessions began in an earlier generation. */
+  get continuedSessions(): number {
+    return Math.max(0, this.sessions.size - this.begunSessions);
+  }
+
   get streams(): number {
     return this.#streams.size;
   }

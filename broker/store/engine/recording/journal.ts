@@ -7,17 +7,11 @@ import { type Bundle, dropUnusedBundles, findBundles, rejoin } from "./bundles.t
 import { type BlockRow, recordsOfRow, segmentOf } from "./chunks.ts";
 import { Flood } from "./flood.ts";
 import { Generation, sessionOf } from "./generation.ts";
+import { GenerationSize } from "./generation-size.ts";
 
-const MB = 1024 * 1024;
-// A generation's size grows with its number of streams, so that each stream still fills a chunk of a useful size.
-const LEAST_GENERATION_BYTES = 4 * MB;
-const BYTES_PER_STREAM = 16 * 1024;
-const MOST_GENERATION_BYTES = 32 * MB;
 /** A generation that filled more quickly than this came in a flood. */
 const FLOOD_MS = 500;
-/** A generation ends after this many new sessions. Each costs memory and start-up time until it is compacted. */
-const MOST_BEGUN_SESSIONS = 2000;
-const SWEEP_BYTES = MB / 4;
+const SWEEP_BYTES = 256 * 1024;
 
 /** Returns whether the session begins with this message. */
 type OnSession = (session: string, record: BlockRecord, generation: number) => boolean;
@@ -45,25 +39,29 @@ export class Journal {
   /** Oldest first. The last is open, and the others are sealed and wait for compaction. */
   readonly generations: Generation[];
   lastId: number;
+  readonly size: GenerationSize;
   readonly flood = new Flood();
   /** Called for each message of a session, in order. */
   onSession: OnSession = () => false;
   readonly #db: Database;
-  /** The largest size of a generation. */
-  readonly mostBytes: number;
   readonly #writer = new BlockWriter();
 
   constructor(db: Database, maxStoreBytes: number) {
     const done = db.get<{ generation: number; lastId: number }>("SELECT * FROM progress");
     if (!done) throw new DamageError("The journal's progress is missing");
     this.#db = db;
-    this.mostBytes = Math.min(MOST_GENERATION_BYTES, maxStoreBytes / 32);
+    this.size = new GenerationSize(maxStoreBytes);
     this.generations = [new Generation(done.generation + 1)];
     this.lastId = done.lastId;
   }
 
   get open(): Generation {
     return this.generations.at(-1) as Generation;
+  }
+
+  /** How many sessions go on from one generation to the next. */
+  get fleet(): number {
+    return Math.max(...this.generations.map((one) => one.continuedSessions));
   }
 
   get sealed(): Generation[] {
@@ -122,22 +120,21 @@ export class Journal {
   }
 
   get isFull(): boolean {
-    const { bytes, streams, begunSessions } = this.open;
-    if (begunSessions >= MOST_BEGUN_SESSIONS) return true;
-    return bytes >= Math.min(this.mostBytes, Math.max(LEAST_GENERATION_BYTES, streams * BYTES_PER_STREAM));
+    return this.size.fillOf(this.open) >= 1;
   }
 
   /**
    * How leisurely to compact: from 1 down to 0 as the next generation fills, so that the work ends within that time.
    */
-  restShareFor({ number, bytes, openedAt, storedAt }: Generation): number {
+  restShareFor({ number, openedAt, storedAt }: Generation): number {
     if (storedAt - openedAt < FLOOD_MS || this.open.number > number + 1) return 0;
-    return Math.max(0, 1 - this.open.bytes / bytes);
+    return Math.max(0, 1 - this.size.fillOf(this.open));
   }
 
   seal(): void {
     if (this.open.bytes === 0) return;
     this.open.isQuiet = !this.isFull;
+    this.size.follow(this.open);
     this.generations.push(new Generation(this.open.number + 1));
   }
 

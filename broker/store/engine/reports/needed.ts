@@ -5,8 +5,7 @@ import type { ChunkEntry } from "../removal.ts";
 
 const MINUTE_MS = 60_000;
 
-const keptSpans = (catalogue: Parts["catalogue"], session: string) =>
-  (catalogue.listing(session)?.reports ?? []).map(spanOf);
+const keptSpans = (catalogue: Parts["catalogue"], session: string) => catalogue.reports(session).map(spanOf);
 
 /** Whether a chunk holds anything of the minute before a report, or a keyframe or value that the minute begins with. */
 export function isNeededByReport(
