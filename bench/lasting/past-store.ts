@@ -95,7 +95,7 @@ function copyCrowd(crowd: number): void {
       topic = renamed(message.topic, crowd);
       writer.add(moved(message, crowd), id + ids, reading?.placed);
     }
-    return { id: i + 1, topic, data: compress(writer.finishInPlace(), false) };
+    return { id: i + 1, topic, data: compress(writer.finishInPlace(), "none") };
   });
   insert(
     "chunkData",

@@ -201,7 +201,7 @@ export class BlockWriter {
   #scratch: Buffer;
   #view: DataView;
   #addresses: Address[] = [];
-  readonly #indexByTopic = new Map<string, number>();
+  #indexByTopic = new Map<string, number>();
 
   constructor(expectedBytes = 0) {
     this.#scratch = Buffer.allocUnsafeSlow(expectedBytes);
@@ -265,7 +265,9 @@ export class BlockWriter {
     const block = this.#scratch.subarray(0, this.bytes);
     this.bytes = 0;
     this.#addresses = [];
-    this.#indexByTopic.clear();
+    // A cleared map's old table points to its new one, so one that has grown old would keep all later ones from V8's
+    // quick collections.
+    this.#indexByTopic = new Map();
     if (this.#scratch.length > MOST_KEPT_BYTES) this.#resize(0);
     return block;
   }

@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
 /** Of garbage between two full collections. Left to itself, V8 lets each thread's heap grow to four times what is in use. */
@@ -11,8 +10,6 @@ const MOST_GROWTH_PERCENT = 300;
 const SLACK_BYTES_PER_MESSAGE = 48 * 1024;
 const MOST_SLACK_BYTES = 160 * 1024 * 1024;
 const PERIOD_MS = 1000;
-/** The broker and the store can keep this many busy. */
-const FEW_CORES = 2;
 
 export function growthPercent(messagesPerSecond: number, heapBytes: number): number {
   const slackBytes = Math.min(MOST_SLACK_BYTES, messagesPerSecond * SLACK_BYTES_PER_MESSAGE);
@@ -21,8 +18,6 @@ export function growthPercent(messagesPerSecond: number, heapBytes: number): num
 
 /** Keeps a quiet console small, and gives a busy one room. `recorded` counts the live messages so far. */
 export function followTraffic(recorded: () => number): void {
-  // The threads that help to collect young objects would wait for a core, and the collection for them.
-  if (availableParallelism() <= FEW_CORES) setFlagsFromString("--no-parallel-scavenge");
   let before = 0;
   let inForce: number | undefined;
   function follow(): void {

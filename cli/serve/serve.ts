@@ -5,6 +5,7 @@ import { bundledGames } from "../../broker/package-files.ts";
 import { withExamples } from "../help.ts";
 import { followTraffic } from "./heap-slack.ts";
 import { consoleOptions, type ServeFlags, withServeFlags } from "./serve-options.ts";
+import { tuneYoungCollections } from "./young-objects.ts";
 
 /** A stop that takes longer than this is stuck, as on a full disk. Nothing acknowledged is lost by leaving. */
 const STOP_TIMEOUT_MS = 8000;
@@ -28,6 +29,7 @@ export async function serve(
 ): Promise<void> {
   const options = consoleOptions(flags);
   let recorded = 0;
+  tuneYoungCollections();
   followTraffic(() => recorded);
   const signalled = new Promise<string>((stop) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, stop);

@@ -16,7 +16,7 @@ interface Sender {
  * turn. Many wait some milliseconds more, so that their messages also share one commit.
  */
 export class Arrivals {
-  readonly #waiting = new Set<Sender>();
+  #waiting = new Set<Sender>();
   #period = 0;
   #senders = 0;
   #sendersBefore = 0;
@@ -40,8 +40,8 @@ export class Arrivals {
   }
 
   #readAll(): void {
-    const senders = [...this.#waiting];
-    this.#waiting.clear();
+    const senders = this.#waiting;
+    this.#waiting = new Set();
     for (const sender of senders) sender.read();
   }
 }
