@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
-import { setTimeout as delay } from "node:timers/promises";
 import { ApiError } from "../../shared/api/endpoint.ts";
 import type { MeasureComparison, MeasureQuery } from "../../shared/api/measures.ts";
 import { type QueryResult, type Question, queryLimits, type ResultFormat } from "../../shared/api/query.ts";
@@ -17,8 +16,6 @@ const IDLE_MS = 60_000;
 const LOOK_PERIOD_MS = { awake: 1000, asleep: 15_000, failed: 300_000 };
 /** A question indexes fewer than these in a moment, so they are not worth a process. */
 const LEAST_BACKLOG_MESSAGES = 50_000;
-/** How soon indexing that waits for a core notices a question. */
-const BUSY_POLL_MS = 50;
 const MAX_WAITING = 64;
 /** The process ends itself to start afresh, or to stop another caller's query. */
 const TRIES = 3;
@@ -48,7 +45,8 @@ export class Tables {
   #nextUpdate?: Promise<void>;
   #wantsEndings = false;
   #users = 0;
-  #usedAt = 0;
+  #askedAt = -Infinity;
+  #indexedAt = -Infinity;
   #look?: NodeJS.Timeout;
   #isClosed = false;
   /** Why DuckDB does not run here, once that is known. */
@@ -66,7 +64,7 @@ export class Tables {
       const chunks = tables.read("ask", question, format);
       const head = await chunks.next();
       const stayAwake = (): void => {
-        this.#usedAt = performance.now();
+        this.#askedAt = performance.now();
       };
       return (async function* () {
         if (!head.done) yield head.value;
@@ -120,7 +118,7 @@ export class Tables {
       }
     } finally {
       this.#users--;
-      this.#usedAt = performance.now();
+      this.#askedAt = performance.now();
     }
   }
 
@@ -202,9 +200,9 @@ export class Tables {
   async *#changes(from?: Checkpoint): AsyncIterable<Change[]> {
     for await (const batch of this.#core.store.changes(followedKinds, from)) {
       if (batch.some(removesEvents)) this.removals++;
+      const end = this.#mayWork() ? -1 : batch.findIndex(({ type }) => type === "checkpoint");
+      if (end >= 0) return yield batch.slice(0, end + 1);
       yield batch;
-      // Indexing also works the console's threads, which a low priority does not hold back. Recording goes first.
-      while (this.#users === 0 && !this.#isClosed && !this.#spareCore.exists) await delay(BUSY_POLL_MS);
     }
   }
 
@@ -234,19 +232,29 @@ export class Tables {
   async #keepUp(): Promise<void> {
     if (await this.#isDue()) {
       await this.#update();
-      this.#usedAt = performance.now();
+      this.#indexedAt = performance.now();
     }
     await this.#inTurn(async () => {
-      const isIdle = (): boolean => this.#users === 0 && performance.now() - this.#usedAt > IDLE_MS;
+      const isIdle = (): boolean =>
+        !this.#isWanted() && (performance.now() - this.#indexedAt > IDLE_MS || !this.#mayWork());
       if (!isIdle()) return;
       if (isAlive(this.#running)) await this.#running.caller.remote().call("settle");
       if (isIdle()) await this.#end();
     });
   }
 
+  #isWanted(): boolean {
+    return this.#users > 0 || performance.now() - this.#askedAt <= IDLE_MS;
+  }
+
+  /** Indexing also works the console's own threads, which a low priority does not hold back. Recording goes first. */
+  #mayWork(): boolean {
+    return this.#isWanted() || this.#spareCore.exists;
+  }
+
   async #isDue(): Promise<boolean> {
     const { store } = this.#core;
-    if (store.usage().state === "diskFull" || !this.#spareCore.exists) return false;
+    if (store.usage().state === "diskFull" || !this.#mayWork()) return false;
     const exists = existsSync(tablesFile(this.#dataDir));
     // Only the file knows how far an earlier run came.
     if (exists && !this.#checkpoint) return true;

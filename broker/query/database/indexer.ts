@@ -54,8 +54,8 @@ export class Indexer {
   async *update(source: Remote<ConsoleFunctions>): AsyncIterable<Checkpoint | undefined> {
     this.#progress ??= await this.#savedProgress();
     yield this.#progress.checkpoint;
-    const endId = yield* this.#read(source, this.#progress);
-    while ((this.#progress.checkpoint?.lastId ?? 0) < endId) yield* this.#read(source, this.#progress);
+    for (let endId = Infinity; (this.#progress.checkpoint?.lastId ?? 0) < endId; )
+      endId = Math.min(endId, yield* this.#read(source, this.#progress));
   }
 
   /** Returns the message that the read would have reached if it had not been paused, or else 0. */

@@ -4,7 +4,7 @@ import { GenerationSize } from "./generation-size.ts";
 const MB = 1024 * 1024;
 afterEach(() => void vi.useRealTimers());
 
-function sizeAfter({ capMb = 10_240, roomMb = Infinity, sessions = 1000, mbPerSecond = 10 }) {
+function sizeAfter({ capMb = 10_240, roomMb = Infinity, sessions = 1000, mbPerSecond = 5 }) {
   const size = new GenerationSize(capMb * MB);
   size.roomBytes = () => roomMb * MB;
   size.follow({ bytes: mbPerSecond * MB, openedAt: 0, storedAt: 1000, continuedSessions: sessions });
@@ -12,7 +12,7 @@ function sizeAfter({ capMb = 10_240, roomMb = Infinity, sessions = 1000, mbPerSe
 }
 
 test.each([
-  ["ten seconds of a fleet", {}, 100],
+  ["twenty seconds of a fleet", {}, 100],
   ["no more than 128 MB", { sessions: 5000, mbPerSecond: 50 }, 128],
   ["no more than a twelfth of the cap", { capMb: 600 }, 50],
   ["no more than the cap has room for now", { roomMb: 40 }, 40],

@@ -12,7 +12,7 @@ const MOST_BEGUN_SESSIONS = 2000;
 
 // Each generation costs every running session several rows, which are later removed one by one. A fleet would fill one
 // of the usual size in a second or two, and those rows would be most of the store's work. So its generations are larger.
-const FLEET_MS = 10_000;
+const FLEET_MS = 20_000;
 const FLEET_BYTES_PER_SESSION = 128 * 1024;
 const MOST_FLEET_BYTES = 128 * MB;
 const MOST_FLEET_SHARE = 1 / 12;
