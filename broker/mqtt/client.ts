@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Engine, Handshakes } from "./aedes/engine.ts";
+import type { AedesHandshakes, Handshakes } from "./aedes/handshakes.ts";
 import type { Host } from "./aedes/stream.ts";
 import type { Login, Logins } from "./logins.ts";
 import type { Publishes } from "./publishes.ts";
@@ -11,7 +11,7 @@ import type { ClientPacket, ConnectPacket, PublishPacket } from "./wire/packets.
 import { Reason } from "./wire/reasons.ts";
 
 export interface ClientParts {
-  engine: Engine;
+  aedes: AedesHandshakes;
   logins: Logins;
   publishes: Publishes;
   subscribes: Subscribes;
@@ -28,7 +28,7 @@ export class Client implements Host {
   constructor(connection: Connection, parts: ClientParts) {
     this.#connection = connection;
     this.#parts = parts;
-    this.#handshakes = parts.engine.serve(this);
+    this.#handshakes = parts.aedes.serve(this);
     connection.onPacket = (packet) => this.#take(packet);
     connection.once("close", () => this.#handshakes.close());
   }

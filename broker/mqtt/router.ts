@@ -2,7 +2,6 @@ import type { Properties, Publish, Qos } from "../../shared/protocol/message.ts"
 import { propertiesJsonSchema, propertiesToJson } from "../../shared/protocol/properties.ts";
 import type { Source } from "../ingest/recorder.ts";
 import type { BrokerParts } from "./broker.ts";
-import { isLinkClientId } from "./link/link-client-id.ts";
 import { refusals } from "./refusals.ts";
 import { ShelvedDeliveries } from "./shelved-delivery.ts";
 import { arrived, hasExpired, type Kept, type Now } from "./state/kept-message.ts";
@@ -12,6 +11,7 @@ import type { MqttSession } from "./state/session.ts";
 import type { MqttSessions } from "./state/sessions.ts";
 import type { Subscriber } from "./state/subscription-index.ts";
 import { topicRefusal } from "./topic-rules.ts";
+import { isLinkClientId } from "./upstream/link-client-id.ts";
 import type { Subscription } from "./wire/packets.ts";
 import { Reason, type Refusal } from "./wire/reasons.ts";
 

@@ -3,7 +3,7 @@ import { WebSocketServer } from "ws";
 import { type AdmitMqtt, gameOfPath, type Peer } from "../access/grant.ts";
 import type { Devices } from "../fleet/devices.ts";
 import { loadSteadyClock } from "../recordings/clock-jumps.ts";
-import { Engine } from "./aedes/engine.ts";
+import { AedesHandshakes } from "./aedes/handshakes.ts";
 import type { Broker, BrokerParts } from "./broker.ts";
 import { Client } from "./client.ts";
 import { Logins } from "./logins.ts";
@@ -53,7 +53,7 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
   sessions.start();
   wills.start((clientId) => sessions.get(clientId) !== undefined);
 
-  const engine = await Engine.start();
+  const aedes = await AedesHandshakes.start();
   const logins = new Logins(options, sessions, wills);
   const publishes = new Publishes(options, router);
   const subscribes = new Subscribes(problems, sessions, router);
@@ -65,10 +65,10 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
     if (connections.size >= limits.maxConnections + MAX_STRANGERS) {
       connection.refuse({ code: Reason.quotaExceeded, message: refusals.connections(limits) });
     }
-    if (connection.destroyed || engine.closed) return void connection.abort();
+    if (connection.destroyed || aedes.closed) return void connection.abort();
     connections.add(connection);
     connection.once("gone", () => connections.delete(connection));
-    new Client(connection, { engine, logins, publishes, subscribes });
+    new Client(connection, { aedes, logins, publishes, subscribes });
   }
 
   const webSockets = new WebSocketServer({ noServer: true, clientTracking: false });
@@ -114,7 +114,7 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
     },
     async close() {
       logins.closeAll();
-      await new Promise<void>((resolve) => engine.close(resolve));
+      await new Promise<void>((resolve) => aedes.close(resolve));
       for (const part of [retained, sessions, wills]) part.close();
       for (const connection of connections) connection.destroy();
       // The last acknowledgements go out if the disk allows. A client that is slow to hang up is not waited for.

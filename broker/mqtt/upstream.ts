@@ -1,7 +1,7 @@
 import type { UpstreamState } from "../../shared/api/console.ts";
 import type { Broker, BrokerParts } from "./broker.ts";
-import { Link } from "./link/link.ts";
-import type { UpstreamOptions } from "./link/settings.ts";
+import type { UpstreamOptions } from "./upstream/settings.ts";
+import { UpstreamLink } from "./upstream/upstream-link.ts";
 
 export type { UpstreamOptions };
 
@@ -27,7 +27,7 @@ export async function startUpstream(
   options: UpstreamOptions,
   parts: BrokerParts & { broker: Broker },
 ): Promise<Upstream> {
-  const link = new Link(options, parts);
+  const link = new UpstreamLink(options, parts);
   await link.load();
   return link;
 }

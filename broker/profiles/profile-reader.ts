@@ -16,8 +16,8 @@ import { Timeline } from "../../shared/timeline/timeline.ts";
 import { Track } from "../../shared/timeline/track.ts";
 import type { Remote } from "../rpc/protocol.ts";
 import { readBlock } from "../store/block.ts";
-import { sessionOf } from "../store/engine/recording/generation.ts";
 import { summariesIn } from "../store/summary-page.ts";
+import { sessionOf } from "../store/worker/recording/generation.ts";
 import type { ConsoleFunctions } from "./console-functions.ts";
 
 /** A long analysis lets the others in this often. */

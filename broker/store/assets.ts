@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { pieceOf } from "./asset-facts.ts";
 import type { Reading } from "./store.ts";
-import type { WorkerLink } from "./worker-link.ts";
+import type { StoreClient } from "./store-client.ts";
 
 /** An upload is `partial` until its last part, and then `unchecked` until it is `held`, `refused` or dropped. */
 export interface AssetFile {
@@ -40,17 +40,17 @@ const LOOK_AGAIN_MS = 1000;
  * it. The event `written` tells the checker that there may be an upload to check.
  */
 export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
-  readonly #link: WorkerLink;
+  readonly #client: StoreClient;
 
-  constructor(link: WorkerLink) {
+  constructor(client: StoreClient) {
     super();
-    this.#link = link;
+    this.#client = client;
     this.setMaxListeners(0);
   }
 
   /** For each name, the checked file if there is one, or else any uploads of it. */
   find(game: string, names: readonly string[]): Promise<AssetFile[]> {
-    return this.#link.call("findAssets", game, names);
+    return this.#client.call("findAssets", game, names);
   }
 
   /** The held or refused file of a name, once any finished upload of it has had its check. */
@@ -65,23 +65,23 @@ export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
 
   /** Some of the uploads that wait for their check, oldest first. */
   unchecked(): Promise<AssetFile[]> {
-    return this.#link.call("uncheckedAssets");
+    return this.#client.call("uncheckedAssets");
   }
 
   async settle(id: number, verdict: AssetVerdict): Promise<void> {
-    await this.#link.call("settleAsset", id, verdict);
+    await this.#client.call("settleAsset", id, verdict);
     this.emit("settled");
   }
 
   /** A file's parts in order, as they came. It ends early if the file is removed meanwhile. */
   parts(id: number): AsyncIterable<{ headBytes: number; payload: ArrayBuffer }> {
-    return this.#link.read("assetParts", id);
+    return this.#client.read("assetParts", id);
   }
 
   /** A session's uses that overlap a range of its time, and the names of those assets that the store holds. */
   async uses(key: SessionKey, fromT: number, toT: number): Promise<{ uses: AssetUse[]; held: Set<string> }> {
     const [uses, held] = [[] as AssetUse[], new Set<string>()];
-    for await (const page of this.#link.read("assetUses", key, fromT, toT)) {
+    for await (const page of this.#client.read("assetUses", key, fromT, toT)) {
       uses.push(...page);
       const files =
         page.length > 0
@@ -105,7 +105,7 @@ export class StoredAssets extends EventEmitter<{ written: []; settled: [] }> {
       const name = pieceOf(placed)?.name;
       const path = `${key.game}/${name}`;
       if (!name || brought.has(path)) return false;
-      if (await this.#link.call("isAssetHeldFor", key, name)) return true;
+      if (await this.#client.call("isAssetHeldFor", key, name)) return true;
       brought.add(path);
       return false;
     };

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { listSessions } from "../../shared/api/sessions.ts";
 import type { SessionKey } from "../../shared/protocol/topics.ts";
 import { all, stamped, TestStore, telemetry } from "../../tests/support/store.ts";
-import { MAX_GAPS } from "./engine/catalogue/sequence.ts";
-import { PAGE_CHUNKS } from "./engine/recording/chunks.ts";
+import { MAX_GAPS } from "./worker/catalogue/sequence.ts";
+import { PAGE_CHUNKS } from "./worker/recording/chunks.ts";
 
 const real = new TestStore();
 beforeAll(() => real.open());

@@ -2,8 +2,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Session } from "../../shared/api/sessions.ts";
 import type { UpKind } from "../../shared/protocol/registry.ts";
-import type { Fate } from "./engine/catalogue/session-end.ts";
 import type { SummaryPage } from "./summary-page.ts";
+import type { Fate } from "./worker/catalogue/session-end.ts";
 
 // The types by which data derived from the recording keeps up with it. The only such follower is the tables for SQL.
 

@@ -1,7 +1,7 @@
 import type { StoredAssets } from "./assets.ts";
 import { BlockWriter } from "./block.ts";
 import type { Store } from "./store.ts";
-import type { WorkerLink } from "./worker-link.ts";
+import type { StoreClient } from "./store-client.ts";
 
 type Import = ReturnType<Store["beginImport"]>;
 
@@ -9,7 +9,7 @@ type Import = ReturnType<Store["beginImport"]>;
 const PART_BYTES = 256 * 1024;
 
 /** Imports take turns, so that a file is stored once even if it is imported twice at the same time. */
-export function importsThrough(link: WorkerLink, assets: StoredAssets): Store["beginImport"] {
+export function importsThrough(client: StoreClient, assets: StoredAssets): Store["beginImport"] {
   const candidates = new BlockWriter();
   let lastEnded: Promise<unknown> = Promise.resolve();
 
@@ -23,15 +23,15 @@ export function importsThrough(link: WorkerLink, assets: StoredAssets): Store["b
       for (let item = batch[end]; item && candidates.bytes < PART_BYTES; item = batch[++end]) {
         candidates.add(item.message, 0);
       }
-      const known = await link.call("matchImport", candidates.finish());
+      const known = await client.call("matchImport", candidates.finish());
       for (const [i, { message, reading }] of batch.slice(start, end).entries()) {
         const isAsset = reading?.placed.kind === "asset";
         if (known[i] || (isAsset && (await isOldAsset(reading)))) continue;
-        link.commits.block().add(message, ++link.lastId, reading?.placed, true);
+        client.commits.block().add(message, ++client.lastId, reading?.placed, true);
         if (isAsset) assets.emit("written");
         added++;
       }
-      if (link.status.usage.state === "diskFull") await link.commits.committed();
+      if (client.status.usage.state === "diskFull") await client.commits.committed();
     }
     return added;
   };
@@ -39,7 +39,7 @@ export function importsThrough(link: WorkerLink, assets: StoredAssets): Store["b
   return (nearMs) => {
     const isOldAsset = assets.importFilter();
     let release = (): void => {};
-    const begun = lastEnded.then(() => link.call("beginImport", nearMs));
+    const begun = lastEnded.then(() => client.call("beginImport", nearMs));
     lastEnded = new Promise<void>((resolve) => {
       release = resolve;
     });
@@ -52,8 +52,8 @@ export function importsThrough(link: WorkerLink, assets: StoredAssets): Store["b
         return step;
       },
       end() {
-        ended ??= lastStep.then(() => link.call("endImport")).finally(release);
-        return ended.then(() => link.commits.committed());
+        ended ??= lastStep.then(() => client.call("endImport")).finally(release);
+        return ended.then(() => client.commits.committed());
       },
     };
   };

@@ -7,9 +7,9 @@ import { StoredAssets } from "./assets.ts";
 import { readBlock } from "./block.ts";
 import { importsThrough } from "./imports.ts";
 import type { Store, Table, TableQuery } from "./store.ts";
+import { StoreClient } from "./store-client.ts";
 import { summariesIn } from "./summary-page.ts";
 import { fromColumns, toColumns } from "./topic-columns.ts";
-import { WorkerLink } from "./worker-link.ts";
 import { type Entry, INTERRUPTED } from "./worker-protocol.ts";
 
 export interface StoreOptions {
@@ -48,7 +48,7 @@ async function* resumed<Query, Page>(
   }
 }
 
-function tableThrough<T>(link: WorkerLink, table: string): Table<T> {
+function tableThrough<T>(client: StoreClient, table: string): Table<T> {
   const decode = (entries: Entry[]) => entries.map(([key, value]): [string, T] => [key, deserialize(value)]);
   const past = (rest: TableQuery, page: Entry[]): TableQuery => ({
     ...rest,
@@ -56,96 +56,96 @@ function tableThrough<T>(link: WorkerLink, table: string): Table<T> {
     limit: (rest.limit ?? Infinity) - page.length,
   });
   async function* pages(query: TableQuery = {}): AsyncIterable<[string, T][]> {
-    for await (const page of resumed(query, (rest) => link.read("tableList", table, rest), past)) yield decode(page);
+    for await (const page of resumed(query, (rest) => client.read("tableList", table, rest), past)) yield decode(page);
   }
   return {
     async get(key) {
-      const value = await link.call("tableGet", table, key);
+      const value = await client.call("tableGet", table, key);
       return value && deserialize(value);
     },
     list: (query) => joined(pages(query), (page) => page),
     pages,
     getNow(keys) {
-      const found = link.readNow({ table, keys });
+      const found = client.readNow({ table, keys });
       return keys.map((key) => found.get(key)).map((value) => value && deserialize(value));
     },
-    listNow: (prefix) => decode([...link.readNow({ table, prefix })].sort(([a], [b]) => (a < b ? -1 : 1))),
-    put: (key, value) => link.commits.writeTable([table, key, serialize(value)]),
-    delete: (key) => link.commits.writeTable([table, key]),
+    listNow: (prefix) => decode([...client.readNow({ table, prefix })].sort(([a], [b]) => (a < b ? -1 : 1))),
+    put: (key, value) => client.commits.writeTable([table, key, serialize(value)]),
+    delete: (key) => client.commits.writeTable([table, key]),
   };
 }
 
 /** Rejects with one clear line if the folder is unwritable, in use, or from a later release. */
 export async function openStore({ dataDir, limits, problems, commitDelayMs = 0 }: StoreOptions): Promise<Store> {
-  const link = await WorkerLink.start({ dataDir, limits, commitDelayMs }, problems);
-  const assets = new StoredAssets(link);
-  const summaryPages: Store["summaryPages"] = (key, range) => link.read("summaries", sessionPath(key), range);
+  const client = await StoreClient.start({ dataDir, limits, commitDelayMs }, problems);
+  const assets = new StoredAssets(client);
+  const summaryPages: Store["summaryPages"] = (key, range) => client.read("summaries", sessionPath(key), range);
   return {
     append(message, reading) {
-      link.commits.block().add(message, link.lastId + 1, reading?.placed, undefined, reading?.startedAt);
+      client.commits.block().add(message, client.lastId + 1, reading?.placed, undefined, reading?.startedAt);
       if (reading?.placed.kind === "asset") assets.emit("written");
-      return ++link.lastId;
+      return ++client.lastId;
     },
-    beforeCommit: (write) => link.commits.beforeCommit(write),
-    holdCommit: (late) => link.commits.holdCommit(late),
-    committed: () => link.commits.committed(),
+    beforeCommit: (write) => client.commits.beforeCommit(write),
+    holdCommit: (late) => client.commits.holdCommit(late),
+    committed: () => client.commits.committed(),
     get backlogBytes() {
-      return link.commits.uncommittedBytes + link.status.waitingBytes;
+      return client.commits.uncommittedBytes + client.status.waitingBytes;
     },
     get compactingBytes() {
-      return link.status.compactingBytes;
+      return client.status.compactingBytes;
     },
     get lastId() {
-      return link.lastId;
+      return client.lastId;
     },
-    identity: link.identity,
+    identity: client.identity,
     // It fails only once the store has closed.
-    noteSetback: (time) => void link.call("noteSetback", link.lastId, time).catch(() => {}),
-    beginImport: importsThrough(link, assets),
+    noteSetback: (time) => void client.call("noteSetback", client.lastId, time).catch(() => {}),
+    beginImport: importsThrough(client, assets),
 
-    messages: (query) => decoded(link.read("messages", query)),
-    losses: (query) => link.call("losses", query),
-    after: (id) => decoded(link.read("after", id)),
-    changes: (kinds, from) => link.read("changes", kinds, from),
-    changeBacklog: (kinds, from) => link.call("changeBacklog", kinds, from),
-    window: (key, query) => decoded(link.read("window", key, query)),
-    windowBlocks: (key, query) => link.read("window", key, query),
-    configBlocks: (query) => link.read("configs", query),
-    topics: (filter, sample) => joined(link.read("topics", filter, link.lastId, sample), fromColumns),
-    latest: (topics, time = Infinity) => decoded(link.read("latest", toColumns(topics), time)),
+    messages: (query) => decoded(client.read("messages", query)),
+    losses: (query) => client.call("losses", query),
+    after: (id) => decoded(client.read("after", id)),
+    changes: (kinds, from) => client.read("changes", kinds, from),
+    changeBacklog: (kinds, from) => client.call("changeBacklog", kinds, from),
+    window: (key, query) => decoded(client.read("window", key, query)),
+    windowBlocks: (key, query) => client.read("window", key, query),
+    configBlocks: (query) => client.read("configs", query),
+    topics: (filter, sample) => joined(client.read("topics", filter, client.lastId, sample), fromColumns),
+    latest: (topics, time = Infinity) => decoded(client.read("latest", toColumns(topics), time)),
 
-    sessions: (query) => joined(link.read("sessions", query), (part) => part),
-    sessionPages: (query) => link.read("sessions", query),
-    countEndings: (query, running) => link.call("countEndings", query, running),
-    session: (key) => link.call("session", sessionPath(key)),
-    sessionsByKey: (keys) => joined(link.read("sessionsByPath", keys.map(sessionPath)), (part) => part),
-    sessionBriefs: (keys) => joined(link.read("sessionBriefs", keys.map(sessionPath)), (part) => part),
+    sessions: (query) => joined(client.read("sessions", query), (part) => part),
+    sessionPages: (query) => client.read("sessions", query),
+    countEndings: (query, running) => client.call("countEndings", query, running),
+    session: (key) => client.call("session", sessionPath(key)),
+    sessionsByKey: (keys) => joined(client.read("sessionsByPath", keys.map(sessionPath)), (part) => part),
+    sessionBriefs: (keys) => joined(client.read("sessionBriefs", keys.map(sessionPath)), (part) => part),
     summaries: (key, range) => joined(summaryPages(key, range), summariesIn),
     summaryPages,
-    labelSession: (key, labels) => link.call("labelSession", sessionPath(key), labels),
-    deleteSession: (key) => link.call("deleteSession", sessionPath(key)),
+    labelSession: (key, labels) => client.call("labelSession", sessionPath(key), labels),
+    deleteSession: (key) => client.call("deleteSession", sessionPath(key)),
 
     findDevices: (query) =>
       resumed(
         query,
-        (rest) => link.read("findDevices", rest),
+        (rest) => client.read("findDevices", rest),
         (rest, page) => ({ ...rest, after: page.at(-1) ?? rest.after }),
       ),
     deviceNames: (game) =>
       resumed<string | undefined, string[]>(
         undefined,
-        (after) => link.read("deviceNames", game, after),
+        (after) => client.read("deviceNames", game, after),
         (after, page) => page.at(-1) ?? after,
       ),
-    cohorts: (game) => joined(link.read("cohorts", game), (part) => part),
-    intake: () => link.call("intake"),
-    deviceCounts: () => link.call("deviceCounts"),
-    trimShelf: (name, maxBytes) => link.call("trimShelf", name, maxBytes),
+    cohorts: (game) => joined(client.read("cohorts", game), (part) => part),
+    intake: () => client.call("intake"),
+    deviceCounts: () => client.call("deviceCounts"),
+    trimShelf: (name, maxBytes) => client.call("trimShelf", name, maxBytes),
 
     assets,
-    table: (name) => tableThrough(link, name),
-    usage: () => link.status.usage,
-    backup: () => link.read("backup"),
-    close: () => link.close(),
+    table: (name) => tableThrough(client, name),
+    usage: () => client.status.usage,
+    backup: () => client.read("backup"),
+    close: () => client.close(),
   };
 }

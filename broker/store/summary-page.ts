@@ -1,5 +1,5 @@
 import type { FrameSummary } from "../../shared/analysis/summary.ts";
-import { decompress } from "./engine/recording/compression.ts";
+import { decompress } from "./worker/recording/compression.ts";
 
 /** A JSON array of summaries for each minute: as text, or still compressed as it is stored. */
 export type SummaryPage = (string | ArrayBuffer)[];

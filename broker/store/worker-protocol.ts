@@ -5,7 +5,7 @@ import type { Answer, Question } from "../rpc/protocol.ts";
 
 // What passes between the main thread and the store's worker.
 
-export interface EngineSetup {
+export interface StoreSetup {
   dataDir: string;
   limits: Pick<Limits, "maxStoreBytes" | "maxAgeDays">;
   commitDelayMs: number;
@@ -29,7 +29,7 @@ export interface Batch {
   tableWrites: TableWrite[];
 }
 
-export interface EngineStatus {
+export interface StoreStatus {
   usage: StoreUsage;
   /** Of the journal's generation that is being compacted, and of those that wait behind it. */
   compactingBytes: number;
@@ -40,10 +40,10 @@ export interface EngineStatus {
 export type Request = ({ type: "batch" } & Batch) | Question;
 
 export type Reply =
-  | { type: "opened"; lastId: number; identity: string; damage: readonly string[]; status: EngineStatus }
+  | { type: "opened"; lastId: number; identity: string; damage: readonly string[]; status: StoreStatus }
   | { type: "refused"; reason: string }
   /** `batches` is how many more batches have been committed. */
-  | { type: "status"; batches: number; status: EngineStatus }
+  | { type: "status"; batches: number; status: StoreStatus }
   | { type: "problem"; source: string; message: string }
   | Answer;
 

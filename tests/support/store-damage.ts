@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PAGE_BYTES } from "../../broker/store/engine/sqlite/database.ts";
+import { PAGE_BYTES } from "../../broker/store/worker/sqlite/database.ts";
 import { DATABASE_FILE } from "../../broker/store/worker-protocol.ts";
 
 export const harms = ["flip", "zero", "noise", "cut"] as const;

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { PublishPacket } from "../wire/packets.ts";
-import { Engine } from "./engine.ts";
+import { AedesHandshakes } from "./handshakes.ts";
 import { persistence } from "./persistence.ts";
 
 const message = (qos: 0 | 1 | 2, messageId: number, topic = "a"): PublishPacket => {
@@ -10,8 +10,8 @@ const message = (qos: 0 | 1 | 2, messageId: number, topic = "a"): PublishPacket 
 
 /** Aedes alone, with a host that notes what it is told. It refuses the topic "no". */
 async function setUp({ admitted = true, connects = true } = {}) {
-  const engine = await Engine.start();
-  onTestFinished(() => new Promise<void>((resolve) => engine.close(resolve)));
+  const aedes = await AedesHandshakes.start();
+  onTestFinished(() => new Promise<void>((resolve) => aedes.close(resolve)));
   const unreleased = new Set<number>();
   const written: number[] = [];
   const host = {
@@ -26,12 +26,12 @@ async function setUp({ admitted = true, connects = true } = {}) {
     write: (bytes: Uint8Array) => void written.push(...bytes),
     close: vi.fn(),
   };
-  const handshakes = engine.serve(host);
+  const handshakes = aedes.serve(host);
   if (connects) {
     handshakes.connect("an id of more than twenty-three characters");
     await expect.poll(() => host.ready.mock.calls.length + host.close.mock.calls.length, { interval: 2 }).toBe(1);
   }
-  return { engine, host, handshakes, written, unreleased };
+  return { aedes, host, handshakes, written, unreleased };
 }
 
 test.each([true, false])(
@@ -105,18 +105,18 @@ test("Aedes routes nothing, forgets a closed client, and calls exactly the persi
   // Aedes starts only if `setup` is an async function itself, which a spy is not.
   const names = Object.keys(persistence).filter((name) => name !== "setup") as (keyof typeof persistence)[];
   const spies = names.map((name) => vi.spyOn(persistence, name));
-  const { engine, host, handshakes } = await setUp();
-  const routed = vi.spyOn(Reflect.get(engine, "mq"), "emit");
+  const { aedes, host, handshakes } = await setUp();
+  const routed = vi.spyOn(Reflect.get(aedes, "mq"), "emit");
   const lacking = new Set<string | symbol>();
   const watched = new Proxy(persistence, {
     get: (target, name) => Reflect.get(target, name) ?? void lacking.add(name),
   });
-  Reflect.set(engine, "persistence", watched);
+  Reflect.set(aedes, "persistence", watched);
   for (const qos of [0, 1, 2] as const) handshakes.take(message(qos, qos));
   handshakes.take({ cmd: "pubrel", messageId: 2, failed: false });
   await vi.advanceTimersByTimeAsync(10 * 60_000);
-  expect([engine.connectedClients, host.close.mock.calls]).toEqual([1, []]);
+  expect([aedes.connectedClients, host.close.mock.calls]).toEqual([1, []]);
   handshakes.close();
-  expect([engine.connectedClients, routed.mock.calls, [...lacking]]).toEqual([0, [], []]);
+  expect([aedes.connectedClients, routed.mock.calls, [...lacking]]).toEqual([0, [], []]);
   expect(names.filter((_, i) => spies[i]?.mock.calls.length === 0)).toEqual([]);
 });

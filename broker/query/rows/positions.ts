@@ -9,7 +9,7 @@ import { Placement, Standing } from "../../../shared/world/placement.ts";
 import { worldOf } from "../../../shared/world/world-steps.ts";
 import type { BlockRecord } from "../../store/block.ts";
 import type { Span } from "../../store/changes.ts";
-import { inTrackOrder } from "../../store/engine/reads/track-order.ts";
+import { inTrackOrder } from "../../store/worker/reads/track-order.ts";
 import { type Cell, numberCell } from "./cells.ts";
 
 /** A level may name thousands of walls, which cost the recording nothing while they stand still. */

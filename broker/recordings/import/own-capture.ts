@@ -1,6 +1,6 @@
 import { hintFlags } from "../../../shared/api/recordings.ts";
 import type { Message } from "../../../shared/protocol/message.ts";
-import { fingerprint } from "../../mqtt/link/fingerprint.ts";
+import { fingerprint } from "../../mqtt/upstream/fingerprint.ts";
 import type { Store } from "../../store/store.ts";
 import { FileError } from "../formats/reading.ts";
 

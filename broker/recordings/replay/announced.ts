@@ -1,4 +1,4 @@
-import { fingerprint } from "../../mqtt/link/fingerprint.ts";
+import { fingerprint } from "../../mqtt/upstream/fingerprint.ts";
 import type { Target } from "./target.ts";
 
 /**

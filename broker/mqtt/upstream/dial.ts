@@ -19,16 +19,16 @@ export interface DialOptions extends IClientOptions {
 }
 
 /** One connection to the other broker. It never reconnects or resends; the link dials anew. */
-export interface Line {
+export interface UpstreamConnection {
   client: MqttClient;
   version: Version;
   /** Holds back the client's acknowledgements. */
   output: Output;
   /** The broker's answer to the login, whether it accepts or refuses. */
   connack?: IConnackPacket;
-  /** Rejects if the line ends first. */
+  /** Rejects if the connection ends first. */
   connected: Promise<void>;
-  /** Rejects, with the cause, when the line ends. */
+  /** Rejects, with the cause, when the connection ends. */
   ended: Promise<never>;
   hangUp(): void;
 }
@@ -36,7 +36,10 @@ export interface Line {
 export const reasonOf = (code: number | undefined, packet?: object): string =>
   describeReason(ReasonCodes[code as keyof typeof ReasonCodes], packet);
 
-export function dial({ transport, failed }: Opened, { maxPacketBytes, onPackets, ...options }: DialOptions): Line {
+export function dial(
+  { transport, failed }: Opened,
+  { maxPacketBytes, onPackets, ...options }: DialOptions,
+): UpstreamConnection {
   let end = (_cause: Error): void => {};
   const ended = new Promise<never>((_resolve, reject) => {
     end = reject;
@@ -86,11 +89,11 @@ export function dial({ transport, failed }: Opened, { maxPacketBytes, onPackets,
   client.on("packetreceive", (packet) => {
     if (packet.cmd === "disconnect") end(new Error(`the broker disconnected: ${reasonOf(packet.reasonCode, packet)}`));
     if (packet.cmd !== "connack") return;
-    line.connack = packet;
+    connection.connack = packet;
     const code = packet.reasonCode ?? packet.returnCode;
     if (code) end(new Error(`the broker refused the login: ${reasonOf(code, packet)}`));
   });
-  const line: Line = {
+  const connection: UpstreamConnection = {
     client,
     version: options.protocolVersion,
     output,
@@ -101,5 +104,5 @@ export function dial({ transport, failed }: Opened, { maxPacketBytes, onPackets,
       stream.destroy();
     },
   };
-  return line;
+  return connection;
 }

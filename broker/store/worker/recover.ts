@@ -1,4 +1,4 @@
-import type { EngineSetup } from "../worker-protocol.ts";
+import type { StoreSetup } from "../worker-protocol.ts";
 import { Catalogue } from "./catalogue/catalogue.ts";
 import { rebuildLists } from "./lists/rebuild.ts";
 import { writeInSlices } from "./pace.ts";
@@ -10,7 +10,7 @@ import { Journal } from "./recording/journal.ts";
 import { openDataFolder } from "./sqlite/data-folder.ts";
 
 /** Opens the store as the console left it, however that ended. Only the journal is read, so this is always quick. */
-export async function recover(setup: EngineSetup): Promise<Parts> {
+export async function recover(setup: StoreSetup): Promise<Parts> {
   const db = openDataFolder(setup);
   const journal = new Journal(db, setup.limits.maxStoreBytes);
   const catalogue = new Catalogue(db, journal.generations);

@@ -18,12 +18,12 @@ export interface Handshakes {
  * Aedes runs the handshakes that are the same in every MQTT version: the login's steps, messages at QoS 2, and pings.
  * All code that depends on Aedes' internals is in this folder, and `joins.test.ts` fails if they change.
  */
-export class Engine extends Aedes {
+export class AedesHandshakes extends Aedes {
   /** Every hook answers synchronously, so packets keep their order. */
-  static async start(): Promise<Engine> {
+  static async start(): Promise<AedesHandshakes> {
     // Aedes' writer would keep a buffer for each of the 65,536 packet ids, which every full collection then has to visit.
     Object.assign(mqttPacket.writeToStream, { cacheNumbers: false });
-    const engine = new Engine({
+    const aedes = new AedesHandshakes({
       persistence,
       authenticate: (client, _username, _password, done) => done(null, streamOf(client).host.logIn()),
       // A refusal never calls `done`, so Aedes drops the message. An error would close an MQTT 5 client needlessly.
@@ -31,13 +31,13 @@ export class Engine extends Aedes {
         if (client && streamOf(client).host.accept(packet as PublishPacket)) done();
       },
     });
-    engine.on("clientReady", (client) => {
+    aedes.on("clientReady", (client) => {
       const stream = streamOf(client);
       stream.ready = true;
       stream.host.ready();
     });
-    await engine.listen();
-    return engine;
+    await aedes.listen();
+    return aedes;
   }
 
   serve(host: Host): Handshakes {

@@ -5,7 +5,7 @@ import { socketTransport, type Transport, webSocketTransport } from "../wire/tra
 import type { Address } from "./settings.ts";
 
 const OPEN_TIMEOUT_MS = 10_000;
-/** This is above MQTT's largest packet. If `ws` refused a frame, the line would close and get it again for ever. */
+/** Above MQTT's largest packet. If `ws` refused a frame, the connection would close and get it again for ever. */
 const MAX_FRAME_BYTES = 2 ** 29;
 
 /** An open stream of bytes to the other broker. */

@@ -5,10 +5,10 @@ import { tablesBytes } from "../changes.ts";
 import {
   type Batch,
   DATABASE_FILE,
-  type EngineSetup,
-  type EngineStatus,
   INTERRUPTED,
   type Reply,
+  type StoreSetup,
+  type StoreStatus,
 } from "../worker-protocol.ts";
 import { noteIfRoom } from "./changes/change-log.ts";
 import { tablesRoom } from "./changes/tables-room.ts";
@@ -27,7 +27,7 @@ import { Upkeep } from "./upkeep.ts";
 const TICK_MS = 500;
 
 /** Opens the store and runs it until `stop`. `batches` are the writes that wait for a commit. */
-export async function openEngine(setup: EngineSetup, post: (reply: Reply) => void, batches: Batch[]) {
+export async function runStore(setup: StoreSetup, post: (reply: Reply) => void, batches: Batch[]) {
   const parts = await recover(setup);
   const { db, journal, catalogue } = parts;
   const identity = identityOf(db, setup.dataDir);
@@ -60,7 +60,7 @@ export async function openEngine(setup: EngineSetup, post: (reply: Reply) => voi
   }
   let measured = measure();
   let wasFull = false;
-  function status(): EngineStatus {
+  function status(): StoreStatus {
     const [current, ...waiting] = journal.sealed;
     const compacted = db.get<{ messages: number }>("SELECT total(messages) AS messages FROM tiers")?.messages ?? 0;
     const messages = journal.generations.reduce((sum, one) => sum + one.messages, compacted);
@@ -118,9 +118,9 @@ export async function openEngine(setup: EngineSetup, post: (reply: Reply) => voi
       stop();
     },
   };
-  // Only a read that an earlier engine began can be unknown to this one.
+  // Only a read that began before a repair can be unknown here.
   const callee = new Callee(() => functions, INTERRUPTED);
   return { opened, committer, calls, callee, stop };
 }
 
-export type Engine = Awaited<ReturnType<typeof openEngine>>;
+export type RunningStore = Awaited<ReturnType<typeof runStore>>;

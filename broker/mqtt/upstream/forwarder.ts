@@ -3,21 +3,21 @@ import { type Terms, termsOf } from "../../../shared/protocol/broker-terms.ts";
 import type { Publish, Qos } from "../../../shared/protocol/message.ts";
 import { clientProperties } from "../client-properties.ts";
 import { copyToKeep, keptBytes } from "../state/kept-message.ts";
-import { type Line, reasonOf } from "./dial.ts";
+import { reasonOf, type UpstreamConnection } from "./dial.ts";
 
-/** Publishes on one line, in order, within the limits that the broker announced. */
+/** Publishes on one connection, in order, within the limits that the broker announced. */
 export class Forwarder {
   /** The size of the messages that are waiting or unacknowledged. */
   bytes = 0;
-  readonly line: Line;
+  readonly connection: UpstreamConnection;
   readonly #terms: Terms;
   readonly #onRefused: (topic: string, reason: string) => void;
   readonly #waiting = new Set<{ message: Publish; committed: boolean }>();
   #inFlight = 0;
 
-  constructor(line: Line, maxQos: Qos, onRefused: (topic: string, reason: string) => void) {
-    const terms = termsOf(line.connack);
-    this.line = line;
+  constructor(connection: UpstreamConnection, maxQos: Qos, onRefused: (topic: string, reason: string) => void) {
+    const terms = termsOf(connection.connack);
+    this.connection = connection;
     this.#terms = { ...terms, maxQos: Math.min(maxQos, terms.maxQos) as Qos };
     this.#onRefused = onRefused;
   }
@@ -39,14 +39,14 @@ export class Forwarder {
 
   #pump(): void {
     for (const entry of this.#waiting) {
-      if (!entry.committed || this.#inFlight >= this.#terms.maxInFlight || !this.line.client.connected) return;
+      if (!entry.committed || this.#inFlight >= this.#terms.maxInFlight || !this.connection.client.connected) return;
       this.#waiting.delete(entry);
       this.#publish(entry.message);
     }
   }
 
   #publish(message: Publish): void {
-    const { client } = this.line;
+    const { client } = this.connection;
     const options = {
       qos: Math.min(message.qos, this.#terms.maxQos) as Qos,
       retain: message.retain && this.#terms.retains,

@@ -28,7 +28,7 @@ function standIn(bytes: Buffer, protocolVersion: number): Buffer | undefined {
 
 /**
  * Skips the other broker's messages that are too large, without gathering them. A stand-in takes the place of each,
- * to be acknowledged: closing the line instead would only make the broker send the same message again, for ever.
+ * to be acknowledged: closing the connection instead would only make the broker send the same message again, for ever.
  */
 export class SizeFilter {
   readonly #maxBytes: number;

@@ -1,6 +1,6 @@
 import { termsOf, turnsDownVersion5 } from "../../../shared/protocol/broker-terms.ts";
 import type { Qos } from "../../../shared/protocol/message.ts";
-import type { Line, Version } from "./dial.ts";
+import type { UpstreamConnection, Version } from "./dial.ts";
 import { ANSWER_MS, NoAnswerError, RefusalError } from "./subscriptions.ts";
 
 /** After this many closes, the broker is taken to refuse QoS 2. A single close may be an accident. */
@@ -17,29 +17,31 @@ const NO_RETAIN =
 export interface Negotiation {
   maxQos: Qos;
   /** These two reject if the broker cannot be reached. */
-  dialFollower(version: Version): Promise<Line>;
-  dialPublisher(version: Version): Promise<Line>;
+  dialFollower(version: Version): Promise<UpstreamConnection>;
+  dialPublisher(version: Version): Promise<UpstreamConnection>;
   /** Resolves to the QoS that the broker grants. */
-  subscribe(follower: Line, qos: Qos): Promise<Qos>;
+  subscribe(follower: UpstreamConnection, qos: Qos): Promise<Qos>;
   report(problem: string): void;
 }
 
-async function logIn(dial: Negotiation["dialFollower"], version: Version): Promise<Line> {
-  const line = await dial(version);
-  const failure = await line.connected.catch((error: Error) => error);
-  if (version === 5 && turnsDownVersion5(line.connack)) {
-    line.hangUp();
+async function logIn(dial: Negotiation["dialFollower"], version: Version): Promise<UpstreamConnection> {
+  const connection = await dial(version);
+  const failure = await connection.connected.catch((error: Error) => error);
+  if (version === 5 && turnsDownVersion5(connection.connack)) {
+    connection.hangUp();
     return logIn(dial, 4);
   }
   if (failure) throw failure;
-  return line;
+  return connection;
 }
 
 /**
- * Finds the latest MQTT and the highest QoS that the broker takes, and resolves to two lines that use them.
+ * Finds the latest MQTT and the highest QoS that the broker takes, and resolves to two connections that use them.
  * Nothing is remembered from one outage to the next, so that one bad moment never lowers the link for good.
  */
-export async function negotiate(steps: Negotiation): Promise<{ follower: Line; publisher: Line; qos: Qos }> {
+export async function negotiate(
+  steps: Negotiation,
+): Promise<{ follower: UpstreamConnection; publisher: UpstreamConnection; qos: Qos }> {
   let { maxQos } = steps;
   let version: Version = 5;
   for (let closes = 0; ; ) {
@@ -60,7 +62,7 @@ export async function negotiate(steps: Negotiation): Promise<{ follower: Line; p
       return { follower, publisher, qos };
     } catch (error) {
       if (asked < 2) throw error;
-      for (const line of [follower, publisher]) line.hangUp();
+      for (const connection of [follower, publisher]) connection.hangUp();
       const isNo = error instanceof NoAnswerError || error instanceof RefusalError;
       if (isNo || ++closes >= CLOSES_THAT_REFUSE) maxQos = 1;
     }

@@ -2,34 +2,34 @@ import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { Question } from "../../rpc/protocol.ts";
 import { serveBlockingLine } from "../blocking-line.ts";
 import { readGarbageCollector } from "../read-garbage.ts";
-import type { Batch, BlockingLine, BlockingRequest, EngineSetup, Entry, Reply, Request } from "../worker-protocol.ts";
+import type { Batch, BlockingLine, BlockingRequest, Entry, Reply, Request, StoreSetup } from "../worker-protocol.ts";
 import { isDamage } from "./damage/checks.ts";
 import { hasHeader, repairInPlace, whyNoRepair } from "./damage/self-repair.ts";
-import { type Engine, openEngine } from "./engine.ts";
+import { type RunningStore, runStore } from "./running-store.ts";
 import { explainRefusal, failedByDamage } from "./sqlite/data-folder.ts";
 import { AbandonedError } from "./sqlite/database.ts";
 
 /** Damage that is back sooner than this comes from a failing disk, so the store is not repaired again. */
 const REPAIR_REST_MS = 60_000;
 
-/** Passes the main thread's requests to the engine, and puts a repaired store in its place if it meets damage. */
-export class Keeper {
-  readonly #setup: EngineSetup;
+/** Passes the main thread's requests to the store, and puts a repaired store in its place if it meets damage. */
+export class RepairSupervisor {
+  readonly #setup: StoreSetup;
   readonly #port: MessagePort;
   /** Absent while the store is being opened or repaired. */
-  #engine?: Engine;
+  #store?: RunningStore;
   #opening: Promise<void> = Promise.resolve();
   #repairedAt = -Infinity;
   readonly #batches: Batch[] = [];
   readonly #unanswered = new Set<Question>();
   readonly #collectGarbage = readGarbageCollector();
   /**
-   * Stopped engines stay referenced, because collecting a libsql connection deletes the log of that name, which is in
+   * Stopped stores stay referenced, because collecting a libsql connection deletes the log of that name, which is in
    * use.
    */
-  readonly #stopped: Engine[] = [];
+  readonly #stopped: RunningStore[] = [];
 
-  constructor(setup: EngineSetup, port: MessagePort) {
+  constructor(setup: StoreSetup, port: MessagePort) {
     this.#setup = setup;
     this.#port = port;
   }
@@ -37,14 +37,14 @@ export class Keeper {
   async start(line: BlockingLine): Promise<void> {
     const { dataDir } = this.#setup;
     try {
-      this.#engine = await this.#open().catch((error: Error) => {
+      this.#store = await this.#open().catch((error: Error) => {
         if (!failedByDamage(error) || !hasHeader(dataDir) || this.#whyNoRepair()) throw error;
         return this.#openRepaired(error);
       });
     } catch (error) {
       return this.#post({ type: "refused", reason: explainRefusal(dataDir, error as Error) });
     }
-    this.#post(this.#engine.opened);
+    this.#post(this.#store.opened);
     serveBlockingLine(line, (request) => this.#answerNow(request));
     this.#port.on("message", (first: Request) => this.#take(first));
     // Errors from commits, upkeep and timers all arrive here. Any but damage ends the console, so that it acknowledges
@@ -58,7 +58,7 @@ export class Keeper {
 
   #post(reply: Reply): void {
     const value = reply.type === "answer" ? reply.value : undefined;
-    // Bytes can be transferred, since the engine answers only with arrays that own their whole buffer.
+    // Bytes can be transferred, since the store answers only with arrays that own their whole buffer.
     this.#port.postMessage(reply, value instanceof Uint8Array ? [value.buffer as ArrayBuffer] : []);
   }
 
@@ -66,11 +66,11 @@ export class Keeper {
     this.#post({ type: "problem", source: "store", message });
   }
 
-  #open(): Promise<Engine> {
-    return openEngine(this.#setup, (reply) => this.#post(reply), this.#batches);
+  #open(): Promise<RunningStore> {
+    return runStore(this.#setup, (reply) => this.#post(reply), this.#batches);
   }
 
-  #openRepaired(cause: Error): Promise<Engine> {
+  #openRepaired(cause: Error): Promise<RunningStore> {
     repairInPlace(this.#setup.dataDir, cause.message);
     this.#repairedAt = performance.now();
     return this.#open();
@@ -84,7 +84,7 @@ export class Keeper {
 
   /** Starts a repair. Returns false if the store has to stay as it is. */
   #repair(cause: Error): boolean {
-    if (!this.#engine) return true;
+    if (!this.#store) return true;
     const obstacle = this.#whyNoRepair();
     if (obstacle) {
       this.#report(
@@ -93,13 +93,13 @@ export class Keeper {
       return false;
     }
     this.#report("The store is damaged, and is being repaired. Acknowledgements wait until that is done.");
-    this.#engine.stop();
-    this.#stopped.push(this.#engine);
-    this.#engine = undefined;
+    this.#store.stop();
+    this.#stopped.push(this.#store);
+    this.#store = undefined;
     this.#opening = (async () => {
-      const engine = await this.#openRepaired(cause);
-      this.#engine = engine;
-      for (const message of engine.opened.damage) this.#report(message);
+      const store = await this.#openRepaired(cause);
+      this.#store = store;
+      for (const message of store.opened.damage) this.#report(message);
       this.#work([...this.#unanswered]);
     })().catch((error: Error) => {
       throw new Error(explainRefusal(this.#setup.dataDir, error));
@@ -118,20 +118,20 @@ export class Keeper {
   }
 
   #work(questions: Question[]): void {
-    const engine = this.#engine;
-    if (!engine) return;
+    const store = this.#store;
+    if (!store) return;
     // All batches that came during the last commit share the next one, which runs before any read.
     try {
-      engine.committer.commit();
+      store.committer.commit();
     } catch (error) {
       if (isDamage(error) && this.#repair(error as Error)) return;
       throw error;
     }
     for (const question of questions) {
       if (question.type === "next") this.#collectGarbage();
-      engine.callee.answer(question, (answer, cause) => {
+      store.callee.answer(question, (answer, cause) => {
         // During a repair the question stays unanswered, and is put to the repaired store afterwards.
-        if (this.#engine !== engine || (cause && isDamage(cause) && this.#repair(cause))) return;
+        if (this.#store !== store || (cause && isDamage(cause) && this.#repair(cause))) return;
         this.#post(answer);
         this.#unanswered.delete(question);
       });
@@ -140,9 +140,9 @@ export class Keeper {
 
   /** Answers a blocking request. What cannot be read, even after a repair, counts as absent. */
   async #answerNow(request: BlockingRequest): Promise<Entry[]> {
-    while (!this.#engine) await this.#opening;
+    while (!this.#store) await this.#opening;
     try {
-      return this.#engine.calls.tableNow(request);
+      return this.#store.calls.tableNow(request);
     } catch (error) {
       if (error instanceof AbandonedError) return [];
       if (!isDamage(error)) throw error;

@@ -3,7 +3,7 @@ import { kindNamed } from "../../../shared/protocol/registry.ts";
 import { Clock } from "../../clock.ts";
 import { LARGE_TABLES_SHARE } from "../changes.ts";
 import type { DevicePlace } from "../store.ts";
-import type { EngineSetup } from "../worker-protocol.ts";
+import type { StoreSetup } from "../worker-protocol.ts";
 import { sweepFiles } from "./assets/files.ts";
 import { dropSummaries } from "./catalogue/summaries.ts";
 import { longestAway } from "./lists/device-list.ts";
@@ -90,7 +90,7 @@ export class Retention {
   #isStuck = false;
   #hasDroppedReports = false;
 
-  constructor(parts: Parts, limits: EngineSetup["limits"], report: (message: string) => void) {
+  constructor(parts: Parts, limits: StoreSetup["limits"], report: (message: string) => void) {
     this.#parts = parts;
     this.maxBytes = limits.maxStoreBytes;
     this.maxAgeMs = limits.maxAgeDays * DAY_MS || Infinity;

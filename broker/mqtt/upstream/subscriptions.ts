@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { ErrorWithSubackPacket, IClientSubscribeOptions, IPublishPacket, Packet } from "mqtt";
 import type { Qos } from "../../../shared/protocol/message.ts";
-import { type Line, reasonOf } from "./dial.ts";
+import { reasonOf, type UpstreamConnection } from "./dial.ts";
 
 export const ANSWER_MS = 5000;
 /** Some brokers send their retained messages a little after the SUBACK, and in bursts. */
@@ -18,7 +18,12 @@ export class RefusalError extends Error {}
 export const isMarkedLive = ({ properties }: IPublishPacket): boolean => properties?.subscriptionIdentifier === LIVE;
 
 /** Resolves once no packet that `counts` has come for `ms`, or after `mostRounds` such waits. */
-async function lull({ client }: Line, ms: number, counts: (packet?: Packet) => boolean, mostRounds = Infinity) {
+async function lull(
+  { client }: UpstreamConnection,
+  ms: number,
+  counts: (packet?: Packet) => boolean,
+  mostRounds = Infinity,
+) {
   let isBusy = true;
   const note = (packet: Packet): void => {
     isBusy ||= counts(packet);
@@ -36,34 +41,39 @@ async function lull({ client }: Line, ms: number, counts: (packet?: Packet) => b
  * Gives a request a time limit. Its answer may be behind a long queue of messages, so the limit is extended while those
  * arrive or the console is not reading. The answer to a ping ends that, since it shows that the queue has been read.
  */
-function inTime<T>(line: Line, what: string, request: Promise<T>, isPaused: () => boolean): Promise<T> {
+function inTime<T>(
+  connection: UpstreamConnection,
+  what: string,
+  request: Promise<T>,
+  isPaused: () => boolean,
+): Promise<T> {
   let isCaughtUp = false;
-  line.client.sendPing();
+  connection.client.sendPing();
   const isHeldUp = (packet?: Packet): boolean => {
     isCaughtUp ||= packet?.cmd === "pingresp";
     return !isCaughtUp && (packet !== undefined || isPaused());
   };
-  const limit = lull(line, ANSWER_MS, isHeldUp).then(() => {
+  const limit = lull(connection, ANSWER_MS, isHeldUp).then(() => {
     throw new NoAnswerError(`the broker did not answer ${what} within ${ANSWER_MS / 1000} s`);
   });
-  return Promise.race([line.ended, request, limit]);
+  return Promise.race([connection.ended, request, limit]);
 }
 
-/** The subscriptions of one line. Each filter has a request of its own, as AWS IoT takes at most eight in one. */
+/** The subscriptions of one connection. Each filter has a request of its own, as AWS IoT takes at most eight in one. */
 export class Subscriptions {
-  readonly #line: Line;
+  readonly #connection: UpstreamConnection;
   readonly #isPaused: () => boolean;
 
-  constructor(line: Line, isPaused: () => boolean) {
-    this.#line = line;
+  constructor(connection: UpstreamConnection, isPaused: () => boolean) {
+    this.#connection = connection;
     this.#isPaused = isPaused;
   }
 
   /** Unsubscribes. A refusal is ignored, since a rule that now forbids the filter must not keep the link down. */
   async drop(filters: string[]): Promise<void> {
     if (filters.length === 0) return;
-    const requests = Promise.allSettled(filters.map((filter) => this.#line.client.unsubscribeAsync(filter)));
-    await inTime(this.#line, "the end of a subscription", requests, this.#isPaused);
+    const requests = Promise.allSettled(filters.map((filter) => this.#connection.client.unsubscribeAsync(filter)));
+    await inTime(this.#connection, "the end of a subscription", requests, this.#isPaused);
   }
 
   /** Subscribes, which brings the broker's retained messages. Resolves to the highest QoS that it grants. */
@@ -79,25 +89,30 @@ export class Subscriptions {
   async markLive(filters: string[], qos: Qos): Promise<void> {
     if (!this.#canMark) return;
     const isSeed = (packet?: Packet): boolean => packet?.cmd === "publish" && packet.retain && !isMarkedLive(packet);
-    await lull(this.#line, SEEDS.quietMs, isSeed, SEEDS.mostRounds);
+    await lull(this.#connection, SEEDS.quietMs, isSeed, SEEDS.mostRounds);
     const options = { qos, rap: true, rh: 2, properties: { subscriptionIdentifier: LIVE } };
     await this.#request(filters, options);
   }
 
   get #canMark(): boolean {
-    const { version, connack } = this.#line;
+    const { version, connack } = this.#connection;
     return version === 5 && connack?.properties?.subscriptionIdentifiersAvailable !== false;
   }
 
   async #request(filters: string[], options: IClientSubscribeOptions): Promise<Qos> {
-    const line = this.#line;
+    const connection = this.#connection;
     const requests = filters.map((filter) =>
-      line.client.subscribeAsync(filter, options).catch(({ packet }: ErrorWithSubackPacket) => {
-        if (!packet) return line.ended;
+      connection.client.subscribeAsync(filter, options).catch(({ packet }: ErrorWithSubackPacket) => {
+        if (!packet) return connection.ended;
         throw new RefusalError(`the broker refused ${filter}: ${reasonOf(Number(packet.granted[0]), packet)}`);
       }),
     );
-    const grants = await inTime(line, `a subscription at QoS ${options.qos}`, Promise.all(requests), this.#isPaused);
+    const grants = await inTime(
+      connection,
+      `a subscription at QoS ${options.qos}`,
+      Promise.all(requests),
+      this.#isPaused,
+    );
     return Math.max(...grants.flat().map(({ qos }) => qos)) as Qos;
   }
 }

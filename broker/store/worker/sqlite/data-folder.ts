@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DATABASE_FILE, type EngineSetup } from "../../worker-protocol.ts";
+import { DATABASE_FILE, type StoreSetup } from "../../worker-protocol.ts";
 import { checkSchema } from "../damage/schema.ts";
 import { adoptRepaired } from "../damage/self-repair.ts";
 import { noteDamage } from "../damage/write-off.ts";
@@ -9,7 +9,7 @@ import { LaterFormatError, migrate } from "./migrations.ts";
 
 const LOG_BYTES = 4 * 1024 * 1024;
 
-export function openDataFolder({ dataDir, limits }: EngineSetup): Database {
+export function openDataFolder({ dataDir, limits }: StoreSetup): Database {
   const file = join(dataDir, DATABASE_FILE);
   // The recording and the tokens' hashes are for this user alone.
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });

@@ -6,7 +6,7 @@ import type { Recorded } from "../../ingest/recorder.ts";
 import type { Table } from "../../store/store.ts";
 import type { Broker, BrokerParts } from "../broker.ts";
 import { Congestion } from "../wire/congestion.ts";
-import { type DialOptions, dial, type Line } from "./dial.ts";
+import { type DialOptions, dial, type UpstreamConnection } from "./dial.ts";
 import { Echoes } from "./echoes.ts";
 import { dialFollower } from "./follower.ts";
 import { Forwarder } from "./forwarder.ts";
@@ -49,10 +49,10 @@ interface SavedSession {
 }
 
 /**
- * Keeps two lines to the other broker. It subscribes in a persistent session, so that a restart loses nothing, and
- * publishes in a clean one, so that a command cut off by an outage can never arrive long after its time.
+ * Keeps two connections to the other broker. It subscribes in a persistent session, so that a restart loses nothing,
+ * and publishes in a clean one, so that a command cut off by an outage can never arrive long after its time.
  */
-export class Link {
+export class UpstreamLink {
   state: UpstreamState;
   readonly #parts: BrokerParts & { broker: Broker };
   readonly #addresses: Address[];
@@ -65,7 +65,7 @@ export class Link {
   readonly #listeners: ((state: UpstreamState) => void)[] = [];
   readonly #closing = new AbortController();
   #session: SavedSession = { clientId: newLinkClientId(), filters: [] };
-  #lines: Line[] = [];
+  #connections: UpstreamConnection[] = [];
   #forwarder?: Forwarder;
   #running?: Promise<void>;
 
@@ -113,9 +113,9 @@ export class Link {
   async close(): Promise<void> {
     this.#closing.abort();
     // The DISCONNECT follows the acknowledgements that are still held, so the broker resends none of those messages.
-    const goodbyes = Promise.all(this.#lines.map(({ client }) => client.connected && client.endAsync()));
+    const goodbyes = Promise.all(this.#connections.map(({ client }) => client.connected && client.endAsync()));
     await Promise.race([goodbyes, setTimeout(CLOSE_WAIT_MS, undefined, { ref: false })]);
-    for (const line of this.#lines) line.hangUp();
+    for (const connection of this.#connections) connection.hangUp();
     await this.#running;
   }
 
@@ -127,21 +127,22 @@ export class Link {
       const startMs = performance.now();
       const cause = await this.#serve(address).catch((error: Error & { code?: string }) => error.message || error.code);
       if (signal.aborted) return;
-      const mostMs = this.#lines.at(-1)?.connack ? LAST_RETRY_MS.answered : LAST_RETRY_MS.unreachable;
+      const mostMs = this.#connections.at(-1)?.connack ? LAST_RETRY_MS.answered : LAST_RETRY_MS.unreachable;
       this.#fail(address, `${cause}`.trim());
       retryMs = performance.now() - startMs > mostMs ? FIRST_RETRY_MS : Math.min(mostMs, retryMs * 1.5);
       await setTimeout(retryMs, undefined, { signal }).catch(() => {});
     }
   }
 
-  /** Rejects, with the cause, when either line ends. */
+  /** Rejects, with the cause, when either connection ends. */
   async #serve(address: Address): Promise<never> {
     const { store, problems } = this.#parts;
     const { url } = address;
     const { clientId } = this.#session;
     const filters = this.#filters;
     const congestion = new Congestion(store);
-    const subscriptionsOf = (line: Line): Subscriptions => new Subscriptions(line, () => congestion.high);
+    const subscriptionsOf = (connection: UpstreamConnection): Subscriptions =>
+      new Subscriptions(connection, () => congestion.high);
     const { follower, publisher, qos } = await negotiate({
       maxQos: this.#maxQos,
       dialFollower: (protocolVersion) =>
@@ -155,12 +156,13 @@ export class Link {
           }),
         ),
       dialPublisher: (protocolVersion) => this.#dial(address, { clientId: `${clientId}p`, protocolVersion }, dial),
-      subscribe: async (line, asked) => {
-        await subscriptionsOf(line).drop(this.#session.filters.filter((filter) => !filters.includes(filter)));
-        const isNew = !line.connack?.sessionPresent || this.#session.filters.every((old) => !filters.includes(old));
-        const isOfVersion5 = line.version === 5 && (isNew || this.#session.isOfVersion5);
+      subscribe: async (connection, asked) => {
+        await subscriptionsOf(connection).drop(this.#session.filters.filter((filter) => !filters.includes(filter)));
+        const isNew =
+          !connection.connack?.sessionPresent || this.#session.filters.every((old) => !filters.includes(old));
+        const isOfVersion5 = connection.version === 5 && (isNew || this.#session.isOfVersion5);
         await this.#save({ ...this.#session, filters, isOfVersion5 });
-        return subscriptionsOf(line).add(filters, asked);
+        return subscriptionsOf(connection).add(filters, asked);
       },
       report: (problem) => problems.report(url, problem),
     });
@@ -176,13 +178,13 @@ export class Link {
     address: Address,
     login: Pick<DialOptions, "clientId" | "protocolVersion">,
     start: typeof dial,
-  ): Promise<Line> {
+  ): Promise<UpstreamConnection> {
     const { username, password } = address;
     const { maxPacketBytes } = this.#parts.limits;
     const opened = await openTransport(address, this.#closing.signal);
-    const line = start(opened, { ...login, username, password, maxPacketBytes });
-    this.#lines.push(line);
-    return line;
+    const connection = start(opened, { ...login, username, password, maxPacketBytes });
+    this.#connections.push(connection);
+    return connection;
   }
 
   #save(session: SavedSession): Promise<void> {
@@ -195,7 +197,7 @@ export class Link {
     const { problems } = this.#parts;
     const unconfirmed = this.#forwarder?.unconfirmed ?? 0;
     this.#forwarder = undefined;
-    for (const line of this.#lines.splice(0)) line.hangUp();
+    for (const connection of this.#connections.splice(0)) connection.hangUp();
     if (unconfirmed > 0) problems.report(url, NOT_FORWARDED, unconfirmed);
     problems.report(
       url,
@@ -218,7 +220,7 @@ export class Link {
     if (!forwarder || forwarder.bytes > limits.maxQueuedBytes)
       return void problems.report(this.state.url, NOT_FORWARDED);
     let message: Publish = { topic, qos, retain, payload, properties };
-    if (forwarder.line.version === 5) message = signed(message, this.#session.clientId);
+    if (forwarder.connection.version === 5) message = signed(message, this.#session.clientId);
     else if (this.#matchers.some((matches) => matches(topic))) this.#echoes.expect(message);
     forwarder.add(message, store.committed());
   }

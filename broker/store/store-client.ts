@@ -7,15 +7,15 @@ import { Caller } from "../rpc/caller.ts";
 import type { Question } from "../rpc/protocol.ts";
 import { openBlockingLine } from "./blocking-line.ts";
 import { Commits } from "./commits.ts";
-import type { Calls, Reads } from "./engine/requests.ts";
 import { readGarbageCollector } from "./read-garbage.ts";
-import type { BlockingRequest, EngineSetup, EngineStatus, Entry, Reply } from "./worker-protocol.ts";
+import type { Calls, Reads } from "./worker/requests.ts";
+import type { BlockingRequest, Entry, Reply, StoreSetup, StoreStatus } from "./worker-protocol.ts";
 
 const CLOSED = "The store is closed.";
 
 /** The main thread's end of the store: it gathers each turn's writes in batches, and passes on calls. */
-export class WorkerLink {
-  status: EngineStatus;
+export class StoreClient {
+  status: StoreStatus;
   readonly identity: string;
   lastId: number;
   readonly commits = new Commits((request, transfer) => this.#worker.postMessage(request, transfer));
@@ -52,11 +52,11 @@ export class WorkerLink {
     worker.on("message", (reply: Reply) => this.#take(reply));
   }
 
-  static async start(setup: EngineSetup, problems: Problems): Promise<WorkerLink> {
+  static async start(setup: StoreSetup, problems: Problems): Promise<StoreClient> {
     const [line, askNow] = openBlockingLine();
     const worker = new Worker(workerFile("store"), { workerData: { setup, line }, transferList: [line.port] });
     const [reply] = (await once(worker, "message")) as [Extract<Reply, { type: "opened" | "refused" }>];
-    if (reply.type === "opened") return new WorkerLink(worker, problems, reply, askNow);
+    if (reply.type === "opened") return new StoreClient(worker, problems, reply, askNow);
     await worker.terminate();
     throw new Error(reply.reason);
   }

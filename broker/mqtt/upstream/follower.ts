@@ -4,7 +4,7 @@ import type { Problems } from "../../problems.ts";
 import type { Store } from "../../store/store.ts";
 import { Congestion } from "../wire/congestion.ts";
 import { packetBytes } from "../wire/packet-reader.ts";
-import { type DialOptions, dial, type Line } from "./dial.ts";
+import { type DialOptions, dial, type UpstreamConnection } from "./dial.ts";
 import type { Intake } from "./intake.ts";
 import type { Opened } from "./open-transport.ts";
 import { publishedProperties } from "./published-properties.ts";
@@ -23,10 +23,10 @@ interface FollowerParts {
 }
 
 /**
- * Dials the line on which the console subscribes, in a persistent session. Messages are taken without waiting for
+ * Dials the connection on which the console subscribes, in a persistent session. Messages are taken without waiting for
  * the disk, and their acknowledgements are held until the commit; MQTT.js alone would wait once for each.
  */
-export function dialFollower(opened: Opened, options: DialOptions, parts: FollowerParts): Line {
+export function dialFollower(opened: Opened, options: DialOptions, parts: FollowerParts): UpstreamConnection {
   const { url, intake, store, problems } = parts;
   /** The bytes of the packets that the client has yet to handle, and of the one that it handles. */
   const unread: Buffer[] = [];
@@ -39,9 +39,9 @@ export function dialFollower(opened: Opened, options: DialOptions, parts: Follow
   }
   const congestion = new Congestion(store);
   let cancelWait: (() => void) | undefined;
-  const hold = (): void => line.output.holdUntil(store.committed());
+  const hold = (): void => connection.output.holdUntil(store.committed());
 
-  /** Once the line is closing, messages are no longer stored, and so must not be acknowledged. */
+  /** Once the connection is closing, messages are no longer stored, and so must not be acknowledged. */
   function receive(packet: IPublishPacket, acknowledge: () => void): void {
     const { topic, qos, retain, payload, messageId, properties } = packet;
     const message: Publish = { topic, qos, retain, payload: payload as Buffer };
@@ -56,7 +56,7 @@ export function dialFollower(opened: Opened, options: DialOptions, parts: Follow
     const isSeed = retain && !isMarkedLive(packet);
     const hasOwnFlag = isMarkedLive(packet) && (retain || parts.keepsFlags());
     const take = (isOldNews = false): void => {
-      if (line.client.disconnecting) return;
+      if (connection.client.disconnecting) return;
       if (!isOldNews) intake.take(message, hasOwnFlag, messageId);
       if (qos > 0) hold();
       acknowledge();
@@ -69,7 +69,7 @@ export function dialFollower(opened: Opened, options: DialOptions, parts: Follow
     ready
       .then(() => isSeed && intake.isOldNews(message))
       .then(take)
-      .catch((error: Error) => line.client.emit("error", error));
+      .catch((error: Error) => connection.client.emit("error", error));
   }
 
   // MQTT.js sends PUBREC before it emits a QoS 2 message, so the message is taken in its packet store, which sees it
@@ -88,12 +88,12 @@ export function dialFollower(opened: Opened, options: DialOptions, parts: Follow
   incomingStore.del = () => incomingStore;
 
   const version5 = options.protocolVersion === 5 && { properties: NEVER_EXPIRES, onPackets };
-  const line = dial(opened, { ...options, ...version5, clean: false, incomingStore });
-  line.client.handleMessage = (packet, done) => (packet.cmd === "publish" ? receive(packet, done) : done());
-  line.client.on("packetreceive", (packet) => {
+  const connection = dial(opened, { ...options, ...version5, clean: false, incomingStore });
+  connection.client.handleMessage = (packet, done) => (packet.cmd === "publish" ? receive(packet, done) : done());
+  connection.client.on("packetreceive", (packet) => {
     current = unread.shift();
     if (packet.cmd === "connack" && !(packet.reasonCode ?? packet.returnCode)) intake.begin(url, packet.sessionPresent);
   });
-  line.client.on("close", () => cancelWait?.());
-  return line;
+  connection.client.on("close", () => cancelWait?.());
+  return connection;
 }
