@@ -37,17 +37,21 @@ export function replaceFile(file: string, content: string | Uint8Array): void {
 
 /** Removes a file that a killed run left half written. A recent one stays, since another run may be writing it. */
 async function removeIfAbandoned(file: string): Promise<void> {
-  const { mtimeMs = Infinity } = (await stat(file).catch(absentIfMissing)) ?? {};
-  if (mtimeMs < Date.now() - ABANDONED_MS) await rm(file, { force: true });
+  if ((await stat(file)).mtimeMs < Date.now() - ABANDONED_MS) await rm(file);
+}
+
+/** Removes a folder's abandoned files as far as it can, and lists the whole ones. */
+async function sweepAndList(folder: string): Promise<string[]> {
+  const names = (await readdir(folder).catch(absentIfMissing)) ?? [];
+  const isPartial = (name: string): boolean => name.endsWith(PARTIAL);
+  await Promise.allSettled(names.filter(isPartial).map((name) => removeIfAbandoned(join(folder, name))));
+  return names.filter((name) => !isPartial(name));
 }
 
 function fileShelf(folder: string): Shelf {
   const fileOf = (key: string): string => join(folder, key);
   const get = (key: string): Promise<Uint8Array | undefined> => readFile(fileOf(key)).catch(absentIfMissing);
-  async function keys(): Promise<string[]> {
-    const names = (await readdir(folder).catch(absentIfMissing)) ?? [];
-    return names.filter((name) => !name.endsWith(PARTIAL));
-  }
+  const keys = (): Promise<string[]> => sweepAndList(folder);
   return {
     get,
     keys,
@@ -56,7 +60,6 @@ function fileShelf(folder: string): Shelf {
       for (const key of await keys()) {
         const value = await get(key);
         if (value) entries.push([key, value]);
-        else await removeIfAbandoned(fileOf(key));
       }
       return entries;
     },
@@ -96,6 +99,8 @@ export function fileStorage(folder: string, session: string): DeviceStorage {
       if (holder === me) return true;
       if (!force && holder && isAlive(Number.parseInt(holder, 10))) return false;
       replaceFile(holderFile, me);
+      // The holder's file and the last config are in no shelf.
+      await sweepAndList(folder);
       return true;
     },
     close: async () => (readText(holderFile) === me ? rm(holderFile) : undefined),

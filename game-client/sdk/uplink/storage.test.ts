@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
@@ -113,4 +113,20 @@ test("a folder answers any calls as a map does, and passes over a write that was
     expect(await all(files)).toEqual(await all(map));
   });
   await fc.assert(property, { numRuns: 20 });
+});
+
+test.each([
+  ["outbox", (storage) => storage.outbox.entries()],
+  ["art", (storage) => storage.art.keys()],
+  [".", (storage) => storage.claim(false)],
+])("what a killed run left half written in %s is removed, and a write under way is not", async (place, use) => {
+  const root = scratchDir();
+  const folder = join(root, place);
+  // A folder stands for a file that cannot be removed.
+  mkdirSync(join(folder, "stuck.k1.partial"), { recursive: true });
+  for (const name of ["whole", "old.k2.partial", "new.k3.partial"]) writeFileSync(join(folder, name), "bytes");
+  for (const name of ["whole", "old.k2.partial", "stuck.k1.partial"]) utimesSync(join(folder, name), 1000, 1000);
+  await use(fileStorage(root, "run"));
+  const left = readdirSync(folder).filter((name) => name !== "holder");
+  expect(left.sort()).toEqual(["new.k3.partial", "stuck.k1.partial", "whole"]);
 });
