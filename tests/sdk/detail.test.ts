@@ -120,9 +120,11 @@ test("a watcher gets the seconds before, each frame counts once, and a watcher t
   watcher.stream.destroy();
   await one.holds();
   one.play(20_000);
+  // The last frame is still open. Without a message at the clock's end, a later heartbeat would lengthen the session.
+  one.twin.event("played");
   await one.twin.flush();
   const session = await one.session();
-  expect(session).toMatchObject({ missing: 0, gaps: [], unsent: [{ fromT: 0 }, { toT: session.durationMs }] });
+  expect(session).toMatchObject({ durationMs: 60_000, missing: 0, gaps: [], unsent: [{ fromT: 0 }, { toT: 60_000 }] });
   expect(session.unsent?.[0].toT).toBeLessThanOrEqual(30_000);
   expect([await one.xAt(39_000), await one.xAt(50_000)]).toEqual([39, undefined]);
 
