@@ -8,7 +8,7 @@ const MOST_GROWTH_PERCENT = 300;
  * growth, a busy console would collect all that it has every second or two, and deliveries would wait each time.
  */
 const SLACK_BYTES_PER_MESSAGE = 48 * 1024;
-const MOST_SLACK_BYTES = 80 * 1024 * 1024;
+const MOST_SLACK_BYTES = 160 * 1024 * 1024;
 const PERIOD_MS = 1000;
 
 export function growthPercent(messagesPerSecond: number, heapBytes: number): number {
