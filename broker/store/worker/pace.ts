@@ -7,8 +7,10 @@ const SLICE_MS = 1.5;
 /** The longest pause between two slices, for a job that is not urgent. It leaves the core to the broker. */
 const MOST_REST_MS = 8;
 /** Each transaction writes the same busy pages again, so the upkeep of a large fleet runs in longer slices. */
-const SESSIONS_PER_SLICE_MS = 100;
-const MOST_SLICE_MS = 10;
+const SESSIONS_PER_SLICE_MS = 200;
+const MOST_SLICE_MS = 8;
+/** A long slice is followed by a longer pause, which spreads the work over the time that a generation lasts. */
+const RESTS_PER_SLICE = 3.5;
 const PAGE_ITEMS = 250;
 
 /**
@@ -39,7 +41,7 @@ export interface Tempo {
 /** `restShare` is 0 for an urgent job, up to 1. `sessions` are those that keep sending. */
 export function tempoOf(restShare: number, sessions: number): Tempo {
   const sliceMs = Math.max(SLICE_MS, Math.min(MOST_SLICE_MS, sessions / SESSIONS_PER_SLICE_MS));
-  return { sliceMs, restMs: restShare * Math.max(MOST_REST_MS, 2 * sliceMs) };
+  return { sliceMs, restMs: restShare * Math.max(MOST_REST_MS, RESTS_PER_SLICE * sliceMs) };
 }
 
 const URGENT = tempoOf(0, 0);
