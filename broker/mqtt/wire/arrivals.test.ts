@@ -1,33 +1,45 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Arrivals } from "./arrivals.ts";
+import { Arrivals, Sender } from "./arrivals.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-/** How long one sender waits to be read, `quietMs` after so many others have each sent `each` times in a period. */
-function waitAfter(senders: number, each: number, quietMs = 2000): number {
+/** A client beside so many others, which each sent once `agoMs` before. Each of its packets returns how long it waited. */
+function beside(others: number, { arePublishing = true, agoMs = 2000 } = {}) {
   const arrivals = new Arrivals();
-  for (let i = 0; i < senders; i++) {
-    const sender = { read() {}, countedIn: -1 };
-    for (let n = 0; n < each; n++) arrivals.add(sender);
-  }
-  vi.advanceTimersByTime(quietMs);
-  const startMs = performance.now();
-  let waitMs: number;
-  arrivals.add({ read: () => (waitMs = performance.now() - startMs), countedIn: -1 });
-  vi.runAllTimers();
-  return waitMs;
+  for (let i = 0; i < others; i++) arrivals.add(new Sender(() => {}), arePublishing);
+  vi.advanceTimersByTime(agoMs);
+  let readAtMs: number;
+  const sender = new Sender(() => (readAtMs = performance.now()));
+  return (isPublish = true, then = () => {}): number => {
+    const sentAtMs = performance.now();
+    arrivals.add(sender, isPublish);
+    then.call(arrivals);
+    vi.runAllTimers();
+    return readAtMs - sentAtMs;
+  };
 }
 
 test.each([
-  [20, 1000, 0],
-  [199, 1, 0],
-  [800, 1, 8],
-  [10_000, 1, 15],
-])("after %i senders have sent %i times each, a message waits %i ms for others", (senders, each, waitMs) => {
-  expect(waitAfter(senders, each)).toBe(waitMs);
+  [199, 0],
+  [800, 8],
+  [10_000, 15],
+])("beside %i publishers, a message waits %i ms for others", (others, waitMs) => {
+  expect(beside(others)()).toBe(waitMs);
 });
 
-test("once a fleet has fallen silent, a message waits no longer", () => {
-  expect(waitAfter(10_000, 1, 4000)).toBe(0);
+test("it does not wait beside clients that publish nothing, or have fallen silent", () => {
+  expect([beside(2000, { arePublishing: false })(), beside(2000, { agoMs: 4000 })()]).toEqual([0, 0]);
+});
+
+test("a subscriber's acknowledgement never waits, and a message can be read early", () => {
+  const send = beside(2000);
+  expect([send(false), send(true, Arrivals.prototype.readNow)]).toEqual([0, 0]);
+});
+
+test("a publisher that sends as soon as it is answered stops waiting, until it slows down", () => {
+  const send = beside(2000);
+  expect(Array.from({ length: 7 }, () => send())).toEqual([15, 15, 15, 15, 15, 0, 0]);
+  vi.advanceTimersByTime(100);
+  expect(send()).toBe(15);
 });

@@ -4,7 +4,7 @@ import type { Peer } from "../../access/grant.ts";
 import type { Problems } from "../../problems.ts";
 import { refusals } from "../refusals.ts";
 import { farewell } from "./answers.ts";
-import type { Arrivals } from "./arrivals.ts";
+import { type Arrivals, Sender } from "./arrivals.ts";
 import type { Congestion } from "./congestion.ts";
 import { Decoder } from "./decoder.ts";
 import { MAX_DELIVERY_BYTES, Output } from "./output.ts";
@@ -41,8 +41,7 @@ export class Connection extends EventEmitter {
   /** May throw a `PacketFault`. */
   onPacket: (packet: ClientPacket) => void = () => {};
   destroyed = false;
-  /** For `Arrivals`. */
-  countedIn = -1;
+  readonly #sender = new Sender(() => this.read());
   readonly #transport: Transport;
   readonly #parts: ConnectionParts;
   readonly #reader = new PacketReader();
@@ -223,7 +222,10 @@ export class Connection extends EventEmitter {
     this.#chunksHeard++;
     this.#silence?.refresh();
     this.#reader.add(bytes);
-    if (this.#reader.bytes < FEW_BYTES && this.#phase === "open") this.#parts.arrivals.add(this);
+    const { arrivals } = this.#parts;
+    // A login may end an earlier connection of the same client, whose last packets must be taken first.
+    if (this.#phase === "awaitingConnect") arrivals.readNow();
+    if (this.#reader.bytes < FEW_BYTES) arrivals.add(this.#sender, this.#reader.startsWithPublish);
     else this.read();
   }
 

@@ -195,9 +195,9 @@ export class Retention {
    * the journal and in chunks at once, and is then in both itself.
    */
   #roomForGeneration(): number {
-    const { generations, open } = this.#parts.journal;
-    const freeBytes = generations.reduce((bytes, one) => bytes - one.bytes, (FULL_AT - this.#share()) * this.maxBytes);
-    return Math.min(freeBytes - open.bytes, freeBytes / 2);
+    const { db, journal } = this.#parts;
+    const freeBytes = FULL_AT * this.maxBytes - db.usedBytes - this.tablesBytes;
+    return Math.min(freeBytes - journal.open.bytes, freeBytes / 2);
   }
 
   /** A mark among the shares of the cap, less the room that a large fleet's generations need beyond the usual. */

@@ -20,16 +20,20 @@ export interface TablesRoom {
 
 /** Messages that the tables hold take about their own size there. The last generation stands in for the journal's. */
 function rowBytesAfter({ db, journal }: Parts, { messages }: FollowedKinds, lastId: number): number {
-  const { share, seconds = 0 } =
-    db.get<{ share: number | null; seconds: number }>(
-      `SELECT max(total(held * messages) / total(messages), total(held * bytes) / total(bytes)) AS share,
-         total(iif(kind IN ('physics', 'profile'), toT - fromT, 0)) / 1000 AS seconds
+  const {
+    share,
+    heldBytes = 0,
+    seconds = 0,
+  } = db.get<{ share: number | null; heldBytes: number; seconds: number }>(
+    `SELECT max(total(held * messages) / total(messages), total(held * bytes) / total(bytes)) AS share,
+         total(held * bytes) AS heldBytes, total(iif(kind IN ('physics', 'profile'), toT - fromT, 0)) / 1000 AS seconds
        FROM (SELECT kind IN (SELECT value FROM json_each(?)) AS held, messages, bytes, kind, fromT, toT FROM chunks
          WHERE segment = coalesce((SELECT min(id) FROM segments WHERE lastId > ?), (SELECT max(id) FROM segments)))`,
-      ...[JSON.stringify(messages), lastId],
-    ) ?? {};
-  const { mostBytes } = journal.size;
-  return Math.min(mostBytes, Math.max(LEAST_SHARE, share ?? 1) * mostBytes + seconds * BYTES_PER_SECOND);
+    ...[JSON.stringify(messages), lastId],
+  ) ?? {};
+  // A fleet that has gone may have left larger generations than those of the present.
+  const messageBytes = Math.max(heldBytes, Math.max(LEAST_SHARE, share ?? 1) * journal.size.mostBytes);
+  return messageBytes + seconds * BYTES_PER_SECOND;
 }
 
 /** `measure` returns the size of the data folder, and also tells retention the size of the tables. */
@@ -41,7 +45,7 @@ export const tablesRoom = (
 ): TablesRoom => ({
   generations(kinds, lastId) {
     const freeBytes = retention.maxBytes - measure().bytes;
-    const atWorst = Math.floor(freeBytes / (GROWTH * parts.journal.size.mostBytes));
+    const atWorst = Math.floor(freeBytes / (GROWTH * parts.journal.size.mostBytesEver));
     return atWorst > 0 ? atWorst : Number(freeBytes >= GROWTH * rowBytesAfter(parts, kinds, lastId));
   },
   make: async () => upkeep.fault ?? Promise.race([upkeep.chore(() => retention.trim()), upkeep.faulted()]),

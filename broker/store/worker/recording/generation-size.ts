@@ -40,6 +40,10 @@ export class GenerationSize {
     return this.#limitFor(Infinity);
   }
 
+  get mostBytesEver(): number {
+    return Math.min(MOST_FLEET_BYTES, MOST_FLEET_SHARE * this.#maxStoreBytes);
+  }
+
   /** From 0 for an empty generation to 1 or more for a full one. */
   fillOf({ bytes, streams, begunSessions }: Generation): number {
     return Math.max(bytes / this.#limitFor(streams), begunSessions / MOST_BEGUN_SESSIONS);
@@ -50,8 +54,7 @@ export class GenerationSize {
     const wantedBytes = Math.min(
       (bytes * FLEET_MS) / Math.max(1, storedAt - openedAt),
       continuedSessions * FLEET_BYTES_PER_SESSION,
-      MOST_FLEET_BYTES,
-      MOST_FLEET_SHARE * this.#maxStoreBytes,
+      this.mostBytesEver,
     );
     this.#fleet = { wantedBytes, roomBytes: this.roomBytes(), atMs: performance.now() };
   }
