@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { defaultLimits } from "../../../shared/protocol/limits.ts";
 import { modelStore } from "../../../tests/support/model-store.ts";
 import { Problems } from "../../problems.ts";
-import { Arrivals } from "./arrivals.ts";
+import { Arrivals, Sender } from "./arrivals.ts";
 import { Congestion } from "./congestion.ts";
 import { Connection } from "./connection.ts";
 import { Reason } from "./reasons.ts";
@@ -38,3 +38,29 @@ test.each([
     expect(seconds).toBe(cutAfter);
   },
 );
+
+test("a login first takes the messages that wait to be gathered, so a takeover loses none", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const arrivals = new Arrivals();
+  const parts = { limits: defaultLimits, problems: new Problems(), congestion: new Congestion(modelStore()), arrivals };
+  const taken: string[] = [];
+  function connect() {
+    let receive = (_bytes: Buffer): void => {};
+    const transport = { listen: ({ data }) => (receive = data), pause() {}, resume() {}, bufferedBytes: 0 };
+    const connection = new Connection(transport, { address: "here" }, parts);
+    connection.onPacket = ({ cmd }) => taken.push(cmd);
+    receive(generate({ cmd: "connect", clientId: "a" }));
+    vi.advanceTimersByTime(1);
+    connection.open(0);
+    return receive;
+  }
+  const send = connect();
+  for (let i = 0; i < 1000; i++) arrivals.add(new Sender(() => {}), true);
+  vi.advanceTimersByTime(2000);
+  send(generate({ cmd: "publish", topic: "t", payload: "x", qos: 0, retain: false, dup: false }));
+  vi.advanceTimersByTime(1);
+  expect(taken).toEqual(["connect"]);
+  connect();
+  expect(taken).toEqual(["connect", "publish", "connect"]);
+});
