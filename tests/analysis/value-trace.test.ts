@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { connectLink } from "../../dashboard/data/mqtt-connection.ts";
+import { openConnection } from "../../dashboard/data/mqtt-connection.ts";
 import { createSessionStore } from "../../dashboard/data/session-store.ts";
 import { runsOf } from "../../dashboard/data/values/runs.ts";
 import { Trace } from "../../dashboard/data/values/trace.ts";
@@ -27,12 +27,12 @@ async function device() {
       ),
     );
   async function open(t?) {
-    const link = connectLink(playtwin.wsUrl, { reconnectPeriod: 20 });
+    const connection = openConnection(playtwin.wsUrl, { reconnectPeriod: 20 });
     const detail = () => playtwin.api(getSession, { params: key });
-    const store = createSessionStore({ api: playtwin.api, link, detail: await detail(), t });
+    const store = createSessionStore({ api: playtwin.api, connection, detail: await detail(), t });
     onTestFinished(() => {
       store.getState().close();
-      link.close();
+      connection.close();
     });
     await expect.poll(() => store.getState().ready).toBe(true);
     return { store, refresh: async () => store.setState({ detail: await detail() }) };

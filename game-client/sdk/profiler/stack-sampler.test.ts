@@ -2,7 +2,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { codeIn, sampledCalls } from "../../../shared/analysis/code-calls.ts";
 import { blameFunction } from "../../../shared/analysis/findings/blame-function.ts";
 import { defaultQuanta } from "../../../shared/kinds/physics/packed-physics.ts";
-import { readUp } from "../../../shared/protocol/registry.ts";
+import { kinds, readUp } from "../../../shared/protocol/registry.ts";
 import { GameChannel } from "../game-channel.ts";
 import { Encoder } from "../uplink/encoder.ts";
 import { withoutSecrets } from "./code-log.ts";
@@ -143,6 +143,8 @@ test("a script's address leaves without its password, query or content", () => {
 test.each([
   [{ stacks: [{ name: "a", parent: 0 }] }, /code.stacks\[0\].parent: must be the index of an earlier stack/],
   [{ samples: [{ t: 0, ms: 10, stack: 0 }] }, /code.samples\[0\].stack: must be an index into stacks/],
-])("a message whose stacks do not fit together is refused: %j", (code, fault) => {
-  expect(() => readUp("profile", { frames: [], code })).toThrow(fault);
+])("stacks that do not fit together are left out of their message, and named: %j", (code, fault) => {
+  const { value } = readUp("profile", { frames: [], code });
+  expect(value.code).toBeUndefined();
+  expect(kinds.profile.flaw(value)).toMatch(fault);
 });
