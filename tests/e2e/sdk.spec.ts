@@ -74,7 +74,7 @@ async function open(page: Page, device: string, url = server.wsUrl, path = "/", 
 test("from a script tag it measures frames, heap, long frames, Three.js and errors with no further code", async ({
   page,
 }) => {
-  // A busy browser tells of a long frame late, so the frames are kept until the end.
+  // A busy browser tells of a long frame late, so the frames are kept. An error sends them, so it waits until then.
   const { stored } = await open(page, "plain", server.wsUrl, "/", { profileBatchMs: 60_000 });
   await page.addScriptTag({
     type: "module",
@@ -86,9 +86,16 @@ test("from a script tag it measures frames, heap, long frames, Three.js and erro
       box.position.z = -5;
       twin.mirrorThree(scene);
       let frame = 0;
+      let hitchAt = Infinity;
+      let isHitchTold = false;
+      new PerformanceObserver((list) => {
+        isHitchTold ||= list.getEntries().some((one) => one.startTime + one.duration > hitchAt);
+      }).observe({ type: "long-animation-frame" });
       renderer.setAnimationLoop(() => {
+        if (frame === 10 && !isHitchTold) return;
         box.position.x = Math.min(1, ++frame / 10);
         renderer.render(scene, camera);
+        if (frame === 10) hitchAt = performance.now() + 100;
         if (frame === 10) for (const end = performance.now() + 150; performance.now() < end; );
         if (frame === 12) setTimeout(() => { throw new Error("Boom"); });
         if (frame === 14) Promise.reject("Nobody listens");
